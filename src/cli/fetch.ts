@@ -1,4 +1,4 @@
-import { exitCodes } from '../base/errors.ts';
+import { errors, exitCodes } from '../base/errors.ts';
 import { DEFAULT_JSON_CONTENT_BYTES } from '../base/limits.ts';
 import { inert, oneLine } from '../contract/text.ts';
 import { fetchText, pagesOf } from '../contract/web/fetch-text.ts';
@@ -24,10 +24,11 @@ async function checked(typed: Record<string, unknown>): Promise<FetchInput> {
   return parseInput({ ...fetchCommands.fetch, name: 'fetch' }, input);
 }
 
-function sayNotes({ attempts, warnings }: Fetched, prefix: string): void {
+function sayNotes({ attempts, warnings, error }: Fetched, prefix: string): void {
   for (const { source, verdict, status, score, url, reason } of attempts)
     say(oneLine(`${source} ${url}: ${verdict}${status ? `, status ${status}` : ''}, score ${score}. ${reason}`));
   for (const warning of warnings) say(oneLine(`Warning: ${prefix}${warning}`));
+  if (error) reportFailure({ ...error, message: oneLine(prefix + error.message) }, false);
 }
 
 /** Prints the content alone on stdout, and all else on stderr. It fails if any address did. */
@@ -44,11 +45,8 @@ export async function fetchCommand(
   if (json) printJson(output);
   else if (text) print(inert(text.replace(/\n$/, '')));
   const exits = pagesOf<Fetched>(output).map((page) => {
-    const prefix = isSeveral ? `${page.url}: ` : '';
-    if (!json) sayNotes(page, prefix);
-    return page.error
-      ? reportFailure({ ...page.error, message: oneLine(prefix + page.error.message) }, false)
-      : exitCodes.ok;
+    if (!json) sayNotes(page, isSeveral ? `${page.url}: ` : '');
+    return page.error ? exitCodes[errors[page.error.code]?.exit ?? 'failure'] : exitCodes.ok;
   });
   const exit = exits.find(Boolean) ?? exitCodes.ok;
   return isSeveral && exit ? exitCodes.failure : exit;

@@ -165,6 +165,8 @@ describe('what a page supplies', () => {
     site.serve({ '/a.md': typed('text/plain', MARKDOWN), '/stub.md': typed('text/markdown', '# Tides'), '/app.md': html(article()) });
     site.serve({ '/': offering('/a.md') });
     expect(await read()).toMatchObject({ content: MARKDOWN, finalUrl: URL, title: 'Tides of the coast' });
+    site.serve({ '/': html(article(), 200, { link: '</s.css>; rel=preload, </a.md>; rel="alternate"; type="text/markdown"' }) });
+    expect((await read()).content).toBe(MARKDOWN);
     for (const href of ['/stub.md', '/app.md', '/missing.md', '/llms.txt']) {
       site.serve({ '/': offering(href) });
       expect(await read()).toMatchObject({ ok: true, source: 'fetch' });

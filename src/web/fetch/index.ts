@@ -4,6 +4,7 @@ import { withoutCredentials } from '../http/guard.ts';
 import { Pacing } from '../http/pacing.ts';
 import { typedUrl } from '../http/typed-url.ts';
 import { noMetadata, type Content } from '../extract/content.ts';
+import { plainContent } from '../extract/plain.ts';
 import { Ladder } from './ladder.ts';
 import { browserPlanOf, type FetchOptions } from './options.ts';
 import { failedReading, type Reading } from './reading.ts';
@@ -20,9 +21,11 @@ function attemptOf({ source, verdict, url, status, score, reason, evidence, waf,
 }
 
 async function contentFor({ content, text }: Content, { query, format }: FetchOptions): Promise<string> {
-  return query
-    ? (await import('../extract/passages.ts')).bestPassages(format === 'html' ? text : content, query)
-    : content;
+  if (!query) return content;
+  const { bestPassages } = await import('../extract/passages.ts');
+  if (format !== 'html') return bestPassages(content, query);
+  const passages = bestPassages(text, query);
+  return passages && plainContent('text', passages, format).content;
 }
 
 const outOfTime = (): SurfError =>
@@ -40,7 +43,7 @@ const pacingFor = ({ pacing, onWait }: FetchOptions): Pacing =>
 export async function fetchPage(address: string, options: FetchOptions = {}): Promise<Fetched> {
   const plan = browserPlanOf(options);
   const url = withoutCredentials(address);
-  const timeUp = options.deadline && AbortSignal.timeout(Math.max(0, Math.ceil(options.deadline - Date.now())));
+  const timeUp = options.deadline ? AbortSignal.timeout(Math.max(0, Math.ceil(options.deadline - Date.now()))) : undefined;
   const signal = timeUp ? AbortSignal.any([timeUp, ...(options.signal ? [options.signal] : [])]) : options.signal;
   let ladder: Ladder | undefined;
   let reading: Reading;
@@ -50,7 +53,7 @@ export async function fetchPage(address: string, options: FetchOptions = {}): Pr
   } catch (error) {
     options.signal?.throwIfAborted();
     reading =
-      ladder && signal?.aborted ? failedReading('fetch', url, outOfTime()) : failedReading('validation', url, error);
+      ladder && timeUp?.aborted ? failedReading('fetch', url, outOfTime()) : failedReading('validation', url, error);
   }
   const { verdict, source, status, score, reason, evidence, waf, error, obstacle } = reading;
   const { attempts = [], warnings = [], sessionsUsed = [] } = ladder ?? {};

@@ -92,8 +92,7 @@ function problemOf(answer: Answer, shown: Shown): Problem | undefined {
   const hint = `Read it in your own browser: ${again} user`;
   if (status === 402 || (isPage && isPaywall(shown)))
     return { verdict: 'paywall', obstacle: 'wall', code: 'paywall', message: `${host} asks for a subscription.`, hint };
-  const wasRedirected = new URL(answer.url).pathname !== new URL(answer.wanted).pathname;
-  if (status === 401 || (isPage && isSignInWall(shown, answer.url, wasRedirected && answer.source !== 'archive')))
+  if (status === 401 || (isPage && isSignInWall(shown, answer.url, answer.wanted)))
     return {
       verdict: 'auth_required',
       obstacle: 'wall',

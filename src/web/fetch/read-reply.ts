@@ -1,9 +1,17 @@
+import { failureOf } from '../../base/errors.ts';
 import type { Source } from '../../contract/web/fetch.ts';
 import { extract } from '../extract/index.ts';
 import type { Reply } from '../http/request.ts';
 import { judge } from './judge.ts';
 import type { FetchOptions } from './options.ts';
-import type { Reading } from './reading.ts';
+import { hasScripts } from './page-signs.ts';
+import { failedReading, type Reading } from './reading.ts';
+
+/** The Markdown that a `Link` header offers. */
+function markdownLinkOf({ url, headers }: Reply): string | null {
+  const [, address] = /<([^<>]*)>(?=[^<]*\balternate\b)[^<]*\btext\/markdown/i.exec(headers.link ?? '') ?? [];
+  return (address && URL.parse(address, url)?.href) || null;
+}
 
 /** Extracts a reply's content, and judges it. */
 export async function readReply(source: Source, wanted: URL, reply: Reply, options: FetchOptions): Promise<Reading> {
@@ -15,6 +23,7 @@ export async function readReply(source: Source, wanted: URL, reply: Reply, optio
       if (status < 300) throw error;
       return undefined;
     });
+    if (content?.kind === 'page') content.metadata.markdownUrl ??= markdownLinkOf(reply);
     // The signs that are looked for in markup are ASCII, whatever the page's character set.
     const markup = content?.kind === 'page' || status >= 300 ? body.toString() : '';
     return judge({ source, wanted: wanted.href, url, status, headers, markup, content, isSelection: !!part });
@@ -24,7 +33,8 @@ export async function readReply(source: Source, wanted: URL, reply: Reply, optio
   return read(selector).catch(async (error: unknown) => {
     const whole = await read();
     if (whole.error) return whole;
-    throw error;
+    const mayBeDrawn = failureOf(error).code === 'selector_unmatched' && hasScripts(whole.markup ?? '');
+    return { ...failedReading(source, url, error), status, obstacle: mayBeDrawn ? 'scripts' : 'limit' };
   });
 }
 

@@ -38,7 +38,6 @@ const obstacles: Partial<Record<ErrorCode, Obstacle>> = {
   request_broken: 'outage',
   fetch_timeout: 'outage',
   too_many_redirects: 'refusal',
-  selector_unmatched: 'scripts',
 };
 
 /** The reading of a rung that threw. */

@@ -107,7 +107,11 @@ export async function request(address: string, options: RequestOptions): Promise
   const { maxBytes, timeoutMs } = options;
   const deadline = Date.now() + timeoutMs;
   const expiry = new AbortController();
-  const timer = setTimeout(() => expiry.abort(), timeoutMs);
+  let timer = setTimeout(() => {
+    // A late timer means that this process was busy, as with another page's content, which is not the site's fault.
+    const lateMs = Math.max(0, Date.now() - deadline);
+    timer = setTimeout(() => expiry.abort(), Math.min(lateMs, timeoutMs));
+  }, timeoutMs);
   const signal = options.signal ? AbortSignal.any([options.signal, expiry.signal]) : expiry.signal;
   let url: URL | undefined;
   let response: IncomingMessage | undefined;
