@@ -22,7 +22,9 @@ export const samples: { page: string; answers: Record<string, unknown>; shows: R
     page: 'github.com/o/r/pull/7',
     answers: {
       'api.github.com/repos/o/r/issues/7': { title: 'Fix Vec<T>', state: 'open', body: 'Why.', comments: 3 },
-      'api.github.com/repos/o/r/issues/7/comments?per_page=100': [{ user: { login: 'bo' }, created_at: DAY, body: 'Yes.' }],
+      'api.github.com/repos/o/r/issues/7/comments?per_page=100': [
+        { user: { login: 'bo' }, created_at: DAY, body: 'Yes.' },
+      ],
       'api.github.com/repos/o/r/pulls/7/comments?per_page=100': [{ user: null, path: 'a.ts', body: 'No.' }],
     },
     shows: /^# Fix Vec\\<T>.*Why\..*\*\*bo\*\*, 2024-05-06\n\nYes\..*2 more.*On a\.ts:\n\nNo\./s,
@@ -41,7 +43,13 @@ export const samples: { page: string; answers: Record<string, unknown>; shows: R
       'www.reddit.com/r/sea/comments/abc/tides.json?raw_json=1': [
         listing({ data: { title: 'Tides', is_self: true, selftext: 'Why?' } }),
         listing(
-          { data: { author: 'bo', body: 'Moon.', replies: listing({ data: { author: 'cy', body: 'Sun.', replies: '' } }) } },
+          {
+            data: {
+              author: 'bo',
+              body: 'Moon.',
+              replies: listing({ data: { author: 'cy', body: 'Sun.', replies: '' } }),
+            },
+          },
           { kind: 'more', data: { count: 4 } },
         ),
       ],
@@ -136,7 +144,11 @@ export const samples: { page: string; answers: Record<string, unknown>; shows: R
   {
     page: 'youtu.be/abc',
     answers: {
-      'www.youtube.com/oembed?url=https%3A%2F%2Fyoutu.be%2Fabc&format=json': { type: 'video', title: 'Tides', author_name: 'Ann' },
+      'www.youtube.com/oembed?url=https%3A%2F%2Fyoutu.be%2Fabc&format=json': {
+        type: 'video',
+        title: 'Tides',
+        author_name: 'Ann',
+      },
     },
     shows: /^# Tides\n\n- Author: Ann$/,
   },
@@ -187,7 +199,12 @@ export const samples: { page: string; answers: Record<string, unknown>; shows: R
     page: 'social.example/@ann',
     answers: {
       'social.example/@ann': mastodon,
-      'social.example/api/v1/accounts/lookup?acct=ann': { id: '3', acct: 'ann', display_name: '', note: '<p>Sailor</p>' },
+      'social.example/api/v1/accounts/lookup?acct=ann': {
+        id: '3',
+        acct: 'ann',
+        display_name: '',
+        note: '<p>Sailor</p>',
+      },
       'social.example/api/v1/accounts/3/statuses': [{ reblog: toot('Ahoy') }],
     },
     shows: /^# ann.*Sailor.*Ahoy/s,

@@ -8,7 +8,11 @@ import { article, browser, html, json, test, typed } from './fetch-site.ts';
 vi.mock('../../src/web/fetch/video.ts', () => ({ readVideo: () => Promise.reject(new Error('No yt-dlp.')) }));
 
 const served = (answer: unknown) =>
-  typeof answer === 'function' ? (answer as never) : typeof answer === 'string' ? typed('text/plain', answer) : json(answer);
+  typeof answer === 'function'
+    ? (answer as never)
+    : typeof answer === 'string'
+      ? typed('text/plain', answer)
+      : json(answer);
 
 test.for(samples)('$page is written as Markdown', async ({ page, answers, shows }, { site }) => {
   site.serve(Object.fromEntries(Object.entries(answers).map(([address, answer]) => [address, served(answer)])));
@@ -20,7 +24,9 @@ test.for(samples)('$page is written as Markdown', async ({ page, answers, shows 
 });
 
 test('every row has a sample', () => {
-  expect(new Set(samples.map(({ page }) => endpointFor(new URL(`https://${page}`))?.endpoint))).toEqual(new Set(endpoints));
+  expect(new Set(samples.map(({ page }) => endpointFor(new URL(`https://${page}`))?.endpoint))).toEqual(
+    new Set(endpoints),
+  );
 });
 
 test.for([
@@ -57,7 +63,10 @@ test("a part of an endpoint's data stands in only for a page that cannot be read
   site.serve({ '/repos/o/r': json({ full_name: 'o/r' }), '/repos/o/r/readme': html('', 403), '/o/r': html(article()) });
   expect(await fetchPage('github.com/o/r')).toMatchObject({ source: 'fetch' });
   site.serve({ '/o/r': html('', 500) });
-  expect(await fetchPage('github.com/o/r')).toMatchObject({ content: '# o/r', warnings: [expect.any(String), expect.any(String)] });
+  expect(await fetchPage('github.com/o/r')).toMatchObject({
+    content: '# o/r',
+    warnings: [expect.any(String), expect.any(String)],
+  });
 });
 
 test("an endpoint's 429 is not got round, and endpoints can be turned off", async ({ site }) => {

@@ -16,7 +16,10 @@ test('the MCP tool has the guard, pages long content, and keeps what it read of 
   const { origin, requests } = await ownSite();
   const { call } = await connectMcp(world);
 
-  expect(await call('surf_fetch', { url: origin })).toMatchObject({ isError: true, error: { code: 'private_network' } });
+  expect(await call('surf_fetch', { url: origin })).toMatchObject({
+    isError: true,
+    error: { code: 'private_network' },
+  });
   expect(requests).toEqual([]);
 
   const long = await call('surf_fetch', { url: `${origin}/long`, allow_private: true });

@@ -34,7 +34,9 @@ test('nginx: TLS, gzip, Brotli, a redirect and limit_req', async ({ skip }) => {
     algorithm: 'sha256',
     extensions: [{ name: 'subjectAltName', altNames: [{ type: 2, value: 'localhost' }] }],
   });
-  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((use) => `${use}_temp_path ${folder}/tmp;`);
+  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
+    (use) => `${use}_temp_path ${folder}/tmp;`,
+  );
   const configuration = `load_module ${BROTLI}; daemon off; pid ${folder}/pid; events {}
     http {
       ${temporary.join(' ')} root ${folder}; default_type text/html;
@@ -60,7 +62,9 @@ test('nginx: TLS, gzip, Brotli, a redirect and limit_req', async ({ skip }) => {
   const paths = ['gzip', 'moved', ...Array.from({ length: 12 }, (_, index) => `limited/${index}`)];
   const { code, json } = await fetchIn(folder, paths.map(at), { NODE_EXTRA_CA_CERTS: join(folder, 'cert') });
 
-  expect(json.results.map((page: any) => page.error?.code ?? page.content.includes(PROSE))).toEqual(paths.map(() => true));
+  expect(json.results.map((page: any) => page.error?.code ?? page.content.includes(PROSE))).toEqual(
+    paths.map(() => true),
+  );
   expect(code).toBe(0);
   for (const line of [/ 200 gzip/, / 200 br/, / 429 /]) expect(readFileSync(join(folder, 'log'), 'utf8')).toMatch(line);
 });

@@ -63,17 +63,22 @@ test.for([
   ['me:hunter2@example.com/a', 'credential_url'],
   ['https://me:hunter2@exa mple.com', 'invalid_url'],
 ])('%s is refused as %s, and no password is repeated', ([typed, code]) => {
-  expect(() => typedUrl(typed!)).toThrow(expect.objectContaining({ code, message: expect.not.stringContaining('hunter2') }));
+  expect(() => typedUrl(typed!)).toThrow(
+    expect.objectContaining({ code, message: expect.not.stringContaining('hunter2') }),
+  );
 });
 
 test('whatever is typed gives an http address or a refusal', () => {
-  const property = fc.property(fc.oneof(fc.string(), fc.webUrl({ authoritySettings: { withUserInfo: true } })), (typed) => {
-    try {
-      return /^https?:\/\/[^/@]+\//.test(typedUrl(typed).href);
-    } catch (error: any) {
-      return ['invalid_url', 'unsupported_scheme', 'credential_url'].includes(error.code);
-    }
-  });
+  const property = fc.property(
+    fc.oneof(fc.string(), fc.webUrl({ authoritySettings: { withUserInfo: true } })),
+    (typed) => {
+      try {
+        return /^https?:\/\/[^/@]+\//.test(typedUrl(typed).href);
+      } catch (error: any) {
+        return ['invalid_url', 'unsupported_scheme', 'credential_url'].includes(error.code);
+      }
+    },
+  );
   fc.assert(property, { seed: 21, numRuns: 500 });
 });
 

@@ -18,13 +18,17 @@ describe('a page that needs no browser', () => {
       'one line': '<p>Closed today.</p>',
       'one heading, with a tracker': `<title>It works</title><h1>It works</h1>${TRACKER}`,
       'short, with a tracker': `<title>Hours</title><h1>Hours</h1><p>We open at nine.</p>${TRACKER}`,
-      'short, with Sign in in its menu': '<nav><a href="/login">Sign in</a> <a href="/s">Subscribe</a></nav><p>We open at nine.</p>',
+      'short, with Sign in in its menu':
+        '<nav><a href="/login">Sign in</a> <a href="/s">Subscribe</a></nav><p>We open at nine.</p>',
       'short, with a login box': `<title>Hours</title><header><form><input type=password></form></header><p>${PROSE}</p>`,
       'short, with a noscript': `<noscript>Please enable JavaScript.</noscript><p>${PROSE}</p>${TRACKER}`,
       'short, with an empty slot for an ad': `<h1>Hours</h1><p>We open at nine.</p><div id="ad-slot"></div>${TRACKER}`,
       'a form with Turnstile': `<h1>Write to us</h1><p>${PROSE}</p><form><div class="cf-turnstile"></div></form>`,
       'about CAPTCHAs': `<h1>On the CAPTCHA</h1><p>A CAPTCHA is a puzzle that Akamai and others sell. ${PROSE}</p>`,
-      'a long one that quotes a check': article('', '<p>It said: verify you are human. Subscribe to continue reading.</p>'),
+      'a long one that quotes a check': article(
+        '',
+        '<p>It said: verify you are human. Subscribe to continue reading.</p>',
+      ),
       'a slow refresh': '<meta http-equiv="refresh" content="600; url=/out"><p>Closed today.</p>',
       'a refresh in a noscript': '<noscript><meta http-equiv="refresh" content="0; url=/out"></noscript><p>Closed.</p>',
     }),
@@ -57,7 +61,10 @@ describe('a page that its scripts draw', () => {
     site.serve({ '/': html(SHELL) });
     const missing = vi.fn().mockRejectedValue(new SurfError('browser_missing', 'None.'));
     const failed = { ok: false, verdict: 'browser_required', chromeRequired: true, chromeUsed: false };
-    expect(await read({ browser: 'never', render: missing })).toMatchObject({ ...failed, error: { code: 'browser_required' } });
+    expect(await read({ browser: 'never', render: missing })).toMatchObject({
+      ...failed,
+      error: { code: 'browser_required' },
+    });
     expect(await read({ render: missing })).toMatchObject({ ...failed, error: { code: 'browser_missing' } });
   });
 
@@ -65,7 +72,10 @@ describe('a page that its scripts draw', () => {
     site.serve({ '/': html(SHELL) });
     const jsonCalls = [
       { url: `${URL}consent`, body: JSON.stringify({ text: 'We value your privacy, and so on and on. '.repeat(50) }) },
-      { url: `${URL}api/post`, body: JSON.stringify({ id: 'f'.repeat(99), post: { body: `<p>${PROSE.repeat(3)}</p>` } }) },
+      {
+        url: `${URL}api/post`,
+        body: JSON.stringify({ id: 'f'.repeat(99), post: { body: `<p>${PROSE.repeat(3)}</p>` } }),
+      },
     ];
     const page = await read({ render: browser({ isolated: { html: SHELL, jsonCalls } }) });
     expect(page).toMatchObject({ source: 'network_api', content: `# App\n\n${PROSE.repeat(3).trim()}` });
@@ -129,7 +139,10 @@ describe('what stands in the way is named', () => {
     const user = await read({ render, browser_session: 'existing' });
     expect([sourcesOf(user), user.safetyFlags]).toEqual([['fetch', 'browser_user'], ['user_session_used']]);
     const person = await read({ render, browser_session: 'interactive' });
-    expect([person.source, person.safetyFlags]).toEqual(['human_resolved', ['user_session_used', 'human_action_taken']]);
+    expect([person.source, person.safetyFlags]).toEqual([
+      'human_resolved',
+      ['user_session_used', 'human_action_taken'],
+    ]);
   });
 
   test.for([
@@ -141,6 +154,12 @@ describe('what stands in the way is named', () => {
     site.serve({ '/': route });
     const page = await read({ ...EVERY_RUNG, render: browser(), max_bytes: 1000 });
     expect([page.error?.code, sourcesOf(page), site.asked()]).toEqual([code, ['fetch'], ['site.example/']]);
+  });
+
+  test("the user's browser does not follow the guard's refusal in the isolated one", async ({ site }) => {
+    site.serve({ '/': html(SHELL) });
+    const render = vi.fn().mockRejectedValue(new SurfError('private_network', 'Private.'));
+    expect(sourcesOf(await read({ render, browser_session: 'user' }))).toEqual(['fetch', 'browser']);
   });
 
   test('flags that contradict each other are refused', async () => {
@@ -155,17 +174,26 @@ describe('what a page supplies', () => {
   test('Markdown is negotiated, unless HTML is wanted', async ({ site }) => {
     site.serve({
       '/': (response, asked) =>
-        (asked.headers.accept!.startsWith('text/markdown') ? typed('text/markdown', MARKDOWN) : html(article()))(response, asked),
+        (asked.headers.accept!.startsWith('text/markdown') ? typed('text/markdown', MARKDOWN) : html(article()))(
+          response,
+          asked,
+        ),
     });
     expect((await read()).content).toBe(MARKDOWN);
     expect((await read({ format: 'html' })).kind).toBe('page');
   });
 
   test('its own Markdown is taken, but not a stub or another page', async ({ site }) => {
-    site.serve({ '/a.md': typed('text/plain', MARKDOWN), '/stub.md': typed('text/markdown', '# Tides'), '/app.md': html(article()) });
+    site.serve({
+      '/a.md': typed('text/plain', MARKDOWN),
+      '/stub.md': typed('text/markdown', '# Tides'),
+      '/app.md': html(article()),
+    });
     site.serve({ '/': offering('/a.md') });
     expect(await read()).toMatchObject({ content: MARKDOWN, finalUrl: URL, title: 'Tides of the coast' });
-    site.serve({ '/': html(article(), 200, { link: '</s.css>; rel=preload, </a.md>; rel="alternate"; type="text/markdown"' }) });
+    site.serve({
+      '/': html(article(), 200, { link: '</s.css>; rel=preload, </a.md>; rel="alternate"; type="text/markdown"' }),
+    });
     expect((await read()).content).toBe(MARKDOWN);
     for (const href of ['/stub.md', '/app.md', '/missing.md', '/llms.txt']) {
       site.serve({ '/': offering(href) });
@@ -184,13 +212,17 @@ describe('what a page supplies', () => {
   });
 
   test('a refresh is followed', async ({ site }) => {
-    site.serve({ '/': html('<meta content="0;url=/b?x=1&amp;y=2" http-equiv="Refresh">Moved'), '/b?x=1&y=2': html(article()) });
+    site.serve({
+      '/': html('<meta content="0;url=/b?x=1&amp;y=2" http-equiv="Refresh">Moved'),
+      '/b?x=1&y=2': html(article()),
+    });
     expect(await read()).toMatchObject({ ok: true, finalUrl: `${URL}b?x=1&y=2` });
   });
 });
 
 describe('third parties', () => {
-  const copy = (notes = '') => typed('text/plain', `Title: Tides\n\nURL Source: ${URL}\n${notes}\nMarkdown Content:\n${PROSE}`);
+  const copy = (notes = '') =>
+    typed('text/plain', `Title: Tides\n\nURL Source: ${URL}\n${notes}\nMarkdown Content:\n${PROSE}`);
 
   test("the reader's copy is taken, unless it is of an error", async ({ site }) => {
     site.serve({ '/': html(SHELL), [`r.jina.ai/${URL}`]: copy() });
@@ -202,9 +234,13 @@ describe('third parties', () => {
   });
 
   test("the archive's copy of a site that has gone says its date", async ({ site }) => {
-    const index = 'web.archive.org/cdx/search/cdx?url=https%3A%2F%2Fgone.example%2F&output=json&filter=statuscode%3A200&limit=-1';
+    const index =
+      'web.archive.org/cdx/search/cdx?url=https%3A%2F%2Fgone.example%2F&output=json&filter=statuscode%3A200&limit=-1';
     site.serve({
-      [index]: json([['urlkey', 'timestamp'], ['example,gone)/', '20200102030405']]),
+      [index]: json([
+        ['urlkey', 'timestamp'],
+        ['example,gone)/', '20200102030405'],
+      ]),
       'web.archive.org/web/20200102030405id_/https://gone.example/': html(article()),
     });
     const page = await read({ allow_archive: true }, 'gone.example#part');
@@ -218,7 +254,11 @@ describe('third parties', () => {
     ['http://gone.example/', 'private_network'],
     ['http://wiki.corp/', 'private_network'],
   ])('are never told of %s', async ([url, code], { site }) => {
-    site.serve({ '/': html('', 500), '/?access_token=abc123': html('', 500), '/?X-Amz-Signature=9f8e7d': html('', 500) });
+    site.serve({
+      '/': html('', 500),
+      '/?access_token=abc123': html('', 500),
+      '/?X-Amz-Signature=9f8e7d': html('', 500),
+    });
     const page = await read({ ...EVERY_RUNG, allow_private: true }, url);
     expect(page.warnings).toEqual([expect.stringContaining(code!), expect.stringContaining(code!)]);
     expect(site.asked().join()).not.toMatch(/jina|archive/);
@@ -255,6 +295,8 @@ describe('several addresses', () => {
 
   test('at a deadline, what is still unread fails', async ({ site }) => {
     site.serve({ '/': () => {} });
-    expect(await fetchPages([URL], { deadline: Date.now() + 50 })).toMatchObject([{ error: { code: 'fetch_timeout' } }]);
+    expect(await fetchPages([URL], { deadline: Date.now() + 50 })).toMatchObject([
+      { error: { code: 'fetch_timeout' } },
+    ]);
   });
 });

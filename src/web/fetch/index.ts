@@ -43,7 +43,9 @@ const pacingFor = ({ pacing, onWait }: FetchOptions): Pacing =>
 export async function fetchPage(address: string, options: FetchOptions = {}): Promise<Fetched> {
   const plan = browserPlanOf(options);
   const url = withoutCredentials(address);
-  const timeUp = options.deadline ? AbortSignal.timeout(Math.max(0, Math.ceil(options.deadline - Date.now()))) : undefined;
+  const timeUp = options.deadline
+    ? AbortSignal.timeout(Math.max(0, Math.ceil(options.deadline - Date.now())))
+    : undefined;
   const signal = timeUp ? AbortSignal.any([timeUp, ...(options.signal ? [options.signal] : [])]) : options.signal;
   let ladder: Ladder | undefined;
   let reading: Reading;

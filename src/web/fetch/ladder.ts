@@ -11,8 +11,8 @@ const passes: Record<RenderOptions['session'] | 'reader' | 'archive', Obstacle[]
   reader: ['scripts', 'refusal', 'wall', 'outage'],
   archive: ['refusal', 'wall', 'missing', 'outage'],
   isolated: ['scripts', 'refusal'],
-  user: ['scripts', 'refusal', 'wall', 'missing'],
-  interactive: ['scripts', 'refusal', 'wall'],
+  user: ['scripts', 'refusal', 'wall', 'missing', 'outage'],
+  interactive: ['scripts', 'refusal', 'wall', 'outage'],
 };
 
 /** Whether an endpoint's reading ends the fetch: it is the whole page, or a 429, which no other rung may get round. */
@@ -66,6 +66,7 @@ export class Ladder {
     for (const session of this.plan.sessions) {
       if (!page.obstacle || !passes[session].includes(page.obstacle)) continue;
       const drawn = await this.inBrowser(session);
+      if (drawn.error?.code === 'private_network' || drawn.error?.code === 'response_too_large') return drawn;
       // A browser that did not load the page says nothing about it, and one that drew nothing must not lose a part.
       const isNews = this.sessionsUsed.includes(session) && (page.error || drawn.error?.code !== 'no_content');
       if (isNews) page = drawn;

@@ -7,12 +7,17 @@ import { readMarkdown, readReply } from './read-reply.ts';
 import type { Reading } from './reading.ts';
 
 function dataOf({ url, status, headers, body }: Reply): unknown {
-  if (status !== 200) throw new SurfError('page_error', `${new URL(url).host} answered ${status}.`, { details: { status } });
+  if (status !== 200)
+    throw new SurfError('page_error', `${new URL(url).host} answered ${status}.`, { details: { status } });
   return headers['content-type']?.includes('xml') ? body.toString() : JSON.parse(body.toString());
 }
 
 /** A page as its site's public endpoint gives it. If only some of its parts could be had, the reading says so. */
-export async function readEndpoint(page: URL, { endpoint, groups, url }: Match, options: FetchOptions): Promise<Reading> {
+export async function readEndpoint(
+  page: URL,
+  { endpoint, groups, url }: Match,
+  options: FetchOptions,
+): Promise<Reading> {
   const { site, writer, more, warning } = endpoint;
   const limits = { ...requestOptionsOf(options), accept: writer && 'application/json,*/*;q=0.1' };
   const first = await request(url, limits);
@@ -31,7 +36,9 @@ export async function readEndpoint(page: URL, { endpoint, groups, url }: Match, 
     markdown = await writers[writer](answers, page.href);
   } catch (cause) {
     if (cause instanceof SurfError) throw cause;
-    throw new SurfError('page_error', `The answer of ${site}'s endpoint is not of the kind that surf knows.`, { cause });
+    throw new SurfError('page_error', `The answer of ${site}'s endpoint is not of the kind that surf knows.`, {
+      cause,
+    });
   }
   const reading = await readMarkdown('public_endpoint', page, markdown, options);
   if (warning) reading.content?.warnings.push(warning);

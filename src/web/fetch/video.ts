@@ -42,14 +42,18 @@ async function describeVideo(url: URL, options: FetchOptions): Promise<Video> {
   const inherited = Object.entries(process.env).filter(([name]) => !/_proxy$/i.test(name));
   const proxies = { http_proxy: address, https_proxy: address, all_proxy: address };
   try {
-    const { stdout } = await promisify(execFile)('yt-dlp', [...FLAGS, '--add-headers', `User-Agent:${USER_AGENT}`, '--', url.href], {
-      env: { ...Object.fromEntries(inherited), ...proxies, YTDLP_NO_PLUGINS: '1' },
-      cwd: tmpdir(),
-      timeout: timeoutOf(options),
-      killSignal: 'SIGKILL',
-      maxBuffer: maxBytesOf(options, 'application/json'),
-      signal: options.signal,
-    });
+    const { stdout } = await promisify(execFile)(
+      'yt-dlp',
+      [...FLAGS, '--add-headers', `User-Agent:${USER_AGENT}`, '--', url.href],
+      {
+        env: { ...Object.fromEntries(inherited), ...proxies, YTDLP_NO_PLUGINS: '1' },
+        cwd: tmpdir(),
+        timeout: timeoutOf(options),
+        killSignal: 'SIGKILL',
+        maxBuffer: maxBytesOf(options, 'application/json'),
+        signal: options.signal,
+      },
+    );
     return JSON.parse(stdout) as Video;
   } catch (error) {
     if (errnoOf(error) === 'ENOENT') throw new SurfError('no_content', 'yt-dlp is not installed.');

@@ -41,7 +41,9 @@ function lobsters([story]: Json[], url: string): string {
   const thread = (parent: string | null): string[] =>
     story.comments
       .filter((one: Json) => (one.parent_comment ?? null) === parent)
-      .map((one: Json) => comment(one.commenting_user, one.created_at, fromHtml(one.comment, url), thread(one.short_id)));
+      .map((one: Json) =>
+        comment(one.commenting_user, one.created_at, fromHtml(one.comment, url), thread(one.short_id)),
+      );
   return blocks(
     title(story.title),
     facts({ Author: story.submitter_user, Date: day(story.created_at), Points: story.score, Link: story.url }),
@@ -60,7 +62,10 @@ function stackExchange([{ items }, answers]: Json[], url: string): string {
     facts({ Score: question.score, Tags: question.tags?.join(', ') }),
     fromHtml(question.body, url),
     ...(answers?.items ?? []).map((one: Json) =>
-      section(`${one.is_accepted ? 'Accepted answer' : 'Answer'} (score ${one.score})`, [about(one), fromHtml(one.body, url)]),
+      section(`${one.is_accepted ? 'Accepted answer' : 'Answer'} (score ${one.score})`, [
+        about(one),
+        fromHtml(one.body, url),
+      ]),
     ),
   );
 }

@@ -100,8 +100,21 @@ const oEmbed: Writer = ([embed], url) =>
   );
 
 function snapshots([[, ...rows]]: Json[]): string {
-  const links = rows.map(([, time, address]: string[]) => `- ${time}: <https://web.archive.org/web/${time}/${address}>`);
+  const links = rows.map(
+    ([, time, address]: string[]) => `- ${time}: <https://web.archive.org/web/${time}/${address}>`,
+  );
   return blocks(title(`Latest copies of ${rows[0][2]}`), links.toReversed().join('\n'));
 }
 
-export const documentWriters = { githubRepo, npm, pypi, devTo, arxiv, crossref, wikipedia, openLibrary, oEmbed, snapshots };
+export const documentWriters = {
+  githubRepo,
+  npm,
+  pypi,
+  devTo,
+  arxiv,
+  crossref,
+  wikipedia,
+  openLibrary,
+  oEmbed,
+  snapshots,
+};

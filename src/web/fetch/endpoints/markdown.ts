@@ -33,7 +33,12 @@ export const day = (time: string | number | undefined): string | undefined =>
   (typeof time === 'number' ? new Date(time * 1000).toISOString() : time)?.slice(0, 10);
 
 /** A comment under its author's name, with the replies to it quoted. */
-export function comment(author: string | undefined, time: string | number | undefined, body: string, replies: string[] = []): string {
+export function comment(
+  author: string | undefined,
+  time: string | number | undefined,
+  body: string,
+  replies: string[] = [],
+): string {
   const byline = [`**${plain(author ?? 'deleted')}**`, day(time)].filter(Boolean).join(', ');
   return blocks(byline, body, ...replies.map((reply) => reply.replaceAll(/^/gm, '> ')));
 }

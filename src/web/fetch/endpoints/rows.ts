@@ -39,7 +39,9 @@ export const endpoints: Endpoint[] = [
     page: /^github\.com\/([\w-]+\/[\w.-]+)\/(issues|pull)\/(\d+)$/,
     url: `${GITHUB}/$1/issues/$3`,
     more: (_, [repo, kind, id]) =>
-      (kind === 'pull' ? ['issues', 'pulls'] : ['issues']).map((of) => `${GITHUB}/${repo}/${of}/${id}/comments?per_page=100`),
+      (kind === 'pull' ? ['issues', 'pulls'] : ['issues']).map(
+        (of) => `${GITHUB}/${repo}/${of}/${id}/comments?per_page=100`,
+      ),
     writer: 'githubIssue',
   },
   {
@@ -55,7 +57,12 @@ export const endpoints: Endpoint[] = [
     url: ([path], { search }) => `https://www.reddit.com${path}.json${search ? `${search}&` : '?'}raw_json=1`,
     writer: 'reddit',
   },
-  { site: 'Lobsters', page: /^lobste\.rs\/s\/(\w+)(?:\/[^/.]*)?$/, url: 'https://lobste.rs/s/$1.json', writer: 'lobsters' },
+  {
+    site: 'Lobsters',
+    page: /^lobste\.rs\/s\/(\w+)(?:\/[^/.]*)?$/,
+    url: 'https://lobste.rs/s/$1.json',
+    writer: 'lobsters',
+  },
   {
     site: 'Hacker News',
     page: /^news\.ycombinator\.com\/item$/,
@@ -100,7 +107,8 @@ export const endpoints: Endpoint[] = [
     page: /^(?:mobile\.)?(?:x|twitter)\.com\/(\w+\/status\/\d+)$/,
     url: 'https://publish.twitter.com/oembed?url=https://twitter.com/$1',
     writer: 'oEmbed',
-    warning: 'This is the post without its replies, and X cuts a long one. For all: --browser required --browser-session user',
+    warning:
+      'This is the post without its replies, and X cuts a long one. For all: --browser required --browser-session user',
   },
   {
     site: 'YouTube',
@@ -188,6 +196,7 @@ export function endpointFor(page: URL): Match | undefined {
   const endpoint = endpoints.find((row) => row.page.test(place));
   if (!endpoint) return undefined;
   const groups = endpoint.page.exec(place)!.slice(1);
-  const url = typeof endpoint.url === 'string' ? place.replace(endpoint.page, endpoint.url) : endpoint.url(groups, page);
+  const url =
+    typeof endpoint.url === 'string' ? place.replace(endpoint.page, endpoint.url) : endpoint.url(groups, page);
   return url ? { endpoint, groups, url } : undefined;
 }
