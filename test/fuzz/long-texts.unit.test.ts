@@ -4,6 +4,7 @@ import { localPathsIn } from '../../src/compat/webgpt/local-paths.ts';
 import { auditSources } from '../../src/contract/rounds/source-audit.ts';
 import { withCitations } from '../../src/providers/chatgpt/citations.ts';
 import { providerNamed } from '../../src/providers/index.ts';
+import { citationsIn } from '../../src/web/search/cited-claims.ts';
 
 const chatgpt = providerNamed('chatgpt');
 const { products } = chatgpt;
@@ -18,6 +19,7 @@ test.for<[string, string[], (text: string) => unknown, unknown]>([
     (text) => auditSources(`${text}?`, { ratio: 1, scope: null, date: null }).claims,
     0,
   ],
+  ['finding cited claims', ['가', '(', '“', '[1]'], (text) => citationsIn({ text }).claims, []],
   ['citing', ['\uE200'], (text) => withCitations(text, []) === text, true],
   ['cleaning', ['\uE200cite\uE202'], (text) => chatgpt.cleanAnswer(text) === text, true],
   ['finding links', ['[', '[a](<sandbox:/', '[a](sandbox:/('], (text) => products.filesIn(text, 'm'), []],

@@ -89,6 +89,8 @@ test.for([
     'The mayor said: we will rebuild, and never give up.',
     'quotation_missing',
   ],
+  ['「今日の変更を保存して」と指示すれば、複雑な操作を代行してくれます。', '今日の変更の保存など、複雑な操作も指示だけで代行します。', 'supported'],
+  ['市長は「橋を来年再建する」と述べた。', '市長は、来年は橋を再建しないと述べた。', 'quotation_missing'],
   ['For more information, see the official page.', 'Anything.', undefined],
 ])('%s against %s: %s', ([claim, page, expected]) => expect(outcome(claim!, page!)).toBe(expected));
 
@@ -112,6 +114,7 @@ describe("an answer's citations", () => {
     `${stem} [a.example](${A}).`,
     `Rents [fell by 3%](${A}) in the U.S. last May.`,
     `${stem} (${A}).`,
+    `## Energy sources\n\n${stem} [A](${A}).`,
     `${CLAIM} <${A}>`,
     `${CLAIM} Source: ${A}.`,
     `${CLAIM}[[1]](${A})`,
@@ -131,6 +134,10 @@ describe("an answer's citations", () => {
     expect(claimsOf(`부산 인구는 330만 명이다. 서울 인구는 940만 명이다. ${A}`)).toEqual([
       ['서울 인구는 940만 명이다.', A],
     ]);
+  });
+
+  test('a short sentence carries its own citation, and brackets in an address are no note', () => {
+    expect(claimsOf(`${CLAIM} Price: $5 ${A}?a[1]=2`)).toEqual([['Price: $5', `${A}?a%5B1%5D=2`]]);
   });
 
   test('a quotation stays whole', () => {

@@ -29,14 +29,16 @@ interface Block {
 const LINK = /\uF8F0([^\uF8F1]*)\uF8F1([^\uF8F2]*)\uF8F2/g;
 const NOTE = /\uF8F3([^\uF8F2]*)\uF8F2/g;
 const CITE = /\uF8F4(\d+)\uF8F2/g;
-const WRITTEN_NOTE = /\\?(?:\[\^([\w-]{1,40})\\?\]|\[(\d{1,3}(?:, ?\d{1,3}){0,20})\\?\])(?!\()|【(\d{1,3})】/g;
+/** `[1]`, `[1, 2]` or `[^name]`, unless it is a link's text, or in an address's query. */
+const WRITTEN_NOTE = /\\?(?:\[\^([\w-]{1,40})\\?\]|\[(\d{1,3}(?:, ?\d{1,3}){0,20})\\?\])(?!\(|(?:\[\w*\]){0,5}=)|【(\d{1,3})】/g;
 const NOTE_DEFINITION = /^\s*\uF8F3([^\uF8F2]*)\uF8F2(.*)$/s;
 /** A full stop and the citations after it, which belong before it. */
 const TRAILING_CITES = /([.!?。！？।]["”’»」)]{0,4})((?:[ ,;(（[]{0,4}\uF8F4\d+\uF8F2[)）\]]?){1,50})(?! ?\p{Ll})/gu;
+const BRACKETED_CITES = /[(（[](?:sources?:|see)?(?:[ ,;]{0,4}\uF8F4\d+\uF8F2){1,50}[)）\]]/giu;
 const SOURCES_HEADING =
-  /^\W*(?:\p{L}+ )?(?:sources?|references?|citations?|links|bibliography|reading|resources|see also|quellen|fuentes|fontes|fonti|références|источники|출처|참고 ?(?:자료|문헌)?|参考(?:文献|资料|資料)?|出典|来源)\s*(?:[:：]|$)/iu;
+  /^\P{L}{0,9}(?:(?:key|main|primary|further|additional|useful|related) )?(?:sources?|references?|citations?|links|bibliography|reading|resources|see also|quellen|fuentes|fontes|fonti|références|источники|출처|참고 ?(?:자료|문헌)?|参考(?:文献|资料|資料)?|出典|来源)\s*(?:[:：]|$)/iu;
 /** A link's text that only names the source: a number, an address or a word such as "source". */
-const MERE_NAME = /^[\W\d]*$|^\S+\.\p{L}{2,}(?:\/\S*)?(?: ?\+\d+)?$|^https?:|^(?:source|link|here)\b\W*\d*$/iu;
+const MERE_NAME = /^\P{L}*$|^\S+\.\p{L}{2,}(?:\/\S*)?(?: ?\+\d+)?$|^https?:|^(?:source|link|here)\b\W*\d*$/iu;
 /** Punctuation that ends a bare address in Chinese, Japanese and Korean, where no space follows it. */
 const AFTER_BARE_ADDRESS = /(?<![(<])https?:\/\/[!-~]+(?=[。，、；：！？）」』】]|[은는을를에의]\S{0,2}\s)/g;
 
@@ -54,8 +56,8 @@ function pageAddress(href: string): string | undefined {
 function markedText(tokens: Token[]): string {
   let isInLink = false;
   const pieces = tokens.map((token) => {
-    if (token.type === 'link_open') return ((isInLink = true), `\uF8F0${token.attrGet('href')}\uF8F1`);
-    if (token.type === 'link_close') return ((isInLink = false), '\uF8F2');
+    if (token.tag === 'a') isInLink = token.nesting === 1;
+    if (token.tag === 'a') return isInLink ? `\uF8F0${token.attrGet('href')}\uF8F1` : '\uF8F2';
     if (token.type.endsWith('break')) return '\n';
     if (token.type === 'text' && !isInLink) return token.content;
     return token.type === 'image' ? '' : token.content.replaceAll(NOTE, token.type === 'text' ? '$1' : '');
@@ -112,17 +114,18 @@ function wholeSentences(text: string): string[] {
 }
 
 /** Whether a link's text is part of its sentence, and not the name of a source that stands beside it. */
-function isProse(label: string, before: string, after: string, titles: Set<string>): boolean {
+function isProse(label: string, href: string, before: string, after: string, titles: Set<string>): boolean {
   if (MERE_NAME.test(label) || titles.has(label)) return false;
   if (/^ ?\p{Ll}/u.test(after)) return true;
+  if (URL.parse(href)?.hostname.split('.').includes(label.toLowerCase().replaceAll(' ', ''))) return false;
   return !/(?:^|[.!?。！？:：|(（[—–\uF8F2])["”’»)]?[ ,;]*$/.test(before);
 }
 
 const tidy = (sentence: string): string =>
   sentence
+    .replaceAll(BRACKETED_CITES, '')
     .replaceAll(CITE, '')
     .replaceAll(/\s+/g, ' ')
-    .replaceAll(/[(（[](?:sources?:|see)?[ ,;]*[)）\]]|[[\]]/gi, '')
     .replaceAll(/[ ,;]+(?=[.,!?]\W{0,2}( |$)|[。，])/g, '')
     .replaceAll(/^[ |—–-]+|[ |]+$/g, '');
 
@@ -145,9 +148,9 @@ export function citationsIn({ text, citations = [] }: Answer): { urls: string[];
   const claims = blocks.flatMap((block, index): CitedClaim[] => {
     if (block.claimsNothing) return [];
     const prose = block.text
-      .replaceAll(LINK, (link: string, _: string, label: string, at: number, whole: string) => {
+      .replaceAll(LINK, (link: string, href: string, label: string, at: number, whole: string) => {
         const [before, after] = [whole.slice(Math.max(0, at - 10), at), whole.slice(at + link.length)];
-        return (isProse(label, before, after.slice(0, 2), titles) ? label : '') + cite(linksIn(link));
+        return (isProse(label, href, before, after.slice(0, 2), titles) ? label : '') + cite(linksIn(link));
       })
       .replaceAll(NOTE, (_, label: string) => cite(notes.get(label)))
       .replaceAll('\n', ' ')
@@ -159,9 +162,11 @@ export function citationsIn({ text, citations = [] }: Answer): { urls: string[];
       const urls = [...new Set([...sentence.matchAll(CITE)].flatMap(([, number]) => cited[Number(number)]!))];
       // "Source: …", or the name under a block quotation, cites what stands before it.
       const own = tidy(sentence);
-      const claim = isClaim(own.replace(/[:：]$/, '')) && !/^\s*[—–]/.test(sentence) ? own : previous;
-      previous = own;
-      return urls.length > 0 && claim ? { text: claim, urls } : [];
+      const onlyPoints = SOURCES_HEADING.test(own) || !/[\p{L}\d]/u.test(own) || /^\s*[—–]/.test(sentence);
+      const claim = onlyPoints ? previous : own;
+      previous = claim;
+      const statesSomething = isClaim(claim.replace(/[:：]$/, '')) || /\d/.test(claim);
+      return urls.length > 0 && statesSomething ? { text: claim, urls } : [];
     });
   });
   const named = citations.flatMap(({ url }) => pageAddress(url) ?? []);

@@ -28,6 +28,12 @@ function isForeign(claim: string, answerLanguage: string, page: IndexedPage): bo
   );
 }
 
+/** Whether quoted words are somebody's own. Japanese brackets also mark names and examples, unless a verb of saying follows. */
+function isSpeech(quotation: string, claim: string): boolean {
+  const after = claim.slice(claim.indexOf(quotation) + quotation.length);
+  return wordsIn(quotation).length >= LEAST_QUOTED_WORDS && !/^[」』](?!と[述語話発説書記])/.test(after);
+}
+
 /** Only English numbers are read from words, so another language's page may have a small one spelt out. */
 const mayBeSpelt = (figure: Figure, page: IndexedPage, { hasOtherFigure }: Evidence): boolean =>
   page.language !== 'eng' && !hasOtherFigure && /^(\d|1[0-2])$/.test(figure.text);
@@ -46,7 +52,7 @@ export function judgeClaim(
     if (!page) return null;
     const foreign = isForeign(claim, answerLanguage, page);
     const terms = termsOf(claim, foreign ? answerLanguage : page.language);
-    terms.quotations = terms.quotations.filter((quotation) => wordsIn(quotation).length >= LEAST_QUOTED_WORDS);
+    terms.quotations = terms.quotations.filter((quotation) => isSpeech(quotation, claim));
     const evidence = findEvidence(page, terms);
     const figures = evidence.missingFigures.filter((figure) => !mayBeSpelt(figure, page, evidence));
     const size = terms.words.size + 2 * terms.figures.length + LEAST_WORDS * terms.quotations.length;
