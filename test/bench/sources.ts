@@ -7,7 +7,7 @@ import { citationsIn } from '../../src/web/search/cited-claims.ts';
 import { indexPage, type IndexedPage } from '../../src/web/search/evidence.ts';
 import { judgeClaim } from '../../src/web/search/verdict.ts';
 import { languageOf } from '../../src/web/search/words.ts';
-import { paraphrases } from './paraphrases.ts';
+import { heldOut, paraphrases } from './paraphrases.ts';
 
 // How often `--check-sources` is wrong, on claims about real articles: npx tsx test/bench/sources.ts [--wrong]
 
@@ -44,7 +44,7 @@ function quotedFrom(id: string, body: string): Case[] {
 }
 
 function paraphrasedFrom(id: string, ids: string[]): Case[] {
-  return (paraphrases[id] ?? []).flatMap((written, index) => {
+  return (paraphrases[id] ?? heldOut[id] ?? []).flatMap((written, index) => {
     const claim = written.replace(CHOICE, '$1');
     const other = ids[(ids.indexOf(id) + 1 + index) % ids.length]!;
     return [
@@ -77,7 +77,7 @@ export function judgedCases(): (Case & { status: string; why: string })[] {
     const { title, text } = extractPage(html, { url: truth[id]!.url, format: 'text' });
     pages.set(id, indexPage(title, text));
   }
-  const cases = ids.flatMap((id) => [...quotedFrom(id, truth[id]!.articleBody), ...paraphrasedFrom(id, ids)]);
+  const cases = ids.flatMap((id) => [...quotedFrom(id, truth[id]!.articleBody), ...paraphrasedFrom(id, ids).map((one) => (id in heldOut ? { ...one, kind: `${one.kind} (held out)` } : one))]);
   return cases.map((one) => {
     const [cited] = citationsIn({ text: `${one.claim} ([source](https://source.example/))` }).claims;
     const [verdict] = (cited && judgeClaim(cited.text, languageOf(cited.text), [pages.get(one.id)!])) ?? [];
@@ -88,7 +88,7 @@ export function judgedCases(): (Case & { status: string; why: string })[] {
 if (process.argv[1] === import.meta.filename) {
   if (!existsSync(ARTICLES)) throw new Error(`It needs the articles in ${ARTICLES}.`);
   const cases = judgedCases();
-  const rows = [...new Set(cases.map(({ kind }) => kind))].map((kind) => {
+  const rows = [...new Set(cases.map(({ kind }) => kind))].toSorted().map((kind) => {
     const count = (status: string): number => cases.filter((one) => one.kind === kind && one.status === status).length;
     return { kind, supported: count('supported'), unsupported: count('unsupported'), unchecked: count('unchecked') };
   });
