@@ -72,6 +72,8 @@ export interface LocalCommands {
     name: Name,
     input: InputOf<Name>,
     onUpdate?: (update: unknown) => void,
+    /** Stops this call alone. */
+    signal?: AbortSignal,
   ): Promise<OutputOf<Name> & { error?: Failure }>;
   dryRun(name: 'ask' | 'follow', input: InputOf<'ask'>): Promise<DryRun>;
   sourcesDryRun(input: InputOf<'sources'>): Promise<{ url: string | null; files: DryRun['attachments'] }>;

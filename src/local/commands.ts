@@ -5,8 +5,8 @@ import type { Client } from '../client/index.ts';
 export function localCommands(client: Client, signal: AbortSignal): LocalCommands {
   const dryRuns = () => import('./rounds/dry-run.ts');
   return {
-    run: async (name, input, update = () => {}) =>
-      (await import('./index.ts')).runLocally(name, input, { client, signal, update }) as Promise<never>,
+    run: async (name, input, update = () => {}, own = signal) =>
+      (await import('./index.ts')).runLocally(name, input, { client, signal: own, update }) as Promise<never>,
     dryRun: async (name, input) => (await dryRuns()).dryRun(name, input, client.configuration),
     sourcesDryRun: async (input) => (await dryRuns()).sourcesDryRun(input, client.configuration),
   };

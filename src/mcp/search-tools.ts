@@ -34,10 +34,8 @@ const searchTool = defineTool({
   }),
   annotations: { destructiveHint: false, openWorldHint: true },
   async run(input, { caller, timeLeft }) {
-    const { error, ...found } = await caller.local.run('web.search', {
-      ...input,
-      ...(input.deep && { timeout: timeLeft() }),
-    });
+    const limited = { ...input, ...(input.deep && { timeout: timeLeft() }) };
+    const { error, ...found } = await caller.local.run('web.search', limited, undefined, caller.signal);
     const value = factsOf(found as OutputOf<'web.search'>);
     // An agent that met an error would ask in other words, which is another prompt.
     if (error?.code === 'not_finished')
@@ -53,7 +51,9 @@ function researchTool(name: Extract<keyof typeof commands, `research.${string}`>
     description: commands[name].summary,
     input: commands[name].input as z.ZodObject,
     annotations,
-    run: async (input, { caller }) => ({ value: await caller.local.run(name, input as never) }),
+    run: async (input, { caller }) => ({
+      value: await caller.local.run(name, input as never, undefined, caller.signal),
+    }),
   });
 }
 

@@ -150,4 +150,85 @@ export const paraphrases: Record<string, [close: string, loose: string]> = {
 };
 
 /** More of the same, about other articles. The rules were not adjusted to these. */
-export const heldOut: typeof paraphrases = {"0dd135704572": ["The Senate observed a minute of silence for Benjamin Nzeribe and Funke Adedoyin.", "Saraki read out {16|26} letters that arrived during the break."], "1f765c487806": ["A legal expert said that Prince Andrew is {\"not entitled to any form of immunity\"|\"protected by a limited form of immunity\"}.", "Lawyers think the prince's own statements could expose him to criminal charges."], "2f42ef1d3ea0": ["Chime and Varo let customers cash a paycheck up to two days early and overdraw by {$100|$250} without fees.", "Some of these challenger banks are really just apps and hold no licence of their own."], "374ac9a59a85": ["Two 737 Max crashes killed {346|364} people, and about 400 of the jets have been grounded since March.", "Boeing still found buyers for around {60|90} of its troubled planes."], "4648a420af99": ["The CEO says that empathetic listening is the biggest lesson from his past roles.", "He believes leaders have to decide even when the facts are incomplete."], "5a822960e9a2": ["Austria will turn the house in Braunau am Inn into police offices after a compulsory purchase.", "Officials want to stop extremists from treating Hitler's birthplace as a shrine."], "624fcd903d56": ["Ambassador Liu warned that Beijing {\"would not sit on our hands and watch\"|\"would act without any further warning\"}.", "China's envoy in London hinted that troops might be used."], "702d1da63b8e": ["Trump announced a Phase 1 trade agreement with China on {October 11|October 21}, but it has not been signed.", "The president's brinkmanship seems to have prolonged the negotiations."], "7bb1ca903543": ["Dempsey diagnosed hypersensitivity pneumonitis after the man switched to a feather duvet and pillows.", "New bedding turned out to be the cause of the patient's lung illness."], "94fbcc267720": ["Michael Anastassiades, a London designer born in Cyprus, has made products for Flos since {2013|2009}.", "The showroom displays {three|five} big lighting sculptures that look like jewellery."], "9a440270bf86": ["Switzerland won Group D by beating Gibraltar {6-0|8-0}.", "A tie in Ireland was enough for the Danes to qualify."], "9e8c9f082a8d": ["Customs and Border Protection measures drug seizures in pounds rather than by value.", "The fact-checkers estimated prices from DEA figures released in {October 2018|March 2016}."], "a078b3656adc": ["The patient needed {30|50} minutes to go upstairs to bed, two stairs at a time.", "He became so short of breath that crossing his home was difficult."], "b0cf2bbf0192": ["South Korea wants to raise solar module efficiency from about 20% to {24%|28%}.", "Seoul has set a {35%|45%} goal for multi-junction cells but gave no roadmap."], "bdb56ac83513": ["Tuft cells use taste receptors to identify threats that other immune cells cannot see.", "Smell and taste sensors appear to have evolved alongside immunity."], "c90731f051d0": ["Vindman and Williams were questioned about Trump's {July 25|July 15} call with Zelensky.", "The administration dismissed the proceedings as illegitimate."], "dc7ccccc1f34": ["Persson said that the evidence was {\"not strong enough to form the basis for filing an indictment\"|\"too contradictory to be put before any court\"}.", "Witness accounts had lost force because so many years had gone by."], "e7994d550087": ["Twitter promised {\"decisive corrective action\"|\"immediate permanent bans\"} against similar tactics.", "Parties are putting a large share of their money online before the {December 12|December 19} vote."], "ef4e67b66d63": ["Dr. Ronny Jackson advised Trump in {2018|2014} to change his diet and exercise regularly.", "Apart from golf, the president shows few signs of following medical guidance."], "ffc109d474fd": ["Coty bought a majority stake in Kylie Jenner's cosmetics company for {$600 million|$600 billion}.", "The stock has risen over {80%|120%} this year after a long slump."]};
+export const heldOut: typeof paraphrases = {
+  '0dd135704572': [
+    'The Senate observed a minute of silence for Benjamin Nzeribe and Funke Adedoyin.',
+    'Saraki read out {16|26} letters that arrived during the break.',
+  ],
+  '1f765c487806': [
+    'A legal expert said that Prince Andrew is {"not entitled to any form of immunity"|"protected by a limited form of immunity"}.',
+    "Lawyers think the prince's own statements could expose him to criminal charges.",
+  ],
+  '2f42ef1d3ea0': [
+    'Chime and Varo let customers cash a paycheck up to two days early and overdraw by {$100|$250} without fees.',
+    'Some of these challenger banks are really just apps and hold no licence of their own.',
+  ],
+  '374ac9a59a85': [
+    'Two 737 Max crashes killed {346|364} people, and about 400 of the jets have been grounded since March.',
+    'Boeing still found buyers for around {60|90} of its troubled planes.',
+  ],
+  '4648a420af99': [
+    'The CEO says that empathetic listening is the biggest lesson from his past roles.',
+    'He believes leaders have to decide even when the facts are incomplete.',
+  ],
+  '5a822960e9a2': [
+    'Austria will turn the house in Braunau am Inn into police offices after a compulsory purchase.',
+    "Officials want to stop extremists from treating Hitler's birthplace as a shrine.",
+  ],
+  '624fcd903d56': [
+    'Ambassador Liu warned that Beijing {"would not sit on our hands and watch"|"would act without any further warning"}.',
+    "China's envoy in London hinted that troops might be used.",
+  ],
+  '702d1da63b8e': [
+    'Trump announced a Phase 1 trade agreement with China on {October 11|October 21}, but it has not been signed.',
+    "The president's brinkmanship seems to have prolonged the negotiations.",
+  ],
+  '7bb1ca903543': [
+    'Dempsey diagnosed hypersensitivity pneumonitis after the man switched to a feather duvet and pillows.',
+    "New bedding turned out to be the cause of the patient's lung illness.",
+  ],
+  '94fbcc267720': [
+    'Michael Anastassiades, a London designer born in Cyprus, has made products for Flos since {2013|2009}.',
+    'The showroom displays {three|five} big lighting sculptures that look like jewellery.',
+  ],
+  '9a440270bf86': [
+    'Switzerland won Group D by beating Gibraltar {6-0|8-0}.',
+    'A tie in Ireland was enough for the Danes to qualify.',
+  ],
+  '9e8c9f082a8d': [
+    'Customs and Border Protection measures drug seizures in pounds rather than by value.',
+    'The fact-checkers estimated prices from DEA figures released in {October 2018|March 2016}.',
+  ],
+  a078b3656adc: [
+    'The patient needed {30|50} minutes to go upstairs to bed, two stairs at a time.',
+    'He became so short of breath that crossing his home was difficult.',
+  ],
+  b0cf2bbf0192: [
+    'South Korea wants to raise solar module efficiency from about 20% to {24%|28%}.',
+    'Seoul has set a {35%|45%} goal for multi-junction cells but gave no roadmap.',
+  ],
+  bdb56ac83513: [
+    'Tuft cells use taste receptors to identify threats that other immune cells cannot see.',
+    'Smell and taste sensors appear to have evolved alongside immunity.',
+  ],
+  c90731f051d0: [
+    "Vindman and Williams were questioned about Trump's {July 25|July 15} call with Zelensky.",
+    'The administration dismissed the proceedings as illegitimate.',
+  ],
+  dc7ccccc1f34: [
+    'Persson said that the evidence was {"not strong enough to form the basis for filing an indictment"|"too contradictory to be put before any court"}.',
+    'Witness accounts had lost force because so many years had gone by.',
+  ],
+  e7994d550087: [
+    'Twitter promised {"decisive corrective action"|"immediate permanent bans"} against similar tactics.',
+    'Parties are putting a large share of their money online before the {December 12|December 19} vote.',
+  ],
+  ef4e67b66d63: [
+    'Dr. Ronny Jackson advised Trump in {2018|2014} to change his diet and exercise regularly.',
+    'Apart from golf, the president shows few signs of following medical guidance.',
+  ],
+  ffc109d474fd: [
+    "Coty bought a majority stake in Kylie Jenner's cosmetics company for {$600 million|$600 billion}.",
+    'The stock has risen over {80%|120%} this year after a long slump.',
+  ],
+};

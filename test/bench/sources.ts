@@ -77,7 +77,10 @@ export function judgedCases(): (Case & { status: string; why: string })[] {
     const { title, text } = extractPage(html, { url: truth[id]!.url, format: 'text' });
     pages.set(id, indexPage(title, text));
   }
-  const cases = ids.flatMap((id) => [...quotedFrom(id, truth[id]!.articleBody), ...paraphrasedFrom(id, ids).map((one) => (id in heldOut ? { ...one, kind: `${one.kind} (held out)` } : one))]);
+  const cases = ids.flatMap((id) => [
+    ...quotedFrom(id, truth[id]!.articleBody),
+    ...paraphrasedFrom(id, ids).map((one) => (id in heldOut ? { ...one, kind: `${one.kind} (held out)` } : one)),
+  ]);
   return cases.map((one) => {
     const [cited] = citationsIn({ text: `${one.claim} ([source](https://source.example/))` }).claims;
     const [verdict] = (cited && judgeClaim(cited.text, languageOf(cited.text), [pages.get(one.id)!])) ?? [];

@@ -72,6 +72,7 @@ export const givenFiles: Record<string, string> = {
   'src/store.ts': 'export const write = () => {};\n',
   'package.json': '{}\n',
   'db/add.sql': 'ALTER TABLE users ADD age int;\n',
+  'results.json': '{"results": [{"url": "http://localhost/"}]}\n',
   'design.md': '# Design\n',
   'notes.md': '# Notes\n',
   'task.md': 'Solve the task.\n',

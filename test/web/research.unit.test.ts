@@ -38,7 +38,7 @@ describe('a plan', () => {
     expect(keywords('東京の2026-05-05の天気')).toBe('東京 2026-05-05 天気');
   });
 
-  test('of stop words alone is refused', () => expect(() => planFor('what is it?')).toThrow('no word'));
+  test('with no word is refused', () => expect(() => planFor('site:a.example ?')).toThrow('no word'));
 
   test('of any query has the shape, and loses no word', () => {
     const word = fc.stringMatching(/^x[a-z]{4}\d?$/);

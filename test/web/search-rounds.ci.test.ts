@@ -145,3 +145,16 @@ test('a check that could not be made is refused before the prompt is sent', asyn
   expect([code, world.sends(prompt)]).toEqual([2, []]);
   expect(stderr).toContain('surf result ID --wait --check-sources');
 });
+
+test("each of a panel's answers has its own notes", async ({ world, pages, prompt }) => {
+  world.site.script(prompt, { answer: `${CLAIM}[1]\n\n[1] ${pages.guide}` }, 'chatgpt');
+  world.site.script(prompt, { answer: `${CLAIM}[1]\n\n[1] ${pages.oldGuide}` }, 'grok');
+  const flags = ['--provider', 'chatgpt,grok', '--check-sources', '--allow-private-sources', '--json'];
+
+  const { json } = await world.surf(['ask', prompt, ...flags]);
+
+  expect(json.source_check.sources).toMatchObject([
+    { url: pages.guide, status: 'supported' },
+    { url: pages.oldGuide, status: 'unsupported' },
+  ]);
+});

@@ -43,7 +43,9 @@ test('SearXNG may be private, and its results may not', async ({ surf, pages }) 
   expect(json).toMatchObject({ evidenceStatus: 'insufficient', escalation: { needed: false } });
   expect(json.enrichment.candidates).toMatchObject([{ fetch: { errorCode: 'private_network' } }]);
   expect(pages.asked).toEqual(['/searx/search?q=Next.js+15+app+router+migration&format=json']);
-  expect((await surf(['web.search', QUERY, '--allow-private'], { env })).stdout).toMatch(/^Evidence: sufficient[^]+takes 3 steps/);
+  expect((await surf(['web.search', QUERY, '--allow-private'], { env })).stdout).toMatch(
+    /^Evidence: sufficient[^]+takes 3 steps/,
+  );
 });
 
 test('each research command reads what the one before it wrote', async ({ surf, folder, pages }) => {

@@ -30,7 +30,8 @@ const LINK = /\uF8F0([^\uF8F1]*)\uF8F1([^\uF8F2]*)\uF8F2/g;
 const NOTE = /\uF8F3([^\uF8F2]*)\uF8F2/g;
 const CITE = /\uF8F4(\d+)\uF8F2/g;
 /** `[1]`, `[1, 2]` or `[^name]`, unless it is a link's text, or in an address's query. */
-const WRITTEN_NOTE = /\\?(?:\[\^([\w-]{1,40})\\?\]|\[(\d{1,3}(?:, ?\d{1,3}){0,20})\\?\])(?!\(|(?:\[\w*\]){0,5}=)|【(\d{1,3})】/g;
+const WRITTEN_NOTE =
+  /\\?(?:\[\^([\w-]{1,40})\\?\]|\[(\d{1,3}(?:, ?\d{1,3}){0,20})\\?\])(?!\(|(?:\[\w*\]){0,5}=)|【(\d{1,3})】/g;
 const NOTE_DEFINITION = /^\s*\uF8F3([^\uF8F2]*)\uF8F2(.*)$/s;
 /** A full stop and the citations after it, which belong before it. */
 const TRAILING_CITES = /([.!?。！？।]["”’»」)]{0,4})((?:[ ,;(（[]{0,4}\uF8F4\d+\uF8F2[)）\]]?){1,50})(?! ?\p{Ll})/gu;

@@ -78,10 +78,9 @@ export function planFor(query: string): Plan {
   const operators: string[] = masked.match(OPERATOR) ?? [];
   const wanted = splitOutsideQuotations(problem, OPERATOR).join(' ');
   const language = languageOf(wanted);
-  const { words, figures, quotations } = termsOf(wanted, language);
-  if (words.size + figures.length + quotations.length === 0)
+  if (wordsIn(wanted).length === 0)
     throw new SurfError('bad_usage', 'The query has no word that a page could be checked for.', {
-      hint: 'Add a word, or put common words in double quotes. To read one address: surf web.search --verify URL',
+      hint: 'Add one. To read one address: surf web.search --verify URL',
     });
   const constraints = conditionsIn(wanted, language).map((text, index) => ({
     id: `c${index + 1}`,

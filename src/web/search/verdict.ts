@@ -2,7 +2,7 @@ import type { CheckedClaim } from '../../contract/web/source-check.ts';
 import { findEvidence, type Evidence, type IndexedPage } from './evidence.ts';
 import type { Figure } from './figures.ts';
 import { termsOf } from './terms.ts';
-import { fold, languageOf, scriptOf, stopWordCount, wordsIn } from './words.ts';
+import { fold, languageOf, scriptOf, stemOf, stopWordCount, wordsIn } from './words.ts';
 
 /** A claim is held if a passage has this share of its words, and is not if the whole page has less than the other. */
 const HELD_SHARE = 0.5;
@@ -13,6 +13,10 @@ const FOREIGN_SHARE = 0.8;
 const LEAST_WORDS = 3;
 /** Fewer words in quotation marks are a name or a manner of speaking. */
 const LEAST_QUOTED_WORDS = 3;
+/** Words with which an answer points at a source. They say nothing of what it holds. */
+const POINTING = 'according says see read source details information available official link page website visit learn'
+  .split(' ')
+  .map(stemOf);
 
 type Verdict = Omit<CheckedClaim, 'text'>;
 
@@ -52,6 +56,7 @@ export function judgeClaim(
     if (!page) return null;
     const foreign = isForeign(claim, answerLanguage, page);
     const terms = termsOf(claim, foreign ? answerLanguage : page.language);
+    for (const stem of POINTING) terms.words.delete(stem);
     terms.quotations = terms.quotations.filter((quotation) => isSpeech(quotation, claim));
     const evidence = findEvidence(page, terms);
     const figures = evidence.missingFigures.filter((figure) => !mayBeSpelt(figure, page, evidence));

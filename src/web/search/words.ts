@@ -16,13 +16,12 @@ const KOREAN_ENDING =
 const STEM_LETTERS = 6;
 const SAMPLE_CHARS = 5000;
 
-/** What the library's lists lack. The words for pointing at a source say nothing of what it holds. */
+/** What the library's lists lack. */
 const MORE_STOP_WORDS: Record<string, string> = {
   eng:
     'not no nor its she will shall may does doing having when why whom whose so just again once off down per via ' +
     'upon within without during against among across around above below until however although though whether ' +
-    "either every ours yours theirs itself themselves please don't doesn't didn't isn't wasn't aren't won't can't " +
-    'according says say see read source sources details information available official link page website visit learn',
+    "either every ours yours theirs itself themselves please don't doesn't didn't isn't wasn't aren't won't can't",
   spa: 'es son fue fueron ha han está están este esta estos estas ser hay entre cuál cómo dónde cuándo según',
   por: 'é são foi foram ser tem têm está estão há onde sobre segundo',
   kor: '있다 있는 있습니다 없다 대한 위한 통해 어떻게 언제 어디 얼마 알려줘 알려주세요 찾아줘 따르면',
