@@ -10,7 +10,7 @@ type Row = Omit<Results['results'][number], 'raw'>;
 
 const EXCERPT_CHARS = { candidate: 800, verified: 1200 };
 /** A page supports a constraint if it has this share of its words, and weakly unless one passage has them all. */
-const SUPPORTING_SHARE = 0.66;
+const SUPPORTING_SHARE = 0.75;
 
 /** A search result with its page. */
 export interface FetchedResult {
