@@ -14,7 +14,7 @@ async function checked(typed: Record<string, unknown>): Promise<FetchInput> {
   const input: typeof typed = typed.browser === false ? { ...typed, browser: 'never' } : typed;
   const isChecked = entryNamed(['fetch'])!.flags.every(
     ({ field, syntax, choices }) =>
-      input[field] === undefined || (choices?.includes(input[field] as string) ?? !/<(?!TEXT|CSS)/.test(syntax)),
+      input[field] === undefined || (choices?.includes(input[field] as string) ?? !/<(?!TEXT|CSS|NAME)/.test(syntax)),
   );
   if (isChecked) return input as unknown as FetchInput;
   const [{ parseInput }, { fetchCommands }] = await Promise.all([

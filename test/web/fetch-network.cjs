@@ -17,6 +17,8 @@ syncBuiltinESMExports();
 
 for (const { Agent } of [http, https]) {
   Agent.prototype.createConnection = function (options) {
+    // Only the test's own proxy is reached without the guard.
+    if (!options.lookup && options.host === LOOPBACK.address) return connect(options.port, options.host);
     const socket = connect(Number(process.env.TEST_SITE_PORT), LOOPBACK.address);
     options.lookup(options.host, { all: true }, (_, addresses) => exports.pinned.push(addresses[0].address));
     return socket;

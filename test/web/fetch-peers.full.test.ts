@@ -7,7 +7,7 @@ import { generate } from 'selfsigned';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { findProgram } from '../../src/home/programs.ts';
 import { startSurf } from '../support/cli.ts';
-import { article, html, PROSE, startSite, typed } from './fetch-site.ts';
+import { article, html, PROSE, redirect, startProxy, startSite, typed } from './fetch-site.ts';
 
 const BROTLI = '/usr/lib/nginx/modules/ngx_http_brotli_filter_module.so';
 const nginx = findProgram('nginx', '/usr/sbin/nginx');
@@ -23,7 +23,7 @@ const fetchIn = (folder: string, args: string[], env = {}) =>
     env: { SURF_HOME: join(folder, 'home'), ...env },
   }).done;
 
-test('nginx: TLS, gzip, Brotli, a redirect and limit_req', async ({ skip }) => {
+test('nginx: TLS, gzip, Brotli, a redirect, limit_req and a proxy', async ({ skip }) => {
   skip(!nginx || !existsSync(BROTLI), 'This needs nginx and libnginx-mod-http-brotli-filter.');
   const folder = scratchFolder();
   chmodSync(folder, 0o755);
@@ -32,7 +32,9 @@ test('nginx: TLS, gzip, Brotli, a redirect and limit_req', async ({ skip }) => {
   const { private: key, cert } = await generate([{ name: 'commonName', value: 'localhost' }], {
     keyType: 'ec',
     algorithm: 'sha256',
-    extensions: [{ name: 'subjectAltName', altNames: [{ type: 2, value: 'localhost' }] }],
+    extensions: [
+      { name: 'subjectAltName', altNames: ['localhost', 'site.example'].map((value) => ({ type: 2 as const, value })) },
+    ],
   });
   const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
     (use) => `${use}_temp_path ${folder}/tmp;`,
@@ -67,6 +69,11 @@ test('nginx: TLS, gzip, Brotli, a redirect and limit_req', async ({ skip }) => {
   );
   expect(code).toBe(0);
   for (const line of [/ 200 gzip/, / 200 br/, / 429 /]) expect(readFileSync(join(folder, 'log'), 'utf8')).toMatch(line);
+
+  const proxy = { https_proxy: (await startProxy(free.port)).url, no_proxy: 'none.example' };
+  const named = ['https://site.example/br', 'https://not-in-certificate.example/br'];
+  const proxied = await fetchIn(folder, named, { ...proxy, NODE_EXTRA_CA_CERTS: join(folder, 'cert') });
+  expect(proxied.json.results).toMatchObject([{ ok: true }, { error: { message: expect.stringMatching(/altnames/) } }]);
 });
 
 test("yt-dlp gives a video's transcript, without the user's configuration or the media", async ({ skip }) => {
@@ -95,4 +102,22 @@ test("yt-dlp gives a video's transcript, without the user's configuration or the
   expect(site.asked().join()).not.toContain('.mp4');
   for (const { headers } of site.requests)
     expect([headers.cookie, headers['user-agent']]).toEqual([undefined, expect.stringMatching(/^surf\//)]);
+});
+
+test("yt-dlp's own requests pass the guard", async ({ skip }) => {
+  skip(!findProgram('yt-dlp'), 'This needs yt-dlp on PATH.');
+  const [site, inside] = [await startSite(), await startSite()];
+  for (const { close } of [site, inside]) onTestFinished(close);
+  const page = html('<p>Given in May.</p><video src="/talk.mp4"><track src="/talk.vtt"></video>');
+  site.serve({ '/': (...exchange) => (site.requests.length === 1 ? page : redirect(inside.origin))(...exchange) });
+  const env = {
+    SURF_HOME: join(scratchFolder(), 'home'),
+    NODE_OPTIONS: `--require ${import.meta.dirname}/rungs-network.cjs`,
+    PUBLIC_SITE_PORT: String(site.port),
+    no_proxy: '*',
+  };
+
+  const { stdout } = await startSurf(['fetch', 'http://site.example/', '--no-browser'], { env }).done;
+
+  expect([stdout, site.requests.length > 1, inside.requests]).toEqual(['Given in May.\n', true, []]);
 });

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import { createRequire } from 'node:module';
-import type { AddressInfo } from 'node:net';
-import { test as base, vi } from 'vitest';
+import { connect, type AddressInfo } from 'node:net';
+import { onTestFinished, test as base, vi } from 'vitest';
 import type { Render, Rendered } from '../../src/web/fetch/render.ts';
 
 export const NETWORK = `${import.meta.dirname}/fetch-network.cjs`;
@@ -43,6 +43,21 @@ export async function startSite() {
     serve: (more: Record<string, Route>) => void Object.assign(routes, more),
     close: () => server.close().closeAllConnections(),
   };
+}
+
+/** A proxy that notes where each tunnel was to go, and leads it to a port of the test's on loopback. */
+export async function startProxy(port: number) {
+  const targets: string[] = [];
+  const proxy = createServer().on('connect', ({ url }, client) => {
+    targets.push(url!);
+    client.on('error', () => {});
+    if (url!.startsWith('denied.')) return void client.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+    client.write('HTTP/1.1 200 OK\r\n\r\n');
+    client.pipe(connect(port, '127.0.0.1').on('error', () => {})).pipe(client);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  return { targets, url: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` };
 }
 
 export type Site = Awaited<ReturnType<typeof startSite>>;

@@ -4,7 +4,8 @@ import { request } from '../../src/web/http/request.ts';
 import { html, redirect, test } from './fetch-site.ts';
 
 const limits = { allowPrivate: false, maxBytes: 10_000, timeoutMs: 20_000 };
-const get = (path: string, more = {}) => request(`http://site.example${path}`, { ...limits, ...more });
+const get = (path: string, more = {}, host = 'site.example') =>
+  request(`http://${host}${path}`, { ...limits, ...more });
 const refusal = (code: string) => expect.objectContaining({ code });
 
 test('a request says who it is, and keeps no cookie across a redirect', async ({ site }) => {
@@ -19,14 +20,14 @@ test('a name that rebinds is reached only at the address that was checked', asyn
   site.serve({ '/': redirect('/again') });
   const lookup = vi.fn().mockResolvedValue([{ address: '127.0.0.1', family: 4 }]);
   lookup.mockResolvedValueOnce([{ address: '93.184.215.14', family: 4 }]);
-  await expect(get('/', { lookup })).rejects.toEqual(refusal('private_network'));
-  expect([site.pinned, site.asked()]).toEqual([['93.184.215.14'], ['site.example/']]);
+  await expect(get('/', { lookup }, 'rebind.example')).rejects.toEqual(refusal('private_network'));
+  expect([site.pinned, site.asked()]).toEqual([['93.184.215.14'], ['rebind.example/']]);
 });
 
 test('a connection that was allowed to be private is not reused by a guarded request', async ({ site }) => {
   site.serve({ '/': html('Here') });
-  await get('/', { allowPrivate: true, lookup: async () => [{ address: '127.0.0.1', family: 4 }] });
-  await get('/');
+  await get('/', { allowPrivate: true, lookup: async () => [{ address: '127.0.0.1', family: 4 }] }, 'pool.example');
+  await get('/', {}, 'pool.example');
   expect(site.pinned).toEqual(['127.0.0.1', '93.184.215.14']);
 });
 

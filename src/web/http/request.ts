@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import { errnoOf, failureOf, messageOf, SurfError } from '../../base/errors.ts';
 import { build } from '../../contract/protocol.ts';
 import { readBody } from './body.ts';
-import { prepareGet } from './connection.ts';
+import { startGet } from './connection.ts';
 import { checkUrl, type Guard } from './guard.ts';
 import { Pacing, rateLimited, retryAfterMs } from './pacing.ts';
 
@@ -46,15 +46,13 @@ function untilAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise
 
 async function send(url: URL, options: RequestOptions, signal: AbortSignal): Promise<IncomingMessage> {
   const headers = { 'user-agent': USER_AGENT, accept: options.accept ?? '*/*', 'accept-encoding': 'gzip, br' };
-  const get = await untilAborted(prepareGet(url, headers, options), signal);
   for (;;) {
-    // A later error also reaches whoever reads the body.
-    const sent = get(signal).on('error', () => {});
+    const sent = await untilAborted(startGet(url, headers, options, signal), signal);
     try {
       return ((await untilAborted(once(sent, 'response'), signal)) as [IncomingMessage])[0];
     } catch (error) {
       // A server may close an idle connection just as it is used again.
-      if (!sent.reusedSocket || errnoOf(error) !== 'ECONNRESET') throw error;
+      if (!sent.reusedSocket || !['ECONNRESET', 'EPIPE'].includes(errnoOf(error) ?? '')) throw error;
     }
   }
 }
