@@ -9,6 +9,7 @@ import type { CommandName, InputOf, UpdateOf } from '../contract/index.ts';
 import { changeLine } from '../contract/rounds/text.ts';
 import { inert } from '../contract/text.ts';
 import { withSurfJson } from '../home/surf-json.ts';
+import { localCommands } from '../local/commands.ts';
 import { ask } from './ask.ts';
 import { entriesCalled } from './catalogue.ts';
 import { collect } from './collect.ts';
@@ -91,7 +92,7 @@ const sources: Runner = async (_, given, invocation) => {
 };
 
 const mcp: Runner = async (_, input, invocation) => {
-  const report = await (await import('../mcp/index.ts')).runMcp(input, invocation);
+  const report = await (await import('../mcp/index.ts')).runMcp(input, invocation, localCommands);
   if (!report) return exitCodes.ok;
   const { json, text, notes, error } = report;
   if (!error || !invocation.json) printResult(invocation.json, json, text);

@@ -3,6 +3,7 @@ import { assertNoSecrets, type Consent } from '../base/secrets/check.ts';
 import type { CommandName, InputOf, OutputOf } from '../contract/index.ts';
 import type { ContextManifest } from '../contract/rounds/context.ts';
 import type { checkSources } from '../web/search/check-sources.ts';
+import type { fetchPages, FetchOptions } from '../web/fetch/index.ts';
 import type { Client } from './index.ts';
 import type { packContext, Piped } from './pack/index.ts';
 import type { fetchContext } from './url-context.ts';
@@ -76,6 +77,7 @@ export interface LocalCommands {
     signal?: AbortSignal,
   ): Promise<OutputOf<Name> & { error?: Failure }>;
   dryRun(name: 'ask' | 'follow', input: InputOf<'ask'>): Promise<DryRun>;
+  fetchPages(urls: string[], options: FetchOptions): ReturnType<typeof fetchPages>;
   sourcesDryRun(input: InputOf<'sources'>): Promise<{ url: string | null; files: DryRun['attachments'] }>;
 }
 

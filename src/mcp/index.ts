@@ -10,7 +10,7 @@ import { moreTool } from './paging.ts';
 import { roundTools } from './round-tools.ts';
 import { researchTools, searchTools } from './search-tools.ts';
 import type { ServerOptions } from './server.ts';
-import { serveStdio } from './stdio.ts';
+import { serveStdio, type LocalCommandsFactory } from './stdio.ts';
 import type { Tool } from './tool.ts';
 import { webAiTools } from './web-ai-tools.ts';
 import { webTools } from './web-tools.ts';
@@ -39,7 +39,11 @@ export const serverOptionsOf = ({ tools, web_ai, max_wait, reveal, whole_replies
 });
 
 /** Runs `surf mcp`. To serve, it returns nothing, once the client has hung up. */
-export async function runMcp(given: unknown, context: CommandContext): Promise<McpReport | undefined> {
+export async function runMcp(
+  given: unknown,
+  context: CommandContext,
+  localFor: LocalCommandsFactory,
+): Promise<McpReport | undefined> {
   const input = parseInput(commands.mcp, given);
   const options = serverOptionsOf(input);
   if (input.http && input.reveal) throw misuse('mcp', '--reveal works only on stdio.');
@@ -47,6 +51,6 @@ export async function runMcp(given: unknown, context: CommandContext): Promise<M
   if (input.action !== 'serve') return (await import('./config/install.ts')).installOrUninstall(input, context);
   if (input.client) throw misuse('mcp', 'A client is named only for config, install and uninstall.');
   if (input.http) throw misuse('mcp', 'The engine serves HTTP itself. For its address, run: surf mcp config --http');
-  await serveStdio(options, context);
+  await serveStdio(options, context, localFor);
   return undefined;
 }

@@ -40,7 +40,7 @@ export interface ServerOptions {
 export interface Connection {
   configuration: Configuration;
   /** The parts of a call's context that depend on the transport. `signal` aborts when the call is cancelled. */
-  contextFor(signal: AbortSignal): Omit<CommandContext, 'client' | 'signal'>;
+  contextFor(client: Client, signal: AbortSignal): Omit<CommandContext, 'client' | 'signal'>;
   /** Whether the daemon serves it over HTTP. The client then shares no folder, and a reply can be lost unnoticed. */
   isRemote: boolean;
   /** The client's name, where it gave that in an earlier request than this server's. */
@@ -93,7 +93,7 @@ export function createServer(options: ServerOptions, connection: Connection): Se
     });
     const notes: string[] = [];
     const client = new Client(configuration, (warning) => notes.push(warning), isRemote);
-    const caller = { ...connection.contextFor(signal), client, signal };
+    const caller = { ...connection.contextFor(client, signal), client, signal };
     const { maxBytes, hidesText } = limitsOf(connection.clientName ?? server.getClientVersion()?.name);
     const call = { caller, isRemote, maxBytes, timeLeft, onUpdate: progress.onUpdate };
 

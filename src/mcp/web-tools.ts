@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { fetcherFor } from '../client/web.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { fetchText } from '../contract/web/fetch-text.ts';
 import { fetchFields, type Fetched } from '../contract/web/fetch.ts';
@@ -45,7 +44,7 @@ const fetchTool = defineTool({
   annotations: READS,
   async run({ url, records, ...fields }, { caller, timeLeft }) {
     const options = { ...fields, deadline: Date.now() + parseDuration(timeLeft()) };
-    const pages = await fetcherFor(caller).fetchPages([url].flat(), options);
+    const pages = await caller.local.fetchPages([url].flat(), options);
     const facts = pages.map((page) => factsOf(page, records));
     const value =
       pages.length === 1

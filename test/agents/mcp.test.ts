@@ -53,7 +53,7 @@ describe('surf mcp', () => {
   test('a long answer is paged, and is collected only by its last page', async ({ world, prompt }) => {
     const answer = '这是一个很长的回答。'.repeat(1500);
     world.site.script(prompt, { steps: [say(answer), MARKED] });
-    const [{ call }, program] = await Promise.all([connectMcp(world), connectMcp(world, '--whole-replies')]);
+    const [{ call }, program] = await Promise.all([connectMcp(world), connectMcp(world, '--whole-replies', '--http')]);
 
     const first = await call('surf_ask', { prompt });
     const repeated = await call('surf_ask', { prompt, detach: true });

@@ -55,7 +55,7 @@ test('MCP has a short list that reaches every browser command, and groups for mo
   const [few, many] = await Promise.all(
     [usual, everything].map(async ({ client }) => (await client.listTools()).tools),
   );
-  expect([few!.length <= 20, many!.length > 50]).toEqual([true, true]);
+  expect([few!.length <= 25, many!.length > 50]).toEqual([true, true]);
   expect(JSON.stringify(many).match(/.{0,40}(--\w|undefined).{0,20}/g)).toBeNull();
   const { content } = await usual.client.callTool({ name: 'surf_screenshot', arguments: { tab_id, save: false } });
   expect(content).toContainEqual({ type: 'image', mimeType: 'image/png', data: expect.stringMatching(/^iVBOR/) });

@@ -1,11 +1,15 @@
+import { chmodSync, statSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { afterAll, expect } from 'vitest';
+import { startWeb } from '../browser/web.ts';
 import { gate, isFullRun, MARKED, say } from '../support/fixtures.ts';
 import { testAtDesk } from '../tabs/desk.ts';
 import { connectMcp, connectMcpAs } from './client.ts';
 
 const test = testAtDesk();
+const web = await startWeb();
+afterAll(() => web.close());
 
 const statusOf = (url: string, headers: Record<string, string>): Promise<number | undefined> =>
   new Promise((resolve, reject) => {
@@ -68,6 +72,20 @@ test('a path needs a folder, and secrets stay hidden', async ({ world, desk, pro
     expect(await call(tool, input)).toEqual({ isError: true, texts: [expect.stringContaining(words)] });
   await call('surf_browser', { command: 'page.save', input: { output: join(desk.folder, 'a.html'), session } });
   expect([desk.read('a.html'), world.sends(prompt)]).toEqual([expect.stringContaining('<'), []]);
+});
+
+test("a page is fetched, and the token goes only into a file that is the user's alone", async ({ world, desk }) => {
+  const { call, entry } = await connectMcp(world, '--http');
+  const url = web.page('<title>Otters</title><p>Otters hold hands.</p>');
+  desk.write('.cursor/mcp.json', '{}');
+  chmodSync(join(desk.folder, '.cursor/mcp.json'), 0o644);
+
+  const fetched = await call('surf_fetch', { url, allow_private: true, browser: 'never' });
+  await world.surf(['mcp', 'install', 'cursor', '--http'], { env: { HOME: desk.folder } });
+
+  expect(fetched.content).toContain('Otters hold hands.');
+  expect(desk.json('.cursor/mcp.json').mcpServers.surf).toEqual({ url: entry.url, headers: entry.headers });
+  expect(statSync(join(desk.folder, '.cursor/mcp.json')).mode & 0o777).toBe(0o600);
 });
 
 test('cancelling a call ends it in the engine', async ({ world }) => {
