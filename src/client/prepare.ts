@@ -1,5 +1,6 @@
 import { misuse, SurfError } from '../base/errors.ts';
 import { inMegabytes, MAX_PROMPT_BYTES } from '../base/limits.ts';
+import { assertNoSecretText } from '../base/secrets/check.ts';
 import type { InputOf } from '../contract/index.ts';
 import type { ContextOptions } from '../contract/rounds/context.ts';
 import { contextFlagsIn, normalizePrompt } from '../contract/rounds/prompt.ts';
@@ -19,7 +20,10 @@ export async function readPrompt(source: PromptSource, { streams }: CallerContex
   if (streamed !== undefined) return streamed;
   const { prompt, input } = source;
   if (prompt !== undefined && input !== undefined) throw misuse('ask', 'Give the prompt or --input, not both.');
-  return input === undefined ? (prompt ?? '') : readPromptFile(input);
+  if (input === undefined) return prompt ?? '';
+  const text = await readPromptFile(input);
+  await assertNoSecretText(text, input, input, source);
+  return text;
 }
 
 /** Refuses an attachment that is or holds a secret, unless the caller has allowed it. */

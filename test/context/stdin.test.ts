@@ -50,6 +50,7 @@ describe('stdin', () => {
   test.for([
     [`echo ${TOKEN} | surf ask Review`, 'sensitive_blocked'],
     [`echo ${TOKEN} | surf ask`, 'sensitive_blocked'],
+    [`echo ${TOKEN} > prompt.txt; surf ask --input prompt.txt`, 'sensitive_blocked'],
     [`surf ask Review --file <(echo ${TOKEN})`, 'sensitive_blocked'],
     [String.raw`printf 'a\0b' | surf ask Review`, 'input_not_text'],
     ['yes | surf ask Review', 'context_too_large'],

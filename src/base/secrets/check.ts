@@ -50,7 +50,7 @@ export async function assertNoSecrets(
   }
 }
 
-/** Refuses text that has a secret and comes from no file, such as stdin's. `path` is how `--allow-file` names it. */
+/** Refuses text that has a secret, such as stdin's or a prompt file's. `path` is how `--allow-file` names it. */
 export async function assertNoSecretText(text: string, name: string, path: string, consent: Consent): Promise<void> {
   const found = !isAllowed(path, consent) && (await findSecret(text));
   if (found)
