@@ -76,6 +76,16 @@ export function runMaintenanceJob(
 
 type Processor<Data, Result> = (job: Job<Data, Result>, token: string, signal: AbortSignal) => Promise<Result>;
 
+/**
+ * Skips BullMQ's check for stalled jobs while the queue has no active job. Each check writes a key, which Redis syncs to
+ * the disk, and so would keep an idle machine's disk awake.
+ */
+function checkStallsOnlyWhileActive(store: Store, worker: Worker): void {
+  const backend = worker.getBackend();
+  const check = backend.moveStalledJobsToWait.bind(backend);
+  backend.moveStalledJobsToWait = async () => ((await store.exists(worker.toKey('active'))) ? check() : []);
+}
+
 export function serveQueue<Data, Result>(
   store: Store,
   name: string,
@@ -97,6 +107,7 @@ export function serveQueue<Data, Result>(
     // A blocking read that lasted longer would be taken for a dead connection.
     drainDelay: (SILENCE_MS * 0.75) / 1000,
   });
+  checkStallsOnlyWhileActive(store, worker as Worker);
   worker.on('lockRenewalFailed', (jobIds) => jobIds.forEach((jobId) => worker.cancelJob(jobId, 'lock lost')));
   return worker;
 }
