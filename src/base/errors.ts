@@ -291,6 +291,10 @@ export class SurfError extends Error {
   }
 }
 
+/** The error for a failure that another process, or a stored record, has reported. */
+export const errorOf = (reported: FailureOptions & Pick<Failure, 'code' | 'message'>): SurfError =>
+  new SurfError(reported.code, reported.message, reported);
+
 /** Any thrown value as a failure. What we did not throw on purpose is `internal`. */
 export function failureOf(error: unknown): Failure {
   // A `CdpError` may carry a failure too, as when a link is cut during a call.

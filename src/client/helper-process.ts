@@ -1,6 +1,6 @@
 import { fork } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { errnoOf, SurfError } from '../base/errors.ts';
+import { errnoOf, errorOf, SurfError } from '../base/errors.ts';
 import type { HelperReply, HelperRequest, LocalCommands, Packer } from './caller.ts';
 import { nodePath } from '../home/node-path.ts';
 import { distPath } from '../home/paths.ts';
@@ -27,7 +27,7 @@ export function inHelperProcess(
       helper.on('message', (reply: HelperReply) => {
         if ('update' in reply) onUpdate?.(reply.update);
         else if ('result' in reply) resolve(reply.result as never);
-        else reject(new SurfError(reply.error.code, reply.error.message, reply.error));
+        else reject(errorOf(reply.error));
       });
       helper.on('error', (error) =>
         reject(

@@ -98,7 +98,7 @@ export class Client {
         });
       }
     };
-    return (await requestWithRetry(this.paths.socket, request, {
+    return (await requestWithRetry(this.paths, request, {
       timeoutMs: this.isInEngine ? Infinity : START_TIMEOUT_MS,
       signal,
       onNotice,

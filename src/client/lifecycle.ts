@@ -1,9 +1,10 @@
 import { existsSync, rmSync } from 'node:fs';
+import { SurfError } from '../base/errors.ts';
 import { engineEnvironment } from '../home/engine-environment.ts';
 import { launchEngineProcess } from '../home/launch.ts';
 import { makeHome, pathsOf, type Paths } from '../home/paths.ts';
-import { ProcessFile, terminate, type ProcessId } from '../home/processes.ts';
-import { findRedis } from '../home/programs.ts';
+import { isAlive, ProcessFile, terminate, type ProcessId } from '../home/processes.ts';
+import { findRedis } from '../home/redis-server.ts';
 import type { Configuration } from '../home/settings.ts';
 import { requestStop } from '../home/stop-request.ts';
 import { assertSameStore } from '../home/store-address.ts';
@@ -20,7 +21,7 @@ export function startEngine(configuration: Configuration): void {
   try {
     if (supervisorFile(paths).living()) return;
     assertSameStore(paths, configuration.settings.redisUrl);
-    if (!configuration.settings.redisUrl) findRedis();
+    if (!configuration.settings.redisUrl) findRedis(paths);
     makeHome(paths);
     for (const file of [paths.stopped, paths.redisFailure]) rmSync(file, { force: true });
     launchEngineProcess(paths, 'supervisor', engineEnvironment(configuration));
@@ -39,14 +40,19 @@ export async function stopEngine(paths: Paths, { isRestart = false } = {}): Prom
     throw asSandboxed(error, paths.home);
   }
   const stopped: string[] = [];
+  const left: string[] = [];
   const stop = async (name: string, running: ProcessId | undefined): Promise<void> => {
     if (!running) return;
     await terminate(running, STOP_GRACE_MS);
-    stopped.push(name);
+    if (isAlive(running)) left.push(`${name} (${running.pid})`);
+    else stopped.push(name);
   };
   await stop('supervisor', supervisorFile(paths).living());
   await Promise.all(
     (['worker', 'daemon', 'redis'] as const).map((role) => stop(role, ProcessFile.of(paths, role).living())),
   );
-  return stopped;
+  if (left.length === 0) return stopped;
+  throw new SurfError('sandboxed', `These processes could not be stopped from here: ${left.join(', ')}.`, {
+    hint: 'A sandbox may refuse to signal or identify them. Run `surf down` outside it.',
+  });
 }

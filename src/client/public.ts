@@ -1,4 +1,4 @@
-import { SurfError } from '../base/errors.ts';
+import { errorOf } from '../base/errors.ts';
 import type { CommandName, InputOf, LocalCommandName, OutputOf } from '../contract/index.ts';
 import { mintRoundId } from '../contract/ids.ts';
 import { manifest } from '../contract/manifest.ts';
@@ -86,7 +86,7 @@ export async function connect({ env, onWarning }: ConnectOptions = {}): Promise<
         onUpdate?.(update);
       });
       if (round.error) signal?.throwIfAborted();
-      if (round.error) throw new SurfError(round.error.code, round.error.message, round.error);
+      if (round.error) throw errorOf(round.error);
       const checked = await withSourcesChecked(round, flags, caller);
       await client.markCollected(round.id!);
       return checked as AnsweredRound;

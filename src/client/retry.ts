@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Failure } from '../base/errors.ts';
 import { poll } from '../base/poll.ts';
 import type { Reply, Request } from '../contract/protocol.ts';
-import { exchange, type Ending } from './exchange.ts';
+import { exchange, exchangeWithDaemon, type DaemonSockets, type Ending } from './exchange.ts';
 
 const RETRY_MS = 25;
 
@@ -24,13 +24,16 @@ export interface RetryPolicy {
 
 /** Sends a request until it gets a result, which it returns, or until `policy` gives up. */
 export async function requestWithRetry(
-  socket: string,
+  to: string | DaemonSockets,
   request: Request | { command: string },
   policy: RetryPolicy,
 ): Promise<unknown> {
   const { timeoutMs, signal } = policy;
+  const onNotice = (reply: Reply): void => policy.onNotice?.(reply);
   const attempt = async (): Promise<Ending> => {
-    const ending = await exchange(socket, request, (reply) => policy.onNotice?.(reply), signal);
+    const ending = await (typeof to === 'string'
+      ? exchange(to, request, onNotice, signal)
+      : exchangeWithDaemon(to, request, onNotice, signal));
     if (ending === 'absent') await policy.onAbsent?.();
     return ending;
   };

@@ -2,20 +2,26 @@ import { startStoreUpkeep } from './store-upkeep.ts';
 import type { Daemon } from './execute.ts';
 import { serveCaller } from './gateway.ts';
 import { httpOnDemand } from './http/on-demand.ts';
+import { listenPrivately } from './listener.ts';
 import { notifyForever } from './notify/index.ts';
 import { serveProfiles } from './profiles.ts';
 import { startOutputWriter } from './output-writer.ts';
 import { startServices } from './services.ts';
-import { listenPrivately } from './sockets.ts';
 
 const services = startServices('daemon');
-const { paths } = services;
+const { paths, log } = services;
 const hub = serveProfiles(services);
 const daemon: Daemon = { ...services, hub, dashboardUrl: httpOnDemand(services, () => daemon) };
 
-listenPrivately(paths.hubSocket, (socket) => hub.accept(socket));
-listenPrivately(paths.extensionSocket, (socket) => hub.extensions.accept(socket));
-listenPrivately(paths.socket, (socket) => serveCaller(socket, daemon));
+/** The callers' sockets come last, so that a command which has reached the daemon finds all of it. */
+async function listen(): Promise<void> {
+  await listenPrivately(paths.hubSocket, (socket) => hub.accept(socket), log);
+  await listenPrivately(paths.extensionSocket, (socket) => hub.extensions.accept(socket), log);
+  for (const path of [paths.socket, paths.daemonSocket])
+    await listenPrivately(path, (socket) => serveCaller(socket, daemon), log);
+}
+
+void listen();
 void notifyForever(services);
 startOutputWriter(services);
 startStoreUpkeep(services);

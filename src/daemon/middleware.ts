@@ -5,7 +5,7 @@ import type { Command } from '../contract/define.ts';
 import { addActivity, commandLineOf, type NotedTab } from '../engine/activity.ts';
 import type { Call } from '../engine/services.ts';
 import { ensureStoreIsWhole } from '../engine/store/repair.ts';
-import { assertAuthenticated, assertNotOutOfMemory, reachStore } from '../store/connection.ts';
+import { assertAuthenticated, assertNotFromCluster, assertNotOutOfMemory, reachStore } from '../store/connection.ts';
 
 const OUTAGE_CHECK_MS = 2000;
 
@@ -64,6 +64,7 @@ const logErrors: Middleware = (request, next) =>
     const { log, signal, caller } = request.call;
     assertAuthenticated(err);
     assertNotOutOfMemory(err);
+    assertNotFromCluster(err);
     if (failureOf(err).code === 'internal' && !signal.aborted)
       log.error({ err, command: request.command.name, via: caller.via }, 'A command failed.');
     throw err;

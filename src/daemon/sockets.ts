@@ -1,16 +1,7 @@
-import { rmSync } from 'node:fs';
-import { createServer, type Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import { failureOf, SurfError } from '../base/errors.ts';
 import { isFarBehind, readLines, writeLine } from '../base/json-lines.ts';
 import type { Reply } from '../contract/protocol.ts';
-
-/** Listens on a Unix socket that only the user can open, from the moment that it exists. */
-export function listenPrivately(path: string, accept: (socket: Socket) => void): void {
-  rmSync(path, { force: true });
-  const umask = process.umask(0o177);
-  createServer(accept).listen(path);
-  process.umask(umask);
-}
 
 type Answer = (message: unknown, gone: AbortSignal, send: (reply: Reply) => void) => Promise<unknown>;
 

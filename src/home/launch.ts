@@ -8,11 +8,22 @@ export const stderrLogOf = (paths: Paths): string => join(paths.logs, 'stderr.tx
 
 /**
  * Starts a program in its own process group and off the caller's pipes, so that neither an agent's timeout nor Ctrl-C
- * reaches it.
+ * reaches it. It inherits the descriptors `locks`, and so holds their locks until it ends.
  */
-export function launch(paths: Paths, program: string, args: string[], env = process.env): ChildProcess {
+export function launch(
+  paths: Paths,
+  program: string,
+  args: string[],
+  env = process.env,
+  locks: number[] = [],
+): ChildProcess {
   const crashes = openSync(stderrLogOf(paths), 'a', 0o600);
-  const child = spawn(program, args, { cwd: paths.home, env, detached: true, stdio: ['ignore', crashes, crashes] });
+  const child = spawn(program, args, {
+    cwd: paths.home,
+    env,
+    detached: true,
+    stdio: ['ignore', crashes, crashes, ...locks],
+  });
   closeSync(crashes);
   child.unref();
   return child;
@@ -22,7 +33,8 @@ export function launchEngineProcess(
   paths: Paths,
   part: 'supervisor' | 'daemon' | 'worker',
   env = process.env,
+  locks: number[] = [],
 ): ChildProcess {
   // These processes mostly wait: a small young generation saves tens of megabytes in each.
-  return launch(paths, nodePath(), ['--max-semi-space-size=4', distPath(`${part}.cjs`)], env);
+  return launch(paths, nodePath(), ['--max-semi-space-size=4', distPath(`${part}.cjs`)], env, locks);
 }

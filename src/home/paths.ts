@@ -8,7 +8,10 @@ export const MAX_SOCKET_BYTES = 100;
 
 export interface Paths {
   home: string;
+  /** The daemon's socket for any program. Another program may take this path, as surf-cli's host does. */
   socket: string;
+  /** The same service at a path that is this home's alone. surf's own commands try it first. */
+  daemonSocket: string;
   hubSocket: string;
   /** Where the worker takes browser commands. */
   pagesSocket: string;
@@ -72,6 +75,7 @@ export function pathsOf({ home, settings }: Configuration): Paths {
   return {
     home,
     socket: socketAt(resolve(settings.socket ?? usualSocket)),
+    daemonSocket: socketAt(join(run, 'daemon.sock')),
     hubSocket: socketAt(join(run, 'hub.sock')),
     pagesSocket: socketAt(join(run, 'pages.sock')),
     redisSocket: socketAt(join(run, 'redis.sock')),
@@ -108,14 +112,19 @@ export function assertOwnedByUser(path: string): void {
   });
 }
 
+/** Makes the folder for long socket paths, if this socket is in it. A cleaner of /tmp may remove it at any time. */
+export function makeSocketFolder(socket: string): void {
+  if (dirname(socket) !== privateFolder()) return;
+  mkdirSync(privateFolder(), { recursive: true, mode: 0o700 });
+  assertOwnedByUser(privateFolder());
+}
+
 export function makeHome(paths: Paths): void {
-  const socketFolders = [paths.socket, paths.hubSocket, paths.redisSocket, paths.extensionSocket].map((socket) =>
-    dirname(socket),
-  );
-  for (const folder of [paths.run, paths.logs, paths.receipts, paths.redisData, ...socketFolders]) {
+  for (const folder of [paths.run, paths.logs, paths.receipts, paths.redisData, dirname(paths.socket)]) {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
   }
-  if (socketFolders.includes(privateFolder())) assertOwnedByUser(privateFolder());
+  // No socket in `run` has a longer name than the extension's.
+  for (const socket of [paths.socket, paths.extensionSocket]) makeSocketFolder(socket);
 }
 
 /** A file of the package's `dist` folder, at the top of which the build puts this module. */

@@ -1,51 +1,63 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync, utimesSync, writeFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseJson } from '../base/json-lines.ts';
 import { poll } from '../base/poll.ts';
 import type { Paths } from './paths.ts';
+import { examine, examineLock, identify, isPidInUse, type ProcessId, type Verdict } from './process-identity.ts';
 
-/** One process. A pid alone may be reused, so its start time goes with it. */
-export interface ProcessId {
-  pid: number;
-  started: string;
-}
+export type { ProcessId };
 
 export type Role = 'redis' | 'daemon' | 'worker' | 'browser';
 
-function startTimeOf(pid: number): string | undefined {
-  try {
-    if (process.platform !== 'linux') {
-      const line = execFileSync('ps', ['-o', 'state=,lstart=', '-p', String(pid)], {
-        encoding: 'utf8',
-        env: { ...process.env, LC_ALL: 'C', TZ: 'UTC' },
-      });
-      return line.startsWith('Z') ? undefined : line.replace(/^\S+/, '').trim();
-    }
-    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
-    return fields[0] === 'Z' ? undefined : `${boot}:${fields[19]}`;
-  } catch {
-    return undefined;
-  }
+/** A pid that is seen in use at least this often has not passed to another process. */
+const WATCH_GAP_MS = 5000;
+const MAX_REMEMBERED = 256;
+
+/** The last verdict on each process, and when its pid was last seen in use. It spares a watcher from running `ps`. */
+const verdicts = new Map<string, { verdict: Verdict; seenAt: number }>();
+const keyOf = ({ pid, started }: ProcessId): string => `${pid} ${started}`;
+
+function remember(target: ProcessId, verdict: Verdict): Verdict {
+  verdicts.delete(keyOf(target));
+  verdicts.set(keyOf(target), { verdict, seenAt: performance.now() });
+  if (verdicts.size > MAX_REMEMBERED) verdicts.delete(verdicts.keys().next().value!);
+  return verdict;
 }
 
+/** The verdict on a process whose pid has been watched without a gap since it was last examined. */
+function watchedVerdict(target: ProcessId): Verdict | undefined {
+  if (!isPidInUse(target.pid)) return 'dead';
+  const last = verdicts.get(keyOf(target));
+  return last && performance.now() - last.seenAt < WATCH_GAP_MS ? last.verdict : undefined;
+}
+
+function freshVerdict(target: ProcessId): Verdict {
+  const watched = watchedVerdict(target);
+  const verdict = examine(target);
+  return remember(target, verdict === 'unknown' ? (watched ?? verdict) : verdict);
+}
+
+/** The id of the process that has this pid now, if any. */
 export function processIdOf(pid: number): ProcessId | undefined {
-  const started = startTimeOf(pid);
-  return started === undefined ? undefined : { pid, started };
+  const id = identify(pid);
+  if (id) remember(id, 'alive');
+  return id;
 }
 
-export function isAlive({ pid, started }: ProcessId): boolean {
-  return startTimeOf(pid) === started;
+/** False only for a process that is known to be dead. */
+export function isAlive(target: ProcessId): boolean {
+  // /proc and locks cost next to nothing, and also show a zombie. Only `ps` is worth avoiding.
+  const isInProc = process.platform === 'linux' && !target.lock;
+  const known = isInProc || !isPidInUse(target.pid) ? undefined : (examineLock(target) ?? watchedVerdict(target));
+  return (known ? remember(target, known) : freshVerdict(target)) !== 'dead';
 }
 
-/** Sends a signal, if the process is alive. `group` reaches its children too, if it was started detached. */
+/** Sends a signal, if the pid is known to be that process's. `group` reaches its children too, if it was started detached. */
 export function signal(target: ProcessId, name: NodeJS.Signals, group = false): void {
   try {
-    if (isAlive(target)) process.kill(group ? -target.pid : target.pid, name);
+    if (freshVerdict(target) === 'alive') process.kill(group ? -target.pid : target.pid, name);
   } catch {
-    // The process ended between the check and the signal.
+    // The process ended between the check and the signal, or a sandbox refuses signals.
   }
 }
 
@@ -58,11 +70,15 @@ function signalGroup(leader: number, name: NodeJS.Signals | 0): boolean {
   }
 }
 
-/** Sends SIGTERM, waits up to `patienceMs`, then sends SIGKILL. With `group` it waits for the children too. */
+/**
+ * Sends SIGTERM, waits up to `patienceMs`, then sends SIGKILL. With `group` it waits for the children too.
+ * A process that is not known to be ours is left alone.
+ */
 export async function terminate(target: ProcessId, patienceMs: number, group = false): Promise<void> {
-  if (!isAlive(target)) return;
+  if (freshVerdict(target) !== 'alive') return;
+  const isRunning = (): boolean => freshVerdict(target) !== 'dead';
   const send = (name: NodeJS.Signals): unknown => (group ? signalGroup(target.pid, name) : signal(target, name));
-  const isLeft = (): boolean => (group ? signalGroup(target.pid, 0) : isAlive(target));
+  const isLeft = (): boolean => (group ? signalGroup(target.pid, 0) : isRunning());
   const hasGone = (timeoutMs: number, check = isLeft): Promise<boolean> =>
     poll(() => !check(), { timeoutMs, intervalMs: 10 });
   send('SIGTERM');
@@ -70,7 +86,7 @@ export async function terminate(target: ProcessId, patienceMs: number, group = f
   if (await hasGone(patienceMs)) return;
   send('SIGKILL');
   // The children are not waited for now: a killed process does nothing more, even before it is reaped.
-  await hasGone(1000, () => isAlive(target));
+  await hasGone(1000, isRunning);
 }
 
 /** A pid file. Its modification time is the process's heartbeat. */
@@ -89,16 +105,17 @@ export class ProcessFile {
   /** The process that the file names, alive or not. */
   owner(): ProcessId | undefined {
     try {
-      return parseJson(readFileSync(this.path, 'utf8')) as ProcessId | undefined;
+      const owner = parseJson(readFileSync(this.path, 'utf8')) as ProcessId | undefined;
+      return typeof owner?.started === 'string' ? owner : undefined;
     } catch {
       return undefined;
     }
   }
 
-  /** The process that the file names, if it is alive. */
+  /** The process that the file names, unless it is known to be dead. */
   living(): ProcessId | undefined {
     const owner = this.owner();
-    return owner?.started && isAlive(owner) ? owner : undefined;
+    return owner && isAlive(owner) ? owner : undefined;
   }
 
   beat(): void {

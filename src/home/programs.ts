@@ -2,18 +2,14 @@ import which from 'which';
 import { SurfError } from '../base/errors.ts';
 import { browserPrograms, programOfApp } from './browsers.ts';
 
+export { findRedis } from './redis-server.ts';
+
 export function findProgram(...names: string[]): string | undefined {
   for (const name of names) {
     const found = which.sync(name, { nothrow: true });
     if (found) return found;
   }
   return undefined;
-}
-
-export function findRedis(): string {
-  const found = findProgram('redis-server', 'valkey-server');
-  if (found) return found;
-  throw new SurfError('redis_missing', 'Neither redis-server nor valkey-server is on PATH.');
 }
 
 export function findBrowser(configured: string | null): string {

@@ -35,7 +35,7 @@ export class RemovalWatch {
       ...(['redis', 'daemon', 'worker'] as const).map((role) => ProcessFile.of(paths, role)),
       ...managedBrowsers(paths).map(({ process }) => process),
     ];
-    const owners = files.map((file) => [file.path, file.owner()] as const);
+    const owners = files.map((file) => [file.path, file.living()] as const);
     // Checked after the files are read, since they could be a new home's.
     this.exitIfRemoved();
     for (const [path, owner] of owners) if (owner) this.processes.set(path, owner);

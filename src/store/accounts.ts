@@ -49,9 +49,10 @@ async function readSameLoginAccounts(store: Store, account: string): Promise<str
 }
 
 async function readUse(store: Store, account: string) {
-  const [running, [paused, cooldown], holderIds] = await Promise.all([
+  const [running, paused, cooldown, holderIds] = await Promise.all([
     store.zcard(keys.slots(account)),
-    store.zmscore(keys.stops(account), 'paused', 'cooldown'),
+    store.zscore(keys.stops(account), 'paused'),
+    store.zscore(keys.stops(account), 'cooldown'),
     store.zrange(keys.holds(account), '0', '-1'),
   ]);
   const holders = await readRounds(store, holderIds);

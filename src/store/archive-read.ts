@@ -1,7 +1,7 @@
 import { SurfError } from '../base/errors.ts';
 import { poll } from '../base/poll.ts';
 import type { RecordDump } from './archive.ts';
-import { runScript, type Store } from './connection.ts';
+import { runScript, unionOf, type Store } from './connection.ts';
 import { dumpRecord, isNamedSet, recordIn, reinstateDump, rowOf } from './record-dumps.ts';
 import { keys } from './keys.ts';
 import { publish } from './event-bus.ts';
@@ -134,10 +134,7 @@ export async function recallDuplicates(store: Store, ids: string[], pointer?: st
 /** The members of a sorted set, with those that are archived. Oldest first. */
 export async function membersOf(store: Store, ...sets: string[]): Promise<string[]> {
   const { index } = store.home.archive;
-  const inRedis = async (): Promise<[string, number][]> => {
-    const flat = await store.zunion(sets.length, ...sets, 'WITHSCORES');
-    return flat.flatMap((id, at): [string, number][] => (at % 2 === 0 ? [[id, Number(flat[at + 1])]] : []));
-  };
+  const inRedis = (): Promise<[string, number][]> => unionOf(store, sets);
   const live = await inRedis();
   const archived = sets.flatMap((set) => (isNamedSet(set) ? index.named(set) : [...index.listed([set])].flat()));
   // Redis is read again, since an id that has just moved back there has left the archive's lists.

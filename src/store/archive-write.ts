@@ -3,7 +3,7 @@ import type { Run } from '../../machines/workflow/record.ts';
 import { DAY_MS } from '../base/time.ts';
 import type { RecordDump } from './archive.ts';
 import { crashWindow } from '../base/crash-window.ts';
-import { runScript, storeTime, type Store } from './connection.ts';
+import { runScript, storeTime, unionOf, type Store } from './connection.ts';
 import { ATTACH_WINDOW_MS } from './create.ts';
 import { owesNoFiles, roundsOwingFiles } from './owed-files.ts';
 import { dumpRecord, writeHomeCopy, pointersTo, recordIn, removalOf, removeRecord, rowOf } from './record-dumps.ts';
@@ -93,7 +93,7 @@ export async function archiveOld(store: Store, afterMs: number): Promise<number>
 export async function copyUncopied(store: Store): Promise<void> {
   const { archive, machine, writeCount } = store.home;
   const copied = new Set(await archive.copiedIds());
-  const ids = (await store.zunion(2, keys.all, keys.runs())).filter((id) => !copied.has(id));
+  const ids = (await unionOf(store, [keys.all, keys.runs()])).flatMap(([id]) => (copied.has(id) ? [] : id));
   const [rounds, runs] = [await findRounds(store, ids), await findRuns(store, ids)];
   const own = [
     ...rounds.flatMap(({ round: { id, request }, revision }) => (request.machine === machine ? { id, revision } : [])),

@@ -6,6 +6,7 @@ import type { Logger } from '../home/log.ts';
 import { machineName } from '../home/machine.ts';
 import type { Paths } from '../home/paths.ts';
 import { redisFailure } from '../home/redis-errors.ts';
+import { isAtLeast, OLDEST_REDIS } from '../home/redis-server.ts';
 import type { Settings } from '../home/settings.ts';
 import { rememberStore } from '../home/store-address.ts';
 import { withTimeout } from '../base/time.ts';
@@ -35,7 +36,6 @@ interface StoreOptions {
   exitIfRemoved?: () => void;
 }
 
-const OLDEST_REDIS = '6.2';
 const MAX_RECONNECT_DELAY_MS = 250;
 const REACH_TIMEOUT_MS = 6000;
 /** A connection that owes a reply for this long is replaced. It must be longer than any blocking command. */
@@ -123,6 +123,13 @@ function jsonForLua(value: object): string {
   return JSON.stringify(value).replaceAll(/\\\\|\\ud[89a-f]../g, (escape) => (escape === '\\\\' ? escape : '\uFFFD'));
 }
 
+/** The members of these sorted sets with their scores, lowest first. Redis 6.0 has no `ZUNION`. */
+export async function unionOf(store: Store, sets: string[]): Promise<[member: string, score: number][]> {
+  const flat = (await runScript<string[][]>(store, 'ranges', '', { sets })).flat();
+  const scores = new Map(flat.flatMap((member, at) => (at % 2 === 0 ? [[member, Number(flat[at + 1])] as const] : [])));
+  return [...scores].toSorted(([, one], [, other]) => one - other);
+}
+
 /** Redis's clock, on which every stored time is. */
 export async function storeTime(store: Store): Promise<number> {
   const [seconds, micros] = await store.time();
@@ -159,11 +166,23 @@ export function assertNotOutOfMemory(error: unknown): void {
   });
 }
 
-/** Refuses a Redis without `ZADD GT`. It would stop half-way through a script, and scripts are never rolled back. */
+const clusterRefusal = (): SurfError =>
+  new SurfError('redis_unsafe', 'SURF_REDIS_URL names a Redis Cluster, which surf does not support.', {
+    hint: 'Run `surf down`. Then name a single server (`cluster-enabled no`), or unset it to use a private one.',
+  });
+
+/** Explains an error that only a node of a cluster gives. */
+export function assertNotFromCluster(error: unknown): void {
+  if (error instanceof Error && /^(MOVED|ASK|CLUSTERDOWN|CROSSSLOT|TRYAGAIN) /.test(error.message))
+    throw clusterRefusal();
+}
+
+/** Refuses a cluster, and a Redis that lacks commands. Either could stop a script half-way, which is never rolled back. */
 export async function assertSupportedVersion(store: Store): Promise<void> {
   const about = (await store.info('server').catch(assertAuthenticated)) ?? '';
+  if (/^(redis|server)_mode:cluster/m.test(about)) throw clusterRefusal();
   const [, version] = /^redis_version:(\S+)/m.exec(about) ?? [];
-  if (version && version.localeCompare(OLDEST_REDIS, 'en', { numeric: true }) < 0)
+  if (version && !isAtLeast(version, OLDEST_REDIS))
     throw new SurfError('redis_unsafe', `Redis ${version} is too old: surf needs ${OLDEST_REDIS} or later.`, {
       hint: 'Install a newer Redis or Valkey, or name one in SURF_REDIS_URL. Then run `surf down`, and the command again.',
     });

@@ -3,7 +3,7 @@ import { runStates } from '../../machines/workflow/state.ts';
 import { isRunId } from '../contract/ids.ts';
 import type { RecordDump } from './archive.ts';
 import { advance } from './advance.ts';
-import type { Store } from './connection.ts';
+import { unionOf, type Store } from './connection.ts';
 import { pointsToNewer } from './create.ts';
 import { pointersTo, recordIn, reinstateDump } from './record-dumps.ts';
 import { keys } from './keys.ts';
@@ -49,7 +49,7 @@ const openRunSets = runStates
   .filter((state) => state !== 'completed' && state !== 'cancelled')
   .map((state) => keys.runs(state));
 
-const idsIn = (store: Store, sets: string[]): Promise<string[]> => store.zunion(sets.length, ...sets);
+const idsIn = async (store: Store, sets: string[]): Promise<string[]> => (await unionOf(store, sets)).map(([id]) => id);
 
 async function distrustRounds(store: Store, profiles: string[]): Promise<number> {
   let waiting = 0;

@@ -4,7 +4,7 @@ local now = clock[1] * 1000 + math.floor(clock[2] / 1000)`;
 
 /**
  * Moves a record into its sorted sets and out of the others, then makes the plain writes. The hash's field `places`
- * lists the sets that the record is in.
+ * lists the sets that the record is in. `ZADD GT` is done by hand, since Redis 6.0 lacks it.
  */
 const apply = `
 local function apply(round, change)
@@ -14,7 +14,13 @@ local function apply(round, change)
   end
   for key, score in pairs(change.indexes) do redis.call('ZADD', key, score, change.id) end
   redis.call('HSET', round, 'places', cjson.encode(change.indexes))
-  for _, write in ipairs(change.writes) do redis.call(unpack(write)) end
+  for _, write in ipairs(change.writes) do
+    if write[1] ~= 'ZADD' or write[3] ~= 'GT' then
+      redis.call(unpack(write))
+    elseif tonumber(write[4]) > (tonumber(redis.call('ZSCORE', write[2], write[5])) or -math.huge) then
+      redis.call('ZADD', write[2], write[4], write[5])
+    end
+  end
 end`;
 
 /** BullMQ keeps a job's lock at `<job key>:lock`. That layout is internal: a contract test guards it. */
@@ -61,6 +67,12 @@ return {
   redis.call('LRANGE', args.samples, 0, -1),
   redis.call('ZSCORE', args.askedOrder, args.id),
 }`,
+
+  /** Reads several sorted sets at one moment, so that an id that moves between them is not missed. */
+  ranges: `
+local ranges = {}
+for at, set in ipairs(cjson.decode(ARGV[1]).sets) do ranges[at] = redis.call('ZRANGE', set, 0, -1, 'WITHSCORES') end
+return ranges`,
 
   /** Keeps a record in Redis for a minute and returns 1 or, if it is not there, returns the machine that archived it. */
   hold: `

@@ -27,7 +27,7 @@ test.for([
   });
 });
 
-test('a Redis older than 6.2 is refused', async () => {
+test('a Redis older than 6.0 is refused', async () => {
   const redis = await startRedis();
   onTestFinished(redis.stop);
   using store = connect(redis.url);
@@ -37,8 +37,9 @@ test('a Redis older than 6.2 is refused', async () => {
     return assertSupportedVersion(store);
   };
 
-  await expect(checkAs('6.0.16')).rejects.toThrow('Redis 6.0.16 is too old');
-  for (const version of ['6.2.0', '7.0.15', '10.0.1']) await expect(checkAs(version)).resolves.toBeUndefined();
+  await expect(checkAs('5.0.14')).rejects.toThrow('Redis 5.0.14 is too old');
+  for (const version of ['6.0.16', '6.2.0', '7.0.15', '10.0.1'])
+    await expect(checkAs(version)).resolves.toBeUndefined();
 });
 
 test('a commit outlives the death of Redis, and the next waits for its return', async () => {

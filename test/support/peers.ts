@@ -27,10 +27,14 @@ export const findNode = (major: number): string | undefined =>
 
 /** A Node of this very major version. */
 export function fetchNode(major: number): string | undefined {
-  if (ownMajor === major) return process.execPath;
-  const prefix = join(PEERS, `node-${major}`);
-  const node = join(prefix, 'bin/node');
-  if (!existsSync(node) && findProgram('micromamba'))
-    execFileSync('micromamba', ['create', '-yq', '-p', prefix, '-c', 'conda-forge', `nodejs=${major}`]);
-  return existsSync(node) ? node : undefined;
+  return ownMajor === major ? process.execPath : fetchProgram(`nodejs=${major}`, 'node', `node-${major}`);
+}
+
+/** Installs a package from conda-forge, once, in the folder `name`. Undefined without micromamba. */
+export function fetchProgram(spec: string, program: string, name: string): string | undefined {
+  const prefix = join(PEERS, name);
+  const path = join(prefix, 'bin', program);
+  if (!existsSync(path) && findProgram('micromamba'))
+    execFileSync('micromamba', ['create', '-yq', '-p', prefix, '-c', 'conda-forge', spec]);
+  return existsSync(path) ? path : undefined;
 }

@@ -1,13 +1,15 @@
 import { setMaxListeners } from 'node:events';
+import type { Socket } from 'node:net';
 import type { Services } from '../../src/engine/services.ts';
 import { failureOf } from '../../src/base/errors.ts';
-import { listenPrivately, serveRequest } from '../../src/daemon/sockets.ts';
+import { listenPrivately } from '../../src/daemon/listener.ts';
+import { serveRequest } from '../../src/daemon/sockets.ts';
 import type { PageTask } from '../../src/engine/tabs/page-task.ts';
 import type { Connections } from './connections.ts';
 
 /** Takes browser commands from the daemon. Their arguments and results pass over this socket, and never enter Redis. */
 export function servePages({ paths, log }: Services, connections: Connections): void {
-  listenPrivately(paths.pagesSocket, (socket) =>
+  const accept = (socket: Socket): void =>
     serveRequest(socket, async (message, gone, send) => {
       const task = message as PageTask;
       const over = new AbortController();
@@ -26,6 +28,6 @@ export function servePages({ paths, log }: Services, connections: Connections): 
       } finally {
         over.abort();
       }
-    }),
-  );
+    });
+  void listenPrivately(paths.pagesSocket, accept, log);
 }

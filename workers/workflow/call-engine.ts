@@ -1,4 +1,4 @@
-import { SurfError } from '../../src/base/errors.ts';
+import { errorOf, SurfError } from '../../src/base/errors.ts';
 import { requestWithRetry } from '../../src/client/retry.ts';
 import { build, type Caller } from '../../src/contract/protocol.ts';
 import type { Services } from '../../src/engine/services.ts';
@@ -16,14 +16,14 @@ export async function callEngine<Output>(
     input,
     caller: { build, via: 'workflow' as const, settings, session, hasSecretInput, hidesSecrets },
   };
-  return (await requestWithRetry(paths.socket, request, {
+  return (await requestWithRetry(paths.daemonSocket, request, {
     timeoutMs: Infinity,
     signal,
     onCut() {
       throw new SurfError('outcome_unknown', `The daemon stopped during ${command}.`);
     },
     onFailure(failure) {
-      throw new SurfError(failure.code, failure.message, failure);
+      throw errorOf(failure);
     },
   })) as Output;
 }

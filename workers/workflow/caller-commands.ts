@@ -1,5 +1,5 @@
 import type { Fields, Json } from '../../machines/workflow/plan.ts';
-import { SurfError, type Failure } from '../../src/base/errors.ts';
+import { errorOf, type Failure } from '../../src/base/errors.ts';
 import { prepareSources, queuePromptless } from '../../src/client/enqueue.ts';
 import { withImpliedWait } from '../../src/client/wait.ts';
 import type { CompatResult, Host } from '../../src/compat/compat-command.ts';
@@ -9,7 +9,7 @@ import { commands, type CommandName, type InputOf } from '../../src/contract/ind
 
 /** An output as a run stores it. An `error` beside it fails the step. */
 function valueOf(output: object, error?: Failure): Json {
-  if (error) throw new SurfError(error.code, error.message, error);
+  if (error) throw errorOf(error);
   return JSON.parse(JSON.stringify(output)) as Json;
 }
 

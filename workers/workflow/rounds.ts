@@ -2,7 +2,7 @@ import type { StepEvent } from '../../machines/workflow/events.ts';
 import { isOwnVerb, type Fields, type Json } from '../../machines/workflow/plan.ts';
 import type { Run, Task } from '../../machines/workflow/record.ts';
 import { tasksOf } from '../../machines/workflow/tasks.ts';
-import { failureOf, messageOf, SurfError } from '../../src/base/errors.ts';
+import { failureOf, messageOf, errorOf, SurfError } from '../../src/base/errors.ts';
 import { poll } from '../../src/base/poll.ts';
 import { enqueue } from '../../src/client/enqueue.ts';
 import { prepare } from '../../src/client/prepare.ts';
@@ -49,7 +49,7 @@ async function makeRequest(context: StepContext, tool: string, given: Fields, la
   const command = compatCommandNamed(tool)!;
   const queued = await command.phases!.queue(parseInput(command, given), { ...caller, key });
   if ('id' in queued) return queued.id;
-  throw new SurfError(queued.error!.code, queued.error!.message, queued.error);
+  throw errorOf(queued.error!);
 }
 
 /** Has a compat command use the result of its round, and returns the step's value. */

@@ -1,7 +1,7 @@
 import { mayBeOnScreen } from '../../browser/hub/live-tabs.ts';
 import { withSession } from '../../browser/links/isolated-world.ts';
 import { requestWithRetry } from '../../client/retry.ts';
-import { failureOf, SurfError, type Failure } from '../../base/errors.ts';
+import { errorOf, failureOf, SurfError, type Failure } from '../../base/errors.ts';
 import { effectOf, type PageCommand } from '../../contract/page/define.ts';
 import type { TargetInput } from '../../contract/tabs/fields.ts';
 import { onPageCommands, type OnPageCommandName } from '../../contract/page/index.ts';
@@ -38,7 +38,7 @@ async function explainFailure(error: Failure, tab: Target): Promise<SurfError> {
     return new SurfError('outcome_unknown', 'The link to the browser was lost. The outcome is unknown.');
   if (now === undefined) return closedMeanwhile(tab);
   if (now) assertWebPage(now);
-  return new SurfError(error.code, error.message, error);
+  return errorOf(error);
 }
 
 /** Navigates away from a page that hung or opened a dialog before surf attached, since nothing else can reach it. */

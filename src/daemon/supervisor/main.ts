@@ -5,18 +5,20 @@ import { launchEngineProcess } from '../../home/launch.ts';
 import { openLog } from '../../home/log.ts';
 import { machineName } from '../../home/machine.ts';
 import { pathsOf } from '../../home/paths.ts';
+import { createIdentityLock } from '../../home/process-identity.ts';
 import { processIdOf, ProcessFile } from '../../home/processes.ts';
 import { HEARTBEAT_INTERVAL_MS } from '../../home/heartbeat.ts';
 import { isStopRequested } from '../../home/stop-request.ts';
 import { takeSupervisorLock } from '../../home/supervisor-lock.ts';
 import { RedisStarter } from './redis-starter.ts';
-import { redisPulse } from './redis.ts';
+import { RedisProbe } from './redis.ts';
 import { SupervisedProcess } from './supervised-process.ts';
 
 const configuration = engineConfiguration();
 const { freezeSeconds, redisUrl } = configuration.settings;
 const paths = pathsOf(configuration);
-const lock = takeSupervisorLock(paths, processIdOf(process.pid)!) ?? process.exit(0);
+const self = createIdentityLock(paths.run)?.assignTo(process.pid) ?? processIdOf(process.pid)!;
+const lock = takeSupervisorLock(paths, self) ?? process.exit(0);
 
 const log = openLog(paths, 'supervisor');
 const home = new RemovalWatch(paths);
@@ -30,29 +32,30 @@ const processes = (['daemon', 'worker'] as const).map((name) => {
     ...common,
     name,
     file,
-    launch: () => launchEngineProcess(paths, name),
+    launch: (locks) => launchEngineProcess(paths, name, process.env, locks),
     pulse: () => file.lastBeat(),
   });
 });
-if (!redisUrl) {
-  const starter = new RedisStarter(paths, log, check);
-  processes.unshift(
-    new SupervisedProcess({
+const probe = new RedisProbe(paths.redisSocket, () => rmSync(paths.redisFailure, { force: true }));
+const starter = new RedisStarter(paths, log, probe, check);
+const redis = redisUrl
+  ? undefined
+  : new SupervisedProcess({
       ...common,
       name: 'Redis server',
       file: ProcessFile.of(paths, 'redis'),
       mayStart: () => mayStart() && !starter.isRepairing,
-      launch: () => starter.launch(),
-      pulse: redisPulse(paths, () => rmSync(paths.redisFailure, { force: true })),
-    }),
-  );
-}
+      launch: (locks) => starter.launch(locks),
+      findRunning: () => starter.findRunning(),
+      pulse: () => probe.pulse(),
+    });
 
 function check(): void {
   home.check();
   if (isStopRequested(paths)) process.exit(0);
   lock.beat();
-  for (const supervised of processes) supervised.check();
+  if (probe.hasLostSocket) redis?.restart('has lost its socket file');
+  for (const supervised of [redis, ...processes]) supervised?.check();
 }
 check();
 home.check();

@@ -5,8 +5,9 @@ import type { EngineView } from '../../contract/views/engine.ts';
 import { failure, failureOf, SurfError } from '../../base/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import { isInstalled } from '../../home/extension.ts';
-import { findBrowser, findDisplay, findRedis, HEADLESS_WARNING } from '../../home/programs.ts';
+import { findBrowser, findDisplay, HEADLESS_WARNING } from '../../home/programs.ts';
 import { redisFailure } from '../../home/redis-errors.ts';
+import { findRedis } from '../../home/redis-server.ts';
 import { withoutPassword } from '../../home/settings.ts';
 import type { LocalHandler } from '../handler.ts';
 import { checkFolder, checkHost, checkRegistration } from '../setup/extension/checks.ts';
@@ -43,9 +44,10 @@ async function engine(client: Client): Promise<string> {
 }
 
 function privateRedis({ paths }: Client): string {
+  const program = findRedis(paths);
   const trouble = redisFailure(paths);
   if (trouble) throw trouble;
-  return findRedis();
+  return program;
 }
 
 /** The checks for what the store has to report, if anything: its last repair, and output files not yet written. */
@@ -130,7 +132,7 @@ export const doctor: LocalHandler<'doctor'> = async ({ fix, browser, send, repla
   if (site.profile) throw new SurfError('bad_usage', '--profile needs --provider or --round.');
   const { paths, configuration } = client;
   const { redisUrl, cdpUrl, chrome } = configuration.settings;
-  const checks = [await check('redis', () => (redisUrl ? withoutPassword(redisUrl) : findRedis()))];
+  const checks = [await check('redis', () => (redisUrl ? withoutPassword(redisUrl) : findRedis(paths)))];
   const hasRedis = checks[0]!.ok;
   if (hasRedis) checks.push(await check('engine', () => engine(client)));
   // Only a failed start of the engine shows that the private Redis cannot start.
