@@ -3,7 +3,7 @@ import { SurfError } from '../base/errors.ts';
 import { engineEnvironment } from '../home/engine-environment.ts';
 import { launchEngineProcess } from '../home/launch.ts';
 import { makeHome, pathsOf, type Paths } from '../home/paths.ts';
-import { isAlive, ProcessFile, terminate, type ProcessId } from '../home/processes.ts';
+import { isAlive, ProcessFile, signal, terminate, type ProcessId } from '../home/processes.ts';
 import { findRedis } from '../home/redis-server.ts';
 import type { Configuration } from '../home/settings.ts';
 import { requestStop } from '../home/stop-request.ts';
@@ -44,7 +44,8 @@ export async function stopEngine(paths: Paths, { isRestart = false } = {}): Prom
   const stop = async (name: string, running: ProcessId | undefined): Promise<void> => {
     if (!running) return;
     await terminate(running, STOP_GRACE_MS);
-    if (isAlive(running)) left.push(`${name} (${running.pid})`);
+    // One that can be killed is only slow to go.
+    if (!signal(running, 'SIGKILL') && isAlive(running)) left.push(`${name} (${running.pid})`);
     else stopped.push(name);
   };
   await stop('supervisor', supervisorFile(paths).living());

@@ -52,12 +52,16 @@ export function isAlive(target: ProcessId): boolean {
   return (known ? remember(target, known) : freshVerdict(target)) !== 'dead';
 }
 
-/** Sends a signal, if the pid is known to be that process's. `group` reaches its children too, if it was started detached. */
-export function signal(target: ProcessId, name: NodeJS.Signals, group = false): void {
+/**
+ * Sends a signal if the pid is known to be that process's, and says whether it did. `group` reaches its children too, if
+ * it was started detached.
+ */
+export function signal(target: ProcessId, name: NodeJS.Signals, group = false): boolean {
   try {
-    if (freshVerdict(target) === 'alive') process.kill(group ? -target.pid : target.pid, name);
+    return freshVerdict(target) === 'alive' && process.kill(group ? -target.pid : target.pid, name);
   } catch {
     // The process ended between the check and the signal, or a sandbox refuses signals.
+    return false;
   }
 }
 
