@@ -56,7 +56,10 @@ test('nginx: TLS, gzip, Brotli, a redirect, limit_req and a proxy', async ({ ski
     writeFileSync(join(folder, name), text);
   const server = spawn(nginx!, ['-e', 'stderr', '-c', join(folder, 'conf')], { stdio: 'ignore' });
   const closed = once(server, 'close');
-  onTestFinished(async () => void (server.kill() && (await closed)));
+  onTestFinished(async () => {
+    server.kill();
+    await closed;
+  });
   await vi.waitUntil(() => existsSync(join(folder, 'pid')), 20_000);
   const at = (path: string) => `https://localhost:${free.port}/${path}`;
 

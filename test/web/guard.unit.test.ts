@@ -31,7 +31,7 @@ test('an IPv4 address is judged the same in each of its IPv6 forms', () => {
   const property = fc.property(fc.ipV4(), (ip) =>
     [`::ffff:${ip}`, `64:ff9b::${ip}`].every((form) => isPrivateAddress(form) === isPrivateAddress(ip)),
   );
-  fc.assert(property, { seed: 21, numRuns: 500 });
+  expect(fc.check(property, { seed: 21, numRuns: 500 }).counterexample).toBeNull();
 });
 
 test('one private answer among public ones refuses the name', async () => {
@@ -79,7 +79,7 @@ test('whatever is typed gives an http address or a refusal', () => {
       }
     },
   );
-  fc.assert(property, { seed: 21, numRuns: 500 });
+  expect(fc.check(property, { seed: 21, numRuns: 500 }).counterexample).toBeNull();
 });
 
 test('Retry-After is read as seconds or as a date', () => {

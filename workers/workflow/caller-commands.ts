@@ -27,7 +27,7 @@ async function runLocal(name: CommandName, input: object, { local }: Host): Prom
   // What such a command prints is the step's value, and its fields are the value's details.
   const command: Command = commands[name];
   const printed = command.printsContent === true && !output.error && { text: command.text(output, input as never) };
-  return valueOf({ ...output, ...printed }, output.error);
+  return valueOf({ ...(output as object), ...printed }, output.error);
 }
 
 async function runOwn(name: CommandName, input: object, host: Host): Promise<Json> {

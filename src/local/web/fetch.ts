@@ -7,7 +7,8 @@ import type { LocalCall } from '../handler.ts';
 export type FetchInput = FetchFields & { url: string[]; content_limit?: number };
 
 /** A page as the command gives it, with its content cut to whole characters within `limit` bytes, unless that is 0. */
-function viewOf({ text: _, ...page }: Fetched & { text: string }, limit: number): Fetched {
+function viewOf(fetched: Fetched & { text: string }, limit: number): Fetched {
+  const { text: _text, ...page } = fetched;
   if (!limit) return page;
   if (page.contentBytes <= limit) return { ...page, contentLimitBytes: limit };
   const { read } = new TextEncoder().encodeInto(page.content, new Uint8Array(limit));
