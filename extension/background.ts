@@ -3,6 +3,7 @@ import { callHandler, type EngineState } from './calls.ts';
 import { groupedTabs } from './group.ts';
 import { log, messageOf } from './log.ts';
 import { storedTabs, setListed } from './storage.ts';
+import { clearLocationPermissions } from './permissions.ts';
 import { EnginePort } from './port.ts';
 import { Sessions } from './sessions.ts';
 import { listTargets } from './targets.ts';
@@ -18,6 +19,7 @@ const port: EnginePort = new EnginePort(
   () => {
     engineState = { ...engineState, rounds: [] };
     void sessions.detachAll();
+    clearLocationPermissions();
   },
 );
 
@@ -64,4 +66,5 @@ addEventListener('unhandledrejection', ({ reason }) => log('error', messageOf(re
 log('info', `Started ${chrome.runtime.getManifest().version_name}.`);
 void chrome.alarms.create('wake', { periodInMinutes: WAKE_EVERY_MINUTES });
 void sessions.detachAll();
+clearLocationPermissions();
 port.open();

@@ -5,6 +5,7 @@ import { listGroups, moveTab, setGroup, setWindowBounds } from './tab-layout.ts'
 import { groupedTabs, leaveGroup } from './group.ts';
 import { bookmarkAndHistoryCalls } from './bookmarks-and-history.ts';
 import { messageOf, readLog } from './log.ts';
+import { setLocationPermission } from './permissions.ts';
 import { beginRun, keepRunIdForReload, ownRunId, profileId } from './storage.ts';
 import type { Call } from './port.ts';
 import type { Sessions } from './sessions.ts';
@@ -93,6 +94,7 @@ export function callHandler(sessions: Sessions, show: (engineState: EngineState)
   const calls: Record<string, (params: never) => Promise<object | void>> = { ...own, ...browser };
 
   async function perform({ method, params = {}, sessionId }: Call): Promise<object | void> {
+    if (method === 'Browser.setPermission' && chrome.contentSettings) return setLocationPermission(params as never);
     if (sessionId) return sessions.send(sessionId, method, params);
     if (!Object.hasOwn(calls, method)) throw cdpError(-32_601, `'${method}' wasn't found`);
     return calls[method]!(params as never);

@@ -9,13 +9,17 @@ export function writeLine(socket: Socket, message: unknown): void {
  * Reads JSON Lines from a socket, and cuts off a peer that sends anything else. `readline` would not do: it has no size
  * limit and, in newer Nodes, also splits at U+2028 inside strings.
  */
-export function readLines(socket: Socket, receive: (message: never) => void): void {
+export function readLines(
+  socket: Socket,
+  receive: (message: never) => void,
+  { separator = '\n', maxChars = MAX_MESSAGE_CHARS } = {},
+): void {
   let pending = '';
   socket.setEncoding('utf8').on('data', (chunk: string) => {
-    const lines = chunk.split('\n');
+    const lines = chunk.split(separator);
     lines[0] = pending + lines[0];
     pending = lines.pop() ?? '';
-    if (pending.length > MAX_MESSAGE_CHARS) socket.destroy();
+    if (pending.length > maxChars) socket.destroy();
     for (const line of lines) {
       const message = parseJson(line);
       if (typeof message !== 'object' || message === null) return void socket.destroy();

@@ -32,7 +32,7 @@ function tunnelCommand(url: string): string {
 /** `login`. If the browser has no screen, it prints how to sign in through the dashboard. */
 export async function login(input: InputOf<'login'>, { client, json, signal }: Invocation): Promise<number> {
   const opened = await client.call('login', input, { signal });
-  if (opened.visible) return printResult(json, opened, loginText(opened));
+  if (opened.visible || opened.window === 'closed') return printResult(json, opened, loginText(opened));
   const { url } = await client.call('dashboard', {}, { signal });
   const remote = { ssh: tunnelCommand(url), sign_in_url: `${url}#/tabs/${opened.tab_id}` };
   const text = `${opened.url} is open in the engine's browser, which has no screen. On your own computer, run:

@@ -9,6 +9,8 @@ import type { EngineEvent } from '../store/event-bus.ts';
 import { tabRegistry } from '../store/tabs.ts';
 import { Admission } from './admission.ts';
 import { followExtensions } from './extensions.ts';
+import { quitIdleBrowsers } from './idle-browsers.ts';
+import { listenPrivately } from './listener.ts';
 
 /** Whether an event concerns these accounts. A new round may name several profiles, but its event names only the first. */
 function concernsAccounts(event: EngineEvent, accounts: string[]): boolean {
@@ -21,7 +23,11 @@ function concernsAccounts(event: EngineEvent, accounts: string[]): boolean {
 export function serveProfiles(services: Services): Hub {
   const { settings, paths, store, eventBus, machine, log } = services;
   const extensions = new Extensions(paths, linkTimes(settings));
-  const browserOf = browserSources((name) => localProfile(services, name), settings, extensions);
+  const browserOf = browserSources(
+    (name) => localProfile(services, name),
+    { paths, settings, listen: (path, accept) => void listenPrivately(path, accept, log) },
+    extensions,
+  );
   const hub = new Hub(browserOf, extensions, tabRegistry(store), {
     owner: machine,
     pageMs: settings.pageSeconds * 1000,
@@ -50,5 +56,6 @@ export function serveProfiles(services: Services): Hub {
   if (settings.redisUrl)
     setInterval(() => store.status === 'ready' && void renewPresence(services, hub), PRESENCE_EVERY_MS);
   followExtensions(services, hub);
+  void quitIdleBrowsers(services, hub);
   return hub;
 }

@@ -22,10 +22,12 @@ export function renewPresence(services: Services, hub: Hub): Promise<void> {
   const { store, settings, paths, machine } = services;
   const profiles = localProfileNames(services).map((name) => {
     const { profile, trouble } = hub.browserOf(name);
+    // A waiting round shows only this message, and a managed browser's remedy depends on the cause.
+    const remedy = profile.kind === 'managed' ? ` ${trouble?.hint}` : '';
     return {
       name,
       kind: profile.kind,
-      trouble: trouble ? { code: trouble.code, message: trouble.message } : null,
+      trouble: trouble ? { code: trouble.code, message: trouble.message + remedy } : null,
     } as const;
   });
   return writePresence(store, {

@@ -1,6 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Stream } from 'node:stream';
 import { nodePath } from './node-path.ts';
 import { distPath, type Paths } from './paths.ts';
 
@@ -8,21 +9,21 @@ export const stderrLogOf = (paths: Paths): string => join(paths.logs, 'stderr.tx
 
 /**
  * Starts a program in its own process group and off the caller's pipes, so that neither an agent's timeout nor Ctrl-C
- * reaches it. It inherits the descriptors `locks`, and so holds their locks until it ends.
+ * reaches it. It inherits `descriptors` from 3 on, and so holds their locks or pipes until it ends.
  */
 export function launch(
   paths: Paths,
   program: string,
   args: string[],
   env = process.env,
-  locks: number[] = [],
+  descriptors: (number | Stream)[] = [],
 ): ChildProcess {
   const crashes = openSync(stderrLogOf(paths), 'a', 0o600);
   const child = spawn(program, args, {
     cwd: paths.home,
     env,
     detached: true,
-    stdio: ['ignore', crashes, crashes, ...locks],
+    stdio: ['ignore', crashes, crashes, ...descriptors],
   });
   closeSync(crashes);
   child.unref();

@@ -119,6 +119,13 @@ export function makeSocketFolder(socket: string): void {
   assertOwnedByUser(privateFolder());
 }
 
+/** Where to put a socket that belongs at `path`, in the home's `run` folder. Only the user can reach it. */
+export function privateSocket(path: string): string {
+  const socket = socketAt(path);
+  makeSocketFolder(socket);
+  return socket;
+}
+
 export function makeHome(paths: Paths): void {
   for (const folder of [paths.run, paths.logs, paths.receipts, paths.redisData, dirname(paths.socket)]) {
     mkdirSync(folder, { recursive: true, mode: 0o700 });

@@ -191,6 +191,12 @@ const table = {
     meaning: 'How long a tab that `--create-tab` opened stays open after its last round',
     ...amount(24),
   },
+  browserIdleMinutes: {
+    variable: 'SURF_BROWSER_IDLE_MINUTES',
+    scope: 'engine',
+    meaning: 'How long a managed browser that nothing needs stays open; 0 keeps it open',
+    ...amount(10),
+  },
   minFreeMegabytes: {
     variable: 'SURF_MIN_FREE_MB',
     scope: 'engine',

@@ -1,27 +1,45 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { chromeAddress, launchChrome, type Launch } from '../browser/links/chrome.ts';
-import { terminate } from '../home/processes.ts';
+import { launchChromeOnPipe, type Launch } from '../browser/links/chrome.ts';
+import type { Link, LinkTimes } from '../browser/links/link.ts';
+import { openPipeLink } from '../browser/links/pipe-link.ts';
+import { startFailure } from '../browser/links/start-failure.ts';
+import { terminate, type ProcessId } from '../home/processes.ts';
 
-export interface ScratchBrowser extends AsyncDisposable {
-  cdpUrl: string;
-  /** A temporary folder, which is removed with the browser. */
-  scratch: string;
+export interface ScratchFolder extends Disposable {
+  path: string;
 }
 
-/** Starts a browser with a throwaway profile. */
-export async function startScratchBrowser(launch: Omit<Launch, 'profileDir'>): Promise<ScratchBrowser> {
-  const scratch = mkdtempSync(join(tmpdir(), 'surf-sim-'));
-  const profileDir = join(scratch, 'browser');
-  const browser = await launchChrome({ ...launch, profileDir });
+/** A temporary folder, which is removed when it is disposed of. */
+export function scratchFolder(): ScratchFolder {
+  const path = mkdtempSync(join(tmpdir(), 'surf-sim-'));
+  return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true, maxRetries: 5 }) };
+}
+
+export interface ScratchBrowser extends AsyncDisposable {
+  link: Link;
+  process: ProcessId;
+  profileDir: string;
+}
+
+/** Starts a browser with a throwaway profile, linked over a pipe. It quits with this process, even if that is killed. */
+export async function startScratchBrowser(
+  options: Omit<Launch, 'profileDir'>,
+  times: LinkTimes,
+): Promise<ScratchBrowser> {
+  const folder = scratchFolder();
+  const launch = { ...options, profileDir: folder.path };
+  let browser: ProcessId | undefined;
   const dispose = async (): Promise<void> => {
-    await terminate(browser, 2000, true);
-    rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+    if (browser) await terminate(browser, 2000, true);
+    folder[Symbol.dispose]();
   };
   try {
-    const { host } = new URL(await chromeAddress(browser, profileDir));
-    return { cdpUrl: `http://${host}`, scratch, [Symbol.asyncDispose]: dispose };
+    const started = await launchChromeOnPipe(launch);
+    browser = started.browser;
+    const link = await openPipeLink(started.pipe, 'scratch', times).catch(() => Promise.reject(startFailure(launch)));
+    return { link, process: browser, profileDir: folder.path, [Symbol.asyncDispose]: dispose };
   } catch (error) {
     await dispose();
     throw error;

@@ -1,6 +1,8 @@
+import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { signal } from '../../src/home/processes.ts';
+import { signal, type ProcessId } from '../../src/home/processes.ts';
 import { killHost, reloadExtension } from '../support/extension.ts';
+import { holderSocket, managedBrowser, managedHosts } from '../support/managed.ts';
 import type { World } from '../support/world.ts';
 import type { Dice } from './model/dice.ts';
 
@@ -17,7 +19,28 @@ const narrowWindows = [
 /** On either side of the lock and freeze times. */
 const LONGEST_FREEZE_MS = 4500;
 
-const cutLink = ({ cable, paths }: World) => (cable ? cable.cut() : killHost(paths));
+/** Cutting a pipe ends its browser, so there a second client takes the holder from the daemon. */
+function cutLink(world: World) {
+  if (world.cable) return world.cable.cut();
+  if (world.link === 'extension') return killHost(world.paths);
+  if (managedBrowser(world)?.link === 'pipe')
+    connect(holderSocket(world))
+      .on('error', () => {})
+      .end()
+      .resume();
+  else for (const host of managedHosts(world)) signal(host, 'SIGKILL');
+}
+
+async function strikeHolder(holder: ProcessId, dice: Dice): Promise<string> {
+  if (dice.below(2) === 0) {
+    signal(holder, 'SIGKILL');
+    return 'holder SIGKILL';
+  }
+  signal(holder, 'SIGSTOP');
+  await sleep(dice.below(LONGEST_FREEZE_MS));
+  signal(holder, 'SIGCONT');
+  return 'holder SIGSTOP';
+}
 
 /** Does one bad thing, and returns its name. */
 export async function strike(world: World, dice: Dice): Promise<string> {
@@ -26,9 +49,11 @@ export async function strike(world: World, dice: Dice): Promise<string> {
     while (!(await reloadExtension(world.person).catch(() => false))) await sleep(100);
     return 'extension reload';
   }
+  const holder = managedBrowser(world)?.holder;
+  if (holder && dice.below(6) === 0) return strikeHolder(holder, dice);
   if (dice.below(10) === 0) {
     if (dice.below(2) === 0) return world.restartBrowser().then(() => 'closed browser');
-    const tabs = await world.person.busyTabs();
+    const tabs = await world.person.busyTabs().catch(() => []);
     if (tabs.length > 0) await world.person.close(dice.pick(tabs)).catch(() => {});
     return 'closed tab';
   }

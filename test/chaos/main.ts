@@ -2,7 +2,7 @@ import { parseArgs } from 'node:util';
 import { runModel, simulate } from './model/index.ts';
 import { buildMutant } from './mutant.ts';
 import { runStorm } from './runs.ts';
-import { storm } from './storm.ts';
+import { storm, stormLinks } from './storm.ts';
 
 const count = (fallback: number) => ({ type: 'string', default: String(fallback) }) as const;
 const { values } = parseArgs({
@@ -12,7 +12,7 @@ const { values } = parseArgs({
     rounds: count(1000),
     'mutant-rounds': count(100),
     workflows: count(200),
-    link: { type: 'string', multiple: true, default: ['cdp', 'extension'] },
+    link: { type: 'string', multiple: true, default: [...stormLinks] },
     replay: { type: 'string' },
   },
 });
@@ -25,8 +25,8 @@ function require(holds: boolean, what: string) {
   if (!holds) process.exitCode = 1;
 }
 
-const unknownLink = values.link.find((name) => name !== 'cdp' && name !== 'extension');
-if (unknownLink) throw new Error(`--link is cdp or extension, not "${unknownLink}".`);
+const unknownLink = values.link.find((name) => !stormLinks.some((known) => known === name));
+if (unknownLink) throw new Error(`--link is one of ${stormLinks.join(', ')}, not "${unknownLink}".`);
 
 if (values.replay) {
   console.log(simulate(Number(values.replay), { trace: true }).trace.join('\n'));
@@ -40,7 +40,7 @@ if (runs > 0) {
   console.log(runModel(seed, runs));
 }
 
-for (const link of (['cdp', 'extension'] as const).filter((name) => rounds > 0 && values.link.includes(name))) {
+for (const link of stormLinks.filter((name) => rounds > 0 && values.link.includes(name))) {
   console.log(`\n${rounds} rounds on real Redis, Chromium and processes, link ${link}, seed ${seed}.`);
   const { sends, faults, sentTwice, lost, wrong, notCaptured, log } = await storm({
     rounds,

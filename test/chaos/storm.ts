@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RoundView } from '../../src/contract/rounds/views.ts';
 import { withTimeout } from '../../src/base/time.ts';
-import { shortTimes, startWorld, type World } from '../support/world.ts';
+import { shortTimes, startWorld, type World, type WorldOptions } from '../support/world.ts';
 import { strike } from './faults.ts';
 import { Dice } from './model/dice.ts';
 
@@ -13,10 +13,20 @@ const LOST_AFTER_MS = 180_000;
 /** Three ways for a reply to come: on the send's own request, on a stream that is older than the send, and on a socket. */
 const SITES = ['chatgpt', 'claude', 'grok'];
 
+/** A given browser over its port or the extension; a managed one through the extension (`managed`) or over its pipe. */
+export const stormLinks = ['cdp', 'extension', 'managed', 'pipe'] as const;
+
+const browsers: Record<(typeof stormLinks)[number], WorldOptions> = {
+  cdp: { link: 'cdp', relayed: true },
+  extension: { link: 'extension' },
+  managed: { link: 'cdp', managed: { link: 'extension' } },
+  pipe: { link: 'cdp', managed: { link: 'pipe' } },
+};
+
 export interface StormOptions {
   rounds: number;
   seed: number;
-  link?: World['link'];
+  link?: (typeof stormLinks)[number];
   dist?: string;
   /** Instead of a random one. */
   fault?: (world: World) => string;
@@ -78,7 +88,7 @@ export async function storm({ rounds, seed, link = 'cdp', dist, fault, onProgres
     SURF_SENTINEL_GRACE_SECONDS: '5',
     SURF_REAP_SECONDS: '1',
   };
-  const world = await startWorld({ link, relayed: link === 'cdp', dist, times, conditions: { tokenDelayMs: 15 } });
+  const world = await startWorld({ ...browsers[link], dist, times, conditions: { tokenDelayMs: 15 } });
   const [dice, faultDice] = [new Dice(seed), new Dice(seed + 1)];
   const trials: Trial[] = [];
   const faults: Record<string, number> = {};

@@ -16,9 +16,7 @@ const leftIn = (folder: string) => [
 test('demo runs its rounds, says what to do next, and leaves nothing behind', async ({ folder, home }) => {
   const { stdout, code } = await startSurf(['demo'], { env: { SURF_HOME: home, TMPDIR: folder } }).done;
 
-  expect(stdout).toMatch(
-    /A \*\*Bloom filter\*\*[^]+Timsort\.[^]+8 sends for 8 rounds[^]+npm link[^]+surf login chatgpt/,
-  );
+  expect(stdout).toMatch(/A \*\*Bloom filter\*\*[^]+Timsort\.[^]+8 sends for 8 rounds[^]+npm link[^]+surf setup/);
   expect(stdout).toMatch(/Danube.+\n.+coolingDown[^]+1970.+\n.+rollingOver[^]+kill -9.+\n.+ten\.\n.+recovering/);
   expect([code, existsSync(home)]).toEqual([0, false]);
   await expect.poll(() => leftIn(folder)).toEqual([]);

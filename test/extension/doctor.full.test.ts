@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { EXTENSION_ID } from '../../src/contract/extension-protocol.ts';
 import { extensionFiles } from '../../src/home/extension.ts';
-import { manifestUnder } from '../../src/local/setup/extension/registrations.ts';
+import { manifestUnder } from '../../src/home/extension-package.ts';
 import { startBrowser } from '../support/browser.ts';
 import { askChrome, killHost } from '../support/extension.ts';
 import { isFullRun, testWith } from '../support/fixtures.ts';

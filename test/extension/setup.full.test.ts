@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { EXTENSION_ID } from '../../src/contract/extension-protocol.ts';
 import { isWsl } from '../../src/home/wsl.ts';
-import { manifestUnder } from '../../src/local/setup/extension/registrations.ts';
+import { manifestUnder } from '../../src/home/extension-package.ts';
 import { start, SURF, test } from '../cli/shell.ts';
 import { test as testInWorld } from '../support/fixtures.ts';
 

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { shellQuote } from '../../src/base/shell-quote.ts';
 import { EXTENSION_ID, HOST_NAME } from '../../src/contract/extension-protocol.ts';
-import { manifestUnder } from '../../src/local/setup/extension/registrations.ts';
+import { manifestUnder } from '../../src/home/extension-package.ts';
 import { test } from '../cli/shell.ts';
 import { crash } from '../http/support.ts';
 import { startBrowser } from '../support/browser.ts';

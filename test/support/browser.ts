@@ -8,12 +8,29 @@ import type { Args, Method } from '../../src/browser/cdp-types.ts';
 
 const program = () => findBrowser(process.env.SURF_CHROME || null);
 
+/** The words with which Google's own builds of Chrome refuse the flag, in `extension_service.cc`. */
+const REFUSAL = '--load-extension is not allowed in Google Chrome, ignoring.';
+
+export interface LauncherOptions {
+  /** With `pipe` it stands in for branded Chrome, and drops `--load-extension`. `silent pipe` does not say so. */
+  link?: 'extension' | 'pipe' | 'silent pipe';
+  /** The debugging port for the test's `Person`, which the engine never uses. Null for none. */
+  personPort?: number | null;
+}
+
 /** A browser for the engine to manage, which can reach the simulator and nothing else. Each start adds a line to `launches`. */
-export function writeLauncher(folder: string, flags: string[]) {
+export function writeLauncher(folder: string, flags: string[], { link, personPort = 0 }: LauncherOptions = {}) {
   const file = join(folder, 'chrome');
+  const all = personPort === null ? flags : [...flags, `--remote-debugging-port=${personPort}`];
+  const refuse = link === 'pipe' ? `echo '${REFUSAL}' >&2` : ':';
+  const dropFlag = `for arg; do shift; case $arg in --load-extension=*) ${refuse};; *) set -- "$@" "$arg";; esac; done`;
   writeFileSync(
     file,
-    `#!/bin/sh\necho >> '${folder}/launches'\nexec '${program()}' ${flags.map((flag) => `'${flag}'`).join(' ')} "$@"\n`,
+    `#!/bin/sh
+echo >> '${folder}/launches'
+${link?.endsWith('pipe') ? dropFlag : ''}
+exec '${program()}' ${all.map((flag) => `'${flag}'`).join(' ')} "$@"
+`,
   );
   chmodSync(file, 0o755);
   return file;
@@ -23,6 +40,7 @@ export async function startBrowser(profileDir: string, flags: string[], xDisplay
   const process = await launchChrome({
     program: program(),
     profileDir,
+    port: 0,
     display: xDisplay ? 'screen' : 'headless',
     flags: xDisplay ? [...flags, '--ozone-platform=x11', `--display=${xDisplay}`] : flags,
   });

@@ -14,7 +14,7 @@ import { managedBrowsers } from '../../src/home/profiles.ts';
 import { loadConfiguration } from '../../src/home/settings.ts';
 import { supervisorFile } from '../../src/home/supervisor-lock.ts';
 import type { Conditions } from '../../src/simulator/conditions.ts';
-import { Person, startBrowser, writeLauncher } from './browser.ts';
+import { Person, startBrowser, writeLauncher, type LauncherOptions } from './browser.ts';
 import { DIST, startSurf, type RunOptions } from './cli.ts';
 import { installExtension } from './extension.ts';
 import { startRelay } from './relay.ts';
@@ -35,6 +35,9 @@ export const shortTimes = {
 /** The round and recovery tests run once with each: see vitest.config.ts. */
 export const usualLink = process.env.SURF_TEST_LINK === 'extension' ? 'extension' : 'cdp';
 
+/** SURF_TEST_MANAGED=extension or pipe runs a test of a given browser on a managed one instead. */
+const usualManagedLink = process.env.SURF_TEST_MANAGED === 'pipe' ? 'pipe' : 'extension';
+
 export interface WorldOptions {
   conditions?: Partial<Conditions>;
   /** Instead of `shortTimes`. */
@@ -47,7 +50,7 @@ export interface WorldOptions {
   /** An X display for that browser, which otherwise has no window. */
   xDisplay?: string;
   /** The engine starts the browser, rather than being given one. */
-  managed?: boolean;
+  managed?: boolean | LauncherOptions;
   /** The engine reaches its browser over `cable`. */
   relayed?: boolean;
   /** Leave the engine for the test to start. */
@@ -68,7 +71,7 @@ export async function startWorld({
   link = usualLink,
   hostRule,
   xDisplay,
-  managed,
+  managed = !!process.env.SURF_TEST_MANAGED,
   relayed,
   cold,
   pristine,
@@ -99,7 +102,7 @@ export async function startWorld({
     SURF_DESKTOP_NOTIFICATIONS: '0',
     ...(given
       ? link === 'cdp' && { SURF_CDP_URL: cable ? `http://127.0.0.1:${cable.port}` : given.url }
-      : { SURF_CHROME: writeLauncher(folder, site.browserFlags) }),
+      : { SURF_CHROME: writeLauncher(folder, flags, { link: usualManagedLink, ...(managed as LauncherOptions) }) }),
     ...(!pristine && {
       NODE_OPTIONS: `--require ${join(import.meta.dirname, 'saboteur.cjs')}`,
       SABOTAGE_DIR: sabotageDir,
@@ -170,9 +173,10 @@ export async function startWorld({
       return target;
     },
 
-    /** As a person would, with the browser that the engine was given. */
+    /** As a person would, with the browser that the engine was given. A managed one is killed, and left to the engine. */
     async restartBrowser() {
-      await given!.stop();
+      if (!given) return void world.signal('browser', 'SIGKILL');
+      await given.stop();
       given = await launch();
     },
 

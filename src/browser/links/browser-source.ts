@@ -1,26 +1,31 @@
+import pLimit from 'p-limit';
 import { failureOf, messageOf, SurfError, type Failure } from '../../base/errors.ts';
-import { terminate } from '../../home/processes.ts';
 import type { LocalProfile } from '../../home/profiles.ts';
-import { findBrowser, findDisplay } from '../../home/programs.ts';
-import type { Settings } from '../../home/settings.ts';
-import { chromeAddress, launchChrome } from './chrome.ts';
 import type { Extensions } from './extension/extensions.ts';
 import { FROZEN, linkTimes, openLink, type Link, type LinkTimes } from './link.ts';
+import { ManagedBrowser, type BrowserHost } from './managed/managed-browser.ts';
 
 /** Connects to a profile's browser: through its extension or its CDP address, or else by starting one. */
 export class BrowserSource {
   /** Why the last attempt to reach it failed, if it did. */
   trouble: Failure | undefined;
+  /** How often a link has been asked for, which shows whether the browser is in use. */
+  uses = 0;
+  /** The browser that surf runs for this profile. Only a profile of the kind `managed` has one. */
+  readonly managed: ManagedBrowser;
+  private readonly oneAtATime = pLimit(1);
+  private changes = 0;
   private opening: Promise<Link> | undefined;
   private latest: Link | undefined;
   private readonly times: LinkTimes;
 
   constructor(
     readonly profile: LocalProfile,
-    private readonly settings: Settings,
+    host: BrowserHost,
     private readonly extensions: Extensions,
   ) {
-    this.times = linkTimes(settings);
+    this.times = linkTimes(host.settings);
+    this.managed = new ManagedBrowser(profile, host);
   }
 
   /** The open link, if there is one. This never connects. */
@@ -30,13 +35,40 @@ export class BrowserSource {
 
   /** Whether a link could be had without starting a browser. */
   get isRunning(): boolean {
-    return this.profile.kind !== 'managed' || this.profile.process.living() !== undefined;
+    if (this.profile.kind !== 'managed') return true;
+    const { running } = this.managed;
+    return !!running && running.link !== 'none';
   }
 
   async link(): Promise<Link> {
-    if (this.connected) return this.connected;
-    this.opening ??= this.open().finally(() => (this.opening = undefined));
+    this.uses++;
+    if (this.connected && this.changes === 0) return this.connected;
+    this.opening ??= this.oneAtATime(() => this.connected ?? this.open()).finally(() => (this.opening = undefined));
     return this.opening;
+  }
+
+  /**
+   * Runs `work`, which may quit or restart the managed browser, while `link` waits. A round is stored as admitted before
+   * it asks for its link. So either `work` finds the round in the store, or the round gets the browser that comes after.
+   */
+  async change<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.changes++;
+    try {
+      return await this.oneAtATime(async () => {
+        const before = this.managed.running;
+        try {
+          return await work();
+        } finally {
+          // The link may not have noticed yet that its browser has gone.
+          if (this.managed.running?.pid !== before?.pid) {
+            this.latest?.close();
+            this.latest = undefined;
+          }
+        }
+      });
+    } finally {
+      this.changes--;
+    }
   }
 
   private async open(): Promise<Link> {
@@ -60,34 +92,20 @@ export class BrowserSource {
     });
   }
 
-  private async openManaged(): Promise<Link> {
-    const { folder, process: file } = this.profile;
-    const running = file.living();
-    if (running && this.latest?.cdp.ended.reason !== FROZEN) {
-      const link = await chromeAddress(running, folder)
-        .then((address) => openLink(address, this.times))
-        .catch(() => undefined);
-      if (link) return link;
-    }
-    if (running) await terminate(running, 0, true);
+  private openManaged(): Promise<Link> {
+    const hasFrozen = this.latest?.cdp.ended.reason === FROZEN;
     this.latest = undefined;
-    const browser = await launchChrome({
-      program: findBrowser(this.settings.chrome),
-      profileDir: folder,
-      display: findDisplay(),
-    });
-    file.write(browser);
-    return openLink(await chromeAddress(browser, folder), this.times);
+    return this.managed.link(hasFrozen);
   }
 }
 
 /** This machine's browsers, by profile. */
 export function browserSources(
   profileNamed: (name: string) => LocalProfile,
-  settings: Settings,
+  host: BrowserHost,
   extensions: Extensions,
 ): (name: string) => BrowserSource {
   const sources = new Map<string, BrowserSource>();
   return (name) =>
-    sources.get(name) ?? sources.set(name, new BrowserSource(profileNamed(name), settings, extensions)).get(name)!;
+    sources.get(name) ?? sources.set(name, new BrowserSource(profileNamed(name), host, extensions)).get(name)!;
 }

@@ -1,14 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import { SurfError } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
 import { processIdOf, isAlive, type ProcessId } from '../../home/processes.ts';
 import type { Display } from '../../home/programs.ts';
 import { debuggerUrl } from './link.ts';
+import { outputFile, startFailure } from './start-failure.ts';
 
-const START_TIMEOUT_MS = 30_000;
+export const START_TIMEOUT_MS = 30_000;
 const ASK_BY_HTTP = '?';
 const XVFB_SCREEN = '--server-args=-screen 0 1280x900x24';
 
@@ -17,23 +18,34 @@ export interface Launch {
   profileDir: string;
   display: Display;
   flags?: string[];
-  /** The debugging port. By default Chrome chooses a free one. */
+  /** A debugging port, which any user of the machine can reach. With 0, Chrome chooses a free one. */
   port?: number;
+  /** The first tab's address. The default is a blank tab, so that closing our last tab does not close the browser. */
+  url?: string;
+}
+
+/** Our ends of `--remote-debugging-pipe`. The browser quits when they close. */
+export interface Pipe {
+  toBrowser: Socket;
+  fromBrowser: Socket;
 }
 
 const portFile = (profileDir: string): string => join(profileDir, 'DevToolsActivePort');
+/** Under Xvfb, this file has the browser's own pid, since the process that we start is then `xvfb-run`. */
+export const innerPidFile = (profileDir: string): string => join(profileDir, 'surf-pid');
 
-/** Starts a browser in a process group of its own, so that it outlives us. */
-export async function launchChrome({ program, profileDir, display, flags = [], port = 0 }: Launch): Promise<ProcessId> {
-  mkdirSync(profileDir, { recursive: true, mode: 0o700 });
-  // Chrome writes this file only for a port that it chose.
-  writeFileSync(portFile(profileDir), port ? `${port}\n${ASK_BY_HTTP}` : '');
+/** `xvfb-run` may use descriptor 3 itself, so a pipe passes through it as 8 and 9. */
+function underXvfb(profileDir: string, hasPipe: boolean): string[] {
   const xvfb = ['xvfb-run', '--auto-servernum', `--auth-file=${join(profileDir, 'Xauthority')}`, XVFB_SCREEN];
-  const command = [
-    ...(display === 'xvfb' ? xvfb : []),
+  const movePipe = hasPipe ? '3<&8 4<&9 8<&- 9<&-' : '';
+  return [...xvfb, '/bin/sh', '-c', `echo $$ > "$0"; exec "$@" ${movePipe}`, innerPidFile(profileDir)];
+}
+
+export function commandOf({ program, profileDir, display, flags = [], port, url = 'about:blank' }: Launch): string[] {
+  return [
     program,
     `--user-data-dir=${profileDir}`,
-    `--remote-debugging-port=${port}`,
+    ...(port === undefined ? [] : [`--remote-debugging-port=${port}`]),
     '--no-first-run',
     '--no-default-browser-check',
     '--hide-crash-restore-bubble',
@@ -44,17 +56,51 @@ export async function launchChrome({ program, profileDir, display, flags = [], p
     // Chrome refuses to start as root with its sandbox on.
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     ...flags,
-    // Closing our last tab must not close the browser.
-    'about:blank',
+    url,
   ];
-  const child = spawn(command[0]!, command.slice(1), { detached: true, stdio: 'ignore' });
-  child.unref();
-  await once(child, 'spawn');
-  return processIdOf(child.pid!) ?? { pid: child.pid!, started: 'never' };
 }
 
-/** The browser's debugging address, once it has one. */
-export async function chromeAddress(browser: ProcessId, profileDir: string): Promise<string> {
+async function spawnChrome(launch: Launch, hasPipe: boolean): Promise<[ProcessId, Socket[]]> {
+  const { profileDir, display, flags = [], port } = launch;
+  mkdirSync(profileDir, { recursive: true, mode: 0o700 });
+  // Chrome writes this file only for a port that it chose.
+  writeFileSync(portFile(profileDir), port ? `${port}\n${ASK_BY_HTTP}` : '');
+  writeFileSync(innerPidFile(profileDir), '');
+  const command = [
+    ...(display === 'xvfb' ? underXvfb(profileDir, hasPipe) : []),
+    ...commandOf({ ...launch, flags: hasPipe ? ['--remote-debugging-pipe', ...flags] : flags }),
+  ];
+  const unused = Array<'ignore'>(display === 'xvfb' ? 5 : 0).fill('ignore');
+  const output = openSync(outputFile(profileDir), 'w', 0o600);
+  const child = spawn(command[0]!, command.slice(1), {
+    detached: true,
+    stdio: ['ignore', output, output, ...(hasPipe ? ([...unused, 'pipe', 'pipe'] as const) : [])],
+  });
+  closeSync(output);
+  child.unref();
+  await once(child, 'spawn').catch((cause: Error) => Promise.reject(startFailure(launch, cause.message)));
+  return [processIdOf(child.pid!) ?? { pid: child.pid!, started: 'never' }, child.stdio.slice(-2) as Socket[]];
+}
+
+/** Starts a browser in a process group of its own, so that it outlives us. */
+export async function launchChrome(launch: Launch): Promise<ProcessId> {
+  return (await spawnChrome(launch, false))[0];
+}
+
+/** Starts a browser that speaks CDP on a pipe, and lasts as long as some process holds that. */
+export async function launchChromeOnPipe(launch: Launch): Promise<{ browser: ProcessId; pipe: Pipe }> {
+  const [browser, ends] = await spawnChrome(launch, true);
+  const pipe = { toBrowser: ends[0]!, fromBrowser: ends[1]! };
+  for (const end of Object.values(pipe)) end.on('error', () => {});
+  return { browser, pipe };
+}
+
+/** Whether the browser was last started on a port that somebody chose. */
+export const hasChosenPort = (profileDir: string): boolean =>
+  readFileSync(portFile(profileDir), { encoding: 'utf8', flag: 'a+' }).endsWith(ASK_BY_HTTP);
+
+/** The address of the browser's debugging port, once it listens. */
+export async function chromeAddress(browser: ProcessId, profileDir: string, program?: string): Promise<string> {
   const read = async (): Promise<string | undefined> => {
     const [port, path] = readFileSync(portFile(profileDir), 'utf8').split('\n');
     return path === ASK_BY_HTTP ? debuggerUrl(`http://127.0.0.1:${port}`) : path && `ws://127.0.0.1:${port}${path}`;
@@ -66,7 +112,5 @@ export async function chromeAddress(browser: ProcessId, profileDir: string): Pro
     until: (found) => found || found === null,
   });
   if (address) return address;
-  throw new SurfError('browser_unreachable', `The browser did not start with the profile ${profileDir}.`, {
-    hint: 'Close any Chrome that has that profile open, or set SURF_CHROME. See: surf doctor',
-  });
+  throw startFailure({ program, profileDir });
 }

@@ -1,6 +1,11 @@
 import type { setupCommands } from '../../contract/setup/index.ts';
 import type { HandlersOf } from '../../engine/services.ts';
 import { extensionHandlers } from './extension.ts';
+import { openPortHandlers } from './open-port.ts';
 import { reachBrowserHandlers } from './reach-browser.ts';
 
-export const setupHandlers: HandlersOf<typeof setupCommands> = { ...extensionHandlers, ...reachBrowserHandlers };
+export const setupHandlers: HandlersOf<typeof setupCommands> = {
+  ...extensionHandlers,
+  ...openPortHandlers,
+  ...reachBrowserHandlers,
+};

@@ -4,13 +4,11 @@ import { failureOf, messageOf, SurfError } from '../../base/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import { extensionProfiles, forgetExtensionProfile } from '../../home/extension.ts';
 import { defaultProfileNames, localProfileNames, prefersExtension } from '../../home/profiles.ts';
-import { readAccount } from '../../store/accounts.ts';
-import type { Store } from '../../store/connection.ts';
 import { readMachines } from '../../store/machines.ts';
-import { roundsWithJob } from '../../store/listing.ts';
 import { listTabs } from '../../store/tabs.ts';
 import type { Call, Handler } from '../../engine/services.ts';
-import { accountsOf, announcePresence } from '../../engine/fleet.ts';
+import { hasUnfinishedRounds } from '../../engine/browsers/needs.ts';
+import { announcePresence } from '../../engine/fleet.ts';
 import { neverConnected, ownProfile } from '../../engine/profile-choice.ts';
 
 type Report = OutputOf<'reach-browser'>['links'][number];
@@ -56,16 +54,11 @@ async function examine(call: Call, profile: string, fix: boolean): Promise<Repor
     const { product } = await link.cdp.call('Browser.getVersion');
     const leftovers = await sweepLeftoverTabs(call, profile, link, fix);
     await runScriptInNewTab(link);
-    return { profile, kind, outcome: { product, leftovers } };
+    return { profile, kind, outcome: { product, leftovers, way: browser.managed.running?.link } };
   } catch (error) {
     const { message, hint } = failureOf(error);
     return { profile, kind, outcome: { message, hint } };
   }
-}
-
-async function hasUnfinishedRounds(store: Store, profile: string): Promise<boolean> {
-  const accounts = await Promise.all(accountsOf(profile).map((account) => readAccount(store, account)));
-  return accounts.some(({ queued }) => queued > 0) || (await roundsWithJob(store, profile)).length > 0;
 }
 
 /**

@@ -1,3 +1,4 @@
+import { endSignIn, showWithoutPipe } from '../../engine/browsers/sign-in.ts';
 import { accountAt, allAccounts, viewAccount, viewAccountsInUse } from '../../engine/sites/accounts.ts';
 import { findDisplay } from '../../home/programs.ts';
 import { providerNamed, providerNames } from '../../providers/index.ts';
@@ -5,6 +6,8 @@ import { readAccount, setPaused, noteLogin } from '../../store/accounts.ts';
 import { registerSignInTab } from '../../store/tabs.ts';
 import type { Handler } from '../../engine/services.ts';
 import { assertKnown, ownProfile } from '../../engine/profile-choice.ts';
+
+const NO_TAB = 0;
 
 const account: Handler<'account'> = async ({ action, provider, profile }, call) => {
   const { store, machine } = call;
@@ -25,20 +28,34 @@ const account: Handler<'account'> = async ({ action, provider, profile }, call) 
   };
 };
 
-/** Brings a sign-in tab to the front: the tab of a parked round if there is one, else the account's own. */
-const login: Handler<'login'> = async ({ provider, profile: named }, call) => {
+/**
+ * Shows a site for signing in. On a screen the page has no debugger on it, where the link allows: a parked round's
+ * checks attach to its tab, so the person gets another. A human check must be passed in the round's own tab.
+ */
+const login: Handler<'login'> = async ({ provider, profile: named, done }, call) => {
   const { store, hub, settings } = call;
   const url = providerNamed(provider).newChatUrl;
   const profile = await ownProfile(call, named ?? settings.profile ?? undefined);
-  const visible = hub.browserOf(profile).profile.kind !== 'managed' || findDisplay() === 'screen';
+  const browser = hub.browserOf(profile);
+  const { kind } = browser.profile;
+  const visible = kind !== 'managed' || findDisplay() === 'screen';
+  const shown = { provider, profile, url, visible };
   const { account: name } = accountAt(profile, provider);
   // Somebody else may be about to sign in. The next round finds out who.
   await noteLogin(store, name, null);
+  if (done) {
+    await endSignIn(call, browser);
+    return { ...shown, tab_id: NO_TAB, window: 'closed' };
+  }
+  if (kind === 'managed' && visible && (await showWithoutPipe(call, browser, url)))
+    return { ...shown, tab_id: NO_TAB, window: 'unlinked' };
+
   const { holders } = await readAccount(store, name);
-  const parked = holders.find(({ step, holdsTab }) => step === 'needsHuman' && holdsTab)?.tabId;
-  const tabId = parked ?? (await registerSignInTab(store, profile, provider, visible));
+  const parked = holders.find(({ step, holdsTab }) => step === 'needsHuman' && holdsTab);
+  const needsOwnTab = visible && kind !== 'cdp' && parked?.problem?.code === 'signed_out';
+  const tabId = (needsOwnTab ? null : parked?.tabId) ?? (await registerSignInTab(store, profile, provider, visible));
   await hub.operator.openAt(tabId, url);
-  return { provider, profile, url, tab_id: tabId, visible };
+  return { ...shown, tab_id: tabId, window: 'linked' };
 };
 
 export const accountHandlers = { account, login };

@@ -24,7 +24,7 @@ async function placesFrom(
   if (call.hub.browserOf(profile).profile.kind !== 'extension')
     throw new SurfError(
       'extension_required',
-      `The profile ${profile} is reached over CDP, which has no history or bookmarks.`,
+      `The profile ${profile} is not your own browser's, so surf reads no history or bookmarks in it.`,
     );
   const { places } = await ask(await call.hub.extensions.link(profile)).catch((error: unknown) => {
     if (!(error instanceof CdpError) || error.reply.code !== NO_SUCH_METHOD) throw error;

@@ -71,7 +71,7 @@ export const browserCommands = {
     output: loadedBuild,
   }),
   cdp: defineLocalCommand({
-    summary: 'Start, show or stop the managed browser and its debugging port.',
+    summary: 'Start the managed browser with a debugging port, show it, or stop it.',
     example: 'surf cdp start 9223',
     positionals: ['action', 'port'],
     ...local.idempotent,
@@ -83,7 +83,7 @@ export const browserCommands = {
     output: z.object({
       action: z.enum(['start', 'status', 'env', 'stop']),
       running: z.boolean(),
-      /** Null, like the next two, while it is not running. */
+      /** Null while it is not running. The next two are also null while it has no port. */
       pid: z.int().nullable(),
       url: z.string().nullable(),
       ws_url: z.string().nullable(),
@@ -92,7 +92,19 @@ export const browserCommands = {
     text: ({ action, running, pid, url, ws_url, user_data_dir }) =>
       action === 'env'
         ? `export BROWSERLESS_DISCOVERY_URL='${url}/json/version'\nexport BROWSERLESS_WS='${ws_url}'`
-        : fields({ browser: running ? `running (${pid})` : 'not running', url, socket: ws_url, folder: user_data_dir }),
+        : fields({
+            browser: running ? `running (${pid})${url ? '' : ', with no port'}` : 'not running',
+            url,
+            socket: ws_url,
+            folder: user_data_dir,
+          }),
+  }),
+  'open-port': defineCommand({
+    summary: "Give this machine's first managed browser a debugging port.",
+    ...traits.idempotent,
+    ...internal,
+    input: z.strictObject({ port: z.int().min(0).max(65_535), display: z.literal('headless').optional() }),
+    output: z.object({}),
   }),
   'reach-browser': defineCommand({
     summary: 'Make a round trip over each link, and look for leftovers.',
@@ -106,7 +118,7 @@ export const browserCommands = {
           profile: z.string().nullable(),
           kind: profileKind,
           outcome: z.union([
-            z.object({ product: z.string(), leftovers: z.int() }),
+            z.object({ product: z.string(), leftovers: z.int(), way: z.string().optional() }),
             z.object({ message: z.string(), hint: z.string() }),
           ]),
         }),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineCommand, internal, presets, withNames } from '../define.ts';
-import { noInput, text } from '../fields.ts';
+import { noInput, text, toggle } from '../fields.ts';
 import { table, waitingText } from '../text.ts';
 import { checkView } from '../views/checks.ts';
 import { accountView } from '../views/engine.ts';
@@ -21,12 +21,16 @@ export const siteCommands = withNames({
     input: z.strictObject({
       provider: providerField,
       profile: text('NAME', 'The profile to sign in; a new name adds one').optional(),
+      done: toggle('You have signed in: close the window that has no link, so that rounds go on'),
     }),
     output: z.object({
       provider: z.string(),
       profile: z.string(),
       url: z.string(),
+      /** 0 unless the window is `linked`. */
       tab_id: z.int(),
+      /** `unlinked`: the browser was restarted with no link, and rounds wait until it has quit. `closed`: after `--done`. */
+      window: z.enum(['linked', 'unlinked', 'closed']),
       /** False where the browser has no screen, so that the tab can be used only through the dashboard. */
       visible: z.boolean(),
     }),

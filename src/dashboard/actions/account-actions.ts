@@ -17,14 +17,17 @@ export function pauseOrResume({ account, provider, profile, paused }: AccountVie
 }
 
 export function signIn({ provider, profile }: { provider: string; profile?: string }): Action {
+  const line = commandLine('login', [provider], { profile });
   return {
     label: 'Sign in',
-    line: commandLine('login', [provider], { profile }),
+    line,
     async run() {
       const { output, failure } = await call('login', { provider, profile });
       if (failure) return toast({ failure });
       refreshEverything();
-      go(links.tab(output.tab_id));
+      if (output.window === 'linked') go(links.tab(output.tab_id));
+      else
+        toast({ done: 'Sign in in the window that has opened, then quit that browser or run', line: `${line} --done` });
     },
   };
 }

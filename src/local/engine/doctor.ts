@@ -11,7 +11,7 @@ import { findRedis } from '../../home/redis-server.ts';
 import { withoutPassword } from '../../home/settings.ts';
 import type { LocalHandler } from '../handler.ts';
 import { checkFolder, checkHost, checkRegistration } from '../setup/extension/checks.ts';
-import { packaged } from '../setup/extension/package.ts';
+import { packaged } from '../../home/extension-package.ts';
 import { reviewLinks } from '../setup/extension/linked.ts';
 
 function failing(name: string, error: unknown): Check {
@@ -77,7 +77,12 @@ function link({ profile, kind, outcome }: Report, loadedBuild: string | undefine
       hint: `Run: surf extension.reload --profile ${profile}`,
     });
   const screens = { screen: '', xvfb: 'With no display, it runs under Xvfb.', headless: HEADLESS_WARNING };
-  const ways = { extension: 'through the extension.', cdp: 'over CDP.', managed: `managed. ${screens[findDisplay()]}` };
+  const over = { extension: 'through the extension', pipe: 'over a pipe' }[outcome.way ?? ''] ?? 'with an open port';
+  const ways = {
+    extension: 'through the extension.',
+    cdp: 'over CDP.',
+    managed: `managed, ${over}. ${screens[findDisplay()]}`,
+  };
   const { product, leftovers } = outcome;
   const litter = fix ? `Leftover tabs cleared: ${leftovers}.` : `Leftover tabs: ${leftovers}. Run: surf doctor --fix`;
   return `${profile}: ${product}, ${ways[kind].trim()} ${leftovers > 0 ? litter : ''}`.trim();

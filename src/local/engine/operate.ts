@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { quitBrowser } from '../../browser/links/quit.ts';
+import { quitBrowser } from '../../browser/links/managed/quit.ts';
 import { stopEngine } from '../../client/lifecycle.ts';
 import { commands } from '../../contract/index.ts';
 import { parseJson } from '../../base/json-lines.ts';

@@ -1,7 +1,7 @@
 import { closedAnswer, nonceOf } from '../../../machines/round/sentinel.ts';
 import { failureOf } from '../../base/errors.ts';
 import { injectChatScript } from '../../browser/hub/chat-script.ts';
-import { linkTimes, openLink } from '../../browser/links/link.ts';
+import { linkTimes } from '../../browser/links/link.ts';
 import { toMarkdown } from '../../browser/markdown.ts';
 import type { Client } from '../../client/index.ts';
 import type { Check } from '../../contract/views/checks.ts';
@@ -19,8 +19,11 @@ const NO_NETWORK = ['--host-resolver-rules=MAP * ~NOTFOUND', '--no-proxy-server'
 /** The answer's HTML in a saved page, as today's selectors find it, in a browser of its own that can reach nothing. */
 async function answerHtmlIn(html: string, { page }: Provider, sentinel: string, settings: Settings): Promise<string> {
   const program = findBrowser(settings.chrome);
-  await using browser = await startScratchBrowser({ program, display: 'headless', flags: NO_NETWORK });
-  const link = await openLink(browser.cdpUrl, linkTimes(settings));
+  await using browser = await startScratchBrowser(
+    { program, display: 'headless', flags: NO_NETWORK },
+    linkTimes(settings),
+  );
+  const { link } = browser;
   try {
     const { targetId } = await link.cdp.call('Target.createTarget', { url: 'about:blank' });
     const script = await injectChatScript(

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isatty } from 'node:tty';
+import { killBrowser } from '../../browser/links/managed/quit.ts';
 import { Client } from '../../client/index.ts';
 import { stopEngine } from '../../client/lifecycle.ts';
 import { SurfError } from '../../base/errors.ts';
@@ -9,9 +10,12 @@ import { shellQuote } from '../../base/shell-quote.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { ProcessFile, signal as signalProcess } from '../../home/processes.ts';
 import { packageFolder } from '../../home/own-command.ts';
+import { managedBrowsers } from '../../home/profiles.ts';
+import { findBrowser } from '../../home/programs.ts';
 import { loadConfiguration } from '../../home/settings.ts';
 import type { Simulator } from '../../simulator/index.ts';
 import type { LocalHandler } from '../handler.ts';
+import { scratchFolder } from '../scratch-browser.ts';
 import { simulate } from './simulator.ts';
 
 const COOLDOWN_SECONDS = 3;
@@ -128,12 +132,18 @@ The live site is untested, and automating it may break its terms: that is at the
 export const demo: LocalHandler<'demo'> = async (_, { client: caller, signal, update }) => {
   const say = (text: string): void => update({ say: text });
   say('Starting the real engine and a real browser against a simulated chatgpt.com, in a throwaway home.');
-  await using simulated = await simulate(caller.configuration.settings.chrome, { tokenDelayMs: 20 });
-  const { site, cdpUrl, scratch } = simulated;
+  const program = findBrowser(caller.configuration.settings.chrome);
+  using scratch = scratchFolder();
+  await using simulated = await simulate({ tokenDelayMs: 20 });
+  const { site } = simulated;
+  // The engine manages this browser as it does any other. The script only confines it to the simulator.
+  const launcher = join(scratch.path, 'chrome');
+  const command = [program, '--headless', ...site.browserFlags].map(shellQuote).join(' ');
+  writeFileSync(launcher, `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o700 });
   const client = new Client(
     await loadConfiguration({
-      SURF_HOME: join(scratch, 'home'),
-      SURF_CDP_URL: cdpUrl,
+      SURF_HOME: join(scratch.path, 'home'),
+      SURF_CHROME: launcher,
       SURF_ACCOUNT_SPACING_SECONDS: '0',
       SURF_RATE_LIMIT_WAIT_SECONDS: String(COOLDOWN_SECONDS),
       SURF_DESKTOP_NOTIFICATIONS: '0',
@@ -159,5 +169,6 @@ export const demo: LocalHandler<'demo'> = async (_, { client: caller, signal, up
     return tally;
   } finally {
     await stopEngine(client.paths);
+    await killBrowser(managedBrowsers(client.paths)[0]!);
   }
 };

@@ -10,7 +10,7 @@ import { waitingText } from '../../contract/text.ts';
 import { neverConnected } from '../../engine/profile-choice.ts';
 import type { LocalCall, LocalHandler } from '../handler.ts';
 import { install, reloadExtension } from './extension/install.ts';
-import { packaged } from './extension/package.ts';
+import { packaged } from '../../home/extension-package.ts';
 
 type Call = LocalCall<UpdateOf<'setup'>>;
 

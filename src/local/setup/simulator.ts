@@ -1,34 +1,29 @@
 import { once } from 'node:events';
+import { chromeAddress } from '../../browser/links/chrome.ts';
+import { linkTimes } from '../../browser/links/link.ts';
 import { findBrowser } from '../../home/programs.ts';
 import type { Simulator, SimulatorOptions } from '../../simulator/index.ts';
 import type { LocalHandler } from '../handler.ts';
-import { startScratchBrowser, type ScratchBrowser } from '../scratch-browser.ts';
+import { startScratchBrowser } from '../scratch-browser.ts';
 
-export interface Simulated extends ScratchBrowser {
-  site: Simulator;
-}
-
-/** Starts the simulator and a throwaway browser, in which every site leads to it and no other host resolves. */
-export async function simulate(chrome: string | null, options: SimulatorOptions, headed = false): Promise<Simulated> {
-  const program = findBrowser(chrome);
+/** Starts the simulator. In a browser with its `browserFlags`, every site leads to it and no other host resolves. */
+export async function simulate(options: SimulatorOptions): Promise<AsyncDisposable & { site: Simulator }> {
   const site = await (await import('../../simulator/index.ts')).startSimulator(options);
-  try {
-    const browser = await startScratchBrowser({
-      program,
-      display: headed ? 'screen' : 'headless',
-      flags: site.browserFlags,
-    });
-    return { ...browser, site, [Symbol.asyncDispose]: () => browser[Symbol.asyncDispose]().then(() => site.close()) };
-  } catch (error) {
-    await site.close();
-    throw error;
-  }
+  return { site, [Symbol.asyncDispose]: () => site.close() };
 }
 
+/** Its browser has a port, which is what the command is for. That browser has no logins and reaches nothing real. */
 export const sim: LocalHandler<'sim'> = async ({ skin, headed }, { client, signal, update }) => {
-  await using simulated = await simulate(client.configuration.settings.chrome, { skin, tokenDelayMs: 20 }, headed);
-  simulated.site.events.on('send', ({ text }) => update({ received: text }));
-  update({ cdp_url: simulated.cdpUrl });
+  const { settings } = client.configuration;
+  const program = findBrowser(settings.chrome);
+  await using simulated = await simulate({ skin, tokenDelayMs: 20 });
+  const { site } = simulated;
+  await using browser = await startScratchBrowser(
+    { program, display: headed ? 'screen' : 'headless', flags: site.browserFlags, port: 0 },
+    linkTimes(settings),
+  );
+  site.events.on('send', ({ text }) => update({ received: text }));
+  update({ cdp_url: `http://${new URL(await chromeAddress(browser.process, browser.profileDir)).host}` });
   if (!signal.aborted) await once(signal, 'abort');
   return {};
 };

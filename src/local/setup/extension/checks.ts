@@ -4,8 +4,8 @@ import { EXTENSION_ID } from '../../../contract/extension-protocol.ts';
 import type { BrowserName } from '../../../contract/setup/browser-names.ts';
 import { extensionFiles, folderToLoad, unpackedFolders, windowsInstall } from '../../../home/extension.ts';
 import type { Paths } from '../../../home/paths.ts';
-import { manifestIn, packaged } from './package.ts';
-import { manifestsFor, originOf, readHostManifest, registered } from './registrations.ts';
+import { manifestIn, originOf, packaged } from '../../../home/extension-package.ts';
+import { manifestsFor, readHostManifest, registered } from './registrations.ts';
 import { planWindowsInstall, troubleInWindows } from './windows.ts';
 
 const HOST_TIMEOUT_MS = 10_000;

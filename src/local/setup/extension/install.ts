@@ -14,8 +14,8 @@ import { makeHome, type Paths } from '../../../home/paths.ts';
 import { isWsl } from '../../../home/wsl.ts';
 import type { LocalHandler } from '../../handler.ts';
 import { reviewLinks } from './linked.ts';
-import { manifestIn, packaged, unpack } from './package.ts';
-import { manifestsFor, manifestUnder, readHostManifest, register, registered } from './registrations.ts';
+import { manifestIn, manifestUnder, packaged, unpack } from '../../../home/extension-package.ts';
+import { manifestsFor, readHostManifest, register, registered } from './registrations.ts';
 import { hostStartedFromWindows, planWindowsInstall, registerInWindows, unregisterInWindows } from './windows.ts';
 
 type Input = ParsedInputOf<'install'>;

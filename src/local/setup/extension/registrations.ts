@@ -1,17 +1,12 @@
-import { existsSync, mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { z } from 'zod';
 import { SurfError } from '../../../base/errors.ts';
-import { HOST_NAME } from '../../../contract/extension-protocol.ts';
 import { browserNames, type BrowserName } from '../../../contract/setup/browser-names.ts';
 import { dataFolderOf } from '../../../home/browsers.ts';
 import { extensionFiles, isInstalled } from '../../../home/extension.ts';
 import type { Paths } from '../../../home/paths.ts';
-import { readJson } from './package.ts';
-import writeFileAtomic from 'write-file-atomic';
-
-export const manifestUnder = (dataFolder: string): string =>
-  join(dataFolder, 'NativeMessagingHosts', `${HOST_NAME}.json`);
+import { hostManifestOf, manifestUnder, readJson, writeJson } from '../../../home/extension-package.ts';
 
 /** The paths of a browser's host manifests. `all` means those that have been run; a named one need not have been. */
 export function manifestsFor(choice: BrowserName | 'all'): string[] {
@@ -19,17 +14,10 @@ export function manifestsFor(choice: BrowserName | 'all'): string[] {
   return folders.filter((folder) => choice !== 'all' || existsSync(folder)).map(manifestUnder);
 }
 
-export const originOf = (extensionId: string): string => `chrome-extension://${extensionId}/`;
-
 const hostManifest = z.object({ path: z.string(), allowed_origins: z.array(z.string()) });
 
 /** A host manifest's content. Undefined if it is missing or damaged. */
 export const readHostManifest = (file: string) => hostManifest.safeParse(readJson(file)).data;
-
-export function writeJson(file: string, value: unknown): void {
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileAtomic.sync(file, `${JSON.stringify(value, null, 2)}\n`);
-}
 
 /** The host manifests that this home has written. */
 export function registered(paths: Paths): string[] {
@@ -38,14 +26,6 @@ export function registered(paths: Paths): string[] {
   if (files) return files;
   throw new SurfError('bad_setting', `${registrations} is damaged.`, { hint: 'Remove it, then run: surf install' });
 }
-
-export const hostManifestOf = (host: string, extensionIds: string[]): object => ({
-  name: HOST_NAME,
-  description: 'Joins the surf extension to the surf engine.',
-  type: 'stdio',
-  path: host,
-  allowed_origins: extensionIds.map(originOf),
-});
 
 /** Writes these host manifests, and marks the extension as installed. */
 export function register(paths: Paths, files: string[], extensionIds: string[]): void {

@@ -9,7 +9,7 @@ import { browsers } from '../../../home/browsers.ts';
 import { extensionFiles, windowsInstall, type WindowsInstall } from '../../../home/extension.ts';
 import type { Paths } from '../../../home/paths.ts';
 import { askWindows, localAppData, readableOutput, runWindowsProgram } from '../../../home/wsl.ts';
-import { hostManifestOf, writeJson } from './registrations.ts';
+import { hostManifestOf, writeJson } from '../../../home/extension-package.ts';
 
 /*
  * The set-up for a browser on Windows, with surf in WSL2. The browser finds a manifest through the registry. That names
