@@ -76,7 +76,7 @@ function captionsOf({ subtitles = {}, automatic_captions = {}, language }: Video
 }
 
 /** Captions as paragraphs under their times. Automatic ones repeat each line as it scrolls, which is left out. */
-export function transcriptOf(vtt: string, url: string): string {
+function transcriptOf(vtt: string, url: string): string {
   const paragraphs: { start: number; lines: string[] }[] = [];
   let last = '';
   for (const { startTime, text } of new WebVTTParser().parse(vtt, 'metadata').cues) {

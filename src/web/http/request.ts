@@ -8,7 +8,7 @@ import { checkUrl, type Guard } from './guard.ts';
 import { Pacing, rateLimited, retryAfterMs } from './pacing.ts';
 
 export const USER_AGENT = `surf/${build.version} (a command-line reader)`;
-export const MAX_REDIRECTS = 10;
+const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const MAX_RETRIES = 3;
 
