@@ -54,6 +54,7 @@ async function loadThrough(proxy: GuardProxy, cdp: CdpClient, url: string, limit
 /** A throw-away browser for the addresses of one call. It starts with the first page. */
 export class IsolatedBrowser {
   private browser: PipedBrowser | undefined;
+  private readonly closing: Promise<void>[] = [];
   private isClosed = false;
 
   /** `chrome` is the configured program, if there is one. */
@@ -62,6 +63,11 @@ export class IsolatedBrowser {
   async render(url: string, guard: Guard, limits: LoadLimits): Promise<IsolatedPage> {
     limits.signal.throwIfAborted();
     if (this.isClosed) throw new Error('The browser has been closed.');
+    // A browser that has crashed is replaced, so that one page does not fail those after it.
+    if (this.browser?.cdp.ended.aborted) {
+      this.closing.push(this.browser.close());
+      this.browser = undefined;
+    }
     const { cdp, started } = (this.browser ??= startPipedBrowser(findBrowser(this.chrome)));
     await started;
     const proxy = await startGuardProxy(guard);
@@ -70,6 +76,6 @@ export class IsolatedBrowser {
 
   async close(): Promise<void> {
     this.isClosed = true;
-    await this.browser?.close();
+    await Promise.all([...this.closing, this.browser?.close()]);
   }
 }

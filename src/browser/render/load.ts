@@ -13,6 +13,11 @@ const POLL_MS = 50;
 /** How long a drawn page gets to be read once the time is up. */
 const READ_MS = 3000;
 
+const noPage = (message: string): SurfError =>
+  new SurfError('navigation_failed', message, {
+    hint: 'Check the address and the network, or try it with --no-browser.',
+  });
+
 export interface LoadLimits {
   timeoutMs: number;
   maxBytes: number;
@@ -84,7 +89,7 @@ export class PageLoader {
     const isDetached = method === 'Target.detachedFromTarget' && params.sessionId === this.sessionId;
     if (isDetached) this.fail(new SurfError('tab_gone', 'The tab was closed while its page loaded.'));
     if (event.sessionId !== this.sessionId) return;
-    if (method === 'Inspector.targetCrashed') this.fail(new SurfError('navigation_failed', 'The page crashed.'));
+    if (method === 'Inspector.targetCrashed') this.fail(noPage('The page crashed.'));
     if (method === 'Page.javascriptDialogOpening')
       this.cdp.tell('Page.handleJavaScriptDialog', { accept: params.type === 'beforeunload' }, this.sessionId);
     if (method === 'Page.frameNavigated' && params.frame.id === this.targetId) this.requests.commit();
@@ -122,8 +127,7 @@ export class PageLoader {
   }
 
   private pageOf(finalUrl: string, html: string): LoadedPage {
-    if (!/^https?:/.test(finalUrl))
-      throw new SurfError('navigation_failed', 'The page left the web for a local address.');
+    if (!/^https?:/.test(finalUrl)) throw noPage('The page left the web for a local address.');
     const { status = null, headers = {} } = this.requests.main?.response ?? {};
     const named = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value] as const);
     return { finalUrl, status, headers: Object.fromEntries(named), html };
@@ -132,9 +136,6 @@ export class PageLoader {
   private failureAt(url: string, errorText: string): unknown {
     const { hostname } = new URL(url);
     const why = errorText === 'net::ERR_ABORTED' ? 'it is a download or has no content' : errorText;
-    return (
-      this.refusalOf(hostname) ??
-      new SurfError('navigation_failed', `The browser got no page from ${hostname}: ${why}.`)
-    );
+    return this.refusalOf(hostname) ?? noPage(`The browser got no page from ${hostname}: ${why}.`);
   }
 }

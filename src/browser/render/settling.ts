@@ -13,8 +13,9 @@ export const NOTE_TIMERS = `{
   const after = (name, note) => (globalThis[name] = new Proxy(globalThis[name], {
     apply(call, self, args) { const id = Reflect.apply(call, self, args); note(id, ...args); return id; },
   }));
-  const noteSet = (id, _, ms) => ms > 0 && performance.now() + +ms < ${TIMERS_MS} && due.set(id, performance.now() + +ms);
-  for (const kind of ['Timeout', 'Interval']) after('set' + kind, noteSet), after('clear' + kind, (_, id) => due.delete(id));
+  after('setTimeout', (id, _, ms) => ms > 0 && performance.now() + +ms < ${TIMERS_MS} && due.set(id, performance.now() + +ms));
+  after('setInterval', (id, _, ms) => performance.now() + +ms < ${TIMERS_MS} && due.set(id, ${TIMERS_MS}));
+  for (const name of ['clearTimeout', 'clearInterval']) after(name, (_, id) => due.delete(id));
 }`;
 /** An expression for whether such a timer is yet to run, or has only just run. */
 export const HAS_TIMER = `[...${TIMERS}.values()].some((at) => at + 100 > performance.now())`;
@@ -22,49 +23,51 @@ export const HAS_TIMER = `[...${TIMERS}.values()].some((at) => at + 100 > perfor
 interface Patience {
   /** How long the page must have been quiet. */
   quietMs: number;
+  /** The same, while it has a timer set. */
+  timerMs: number;
   /** How long one request can hold it up. One that takes longer may be a long poll. */
   requestMs: number;
   /** How long it may keep on changing. */
   mostMs: number;
-  awaitsTimers?: boolean;
 }
 
 /** The less a page shows, the longer it is given. */
 function patienceFor({ chars, hasPlaceholder, hasScripts }: Drawing): Patience {
   const hasContent = chars >= CONTENT_CHARS;
-  if (!hasScripts) return { quietMs: 0, requestMs: 2000, mostMs: 2000 };
-  if (hasContent && !hasPlaceholder) return { quietMs: 250, requestMs: 2500, mostMs: 5000 };
+  if (!hasScripts) return { quietMs: 0, timerMs: 0, requestMs: 2000, mostMs: 2000 };
+  if (hasContent && !hasPlaceholder) return { quietMs: 250, timerMs: 1000, requestMs: 2500, mostMs: 5000 };
   if (!hasContent && (hasPlaceholder || chars === 0))
-    return { quietMs: 3000, requestMs: Infinity, mostMs: Infinity, awaitsTimers: true };
-  return { quietMs: 700, requestMs: 8000, mostMs: 10_000, awaitsTimers: true };
+    return { quietMs: 3000, timerMs: Infinity, requestMs: Infinity, mostMs: Infinity };
+  return { quietMs: 700, timerMs: 4000, requestMs: 8000, mostMs: 10_000 };
 }
+
+const phaseOf = ({ isParsed, hasPlaceholder, chars }: Drawing): string =>
+  [isParsed, hasPlaceholder, chars > 0, chars >= CONTENT_CHARS].join();
 
 /** Decides, from repeated looks at one document, when it has drawn its content. */
 export class Settling {
   private last: Drawing | undefined;
   private grewAt = 0;
-  /** When the page was parsed, or its placeholder came or went. */
+  /** When the page was parsed, got its content, or lost its placeholder. */
   private phaseAt = 0;
 
   constructor(
-    private readonly requests: PageRequests,
+    private readonly requests: Pick<PageRequests, 'changedAt' | 'hasPending'>,
     private readonly hasTimer: () => Promise<boolean>,
   ) {}
 
   async isDrawn(page: Drawing): Promise<boolean> {
     const { last, requests } = this;
     const now = performance.now();
-    const isNewPhase = last?.isParsed !== page.isParsed || last.hasPlaceholder !== page.hasPlaceholder;
+    const isNewPhase = !last || phaseOf(last) !== phaseOf(page);
     if (isNewPhase) this.phaseAt = now;
     if (isNewPhase || page.chars > last.chars) this.grewAt = now;
     this.last = page;
     if (!page.isParsed) return false;
-    const { quietMs, requestMs, mostMs, awaitsTimers } = patienceFor(page);
+    const { quietMs, timerMs, requestMs, mostMs } = patienceFor(page);
     if (now - this.phaseAt > mostMs) return true;
-    const isQuiet = (): boolean =>
-      now - Math.max(this.grewAt, requests.changedAt) >= quietMs && !requests.hasPending(requestMs);
-    if (!isQuiet() || !awaitsTimers) return isQuiet();
-    // A timer may have begun a request while the page was being asked.
-    return !(await this.hasTimer()) && isQuiet();
+    const isQuietFor = (ms: number): boolean =>
+      now - Math.max(this.grewAt, requests.changedAt) >= ms && !requests.hasPending(requestMs);
+    return isQuietFor(quietMs) && isQuietFor((await this.hasTimer()) ? timerMs : quietMs);
   }
 }

@@ -3,7 +3,8 @@ import { blocksOf } from '../rendered-text.ts';
 import { busyElements } from './readiness.ts';
 
 const AROUND_CONTENT = 'nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]';
-const PLACEHOLDER = /^(loading|please wait|one moment|fetching)\b.{0,40}$|^.{0,40}\p{L}ing.{0,20}(\.\.\.|…)$/iu;
+const PLACEHOLDER =
+  /^(loading|please wait|one moment|fetching|redirecting)\b.{0,40}$|^.{0,40}\p{L}ing.{0,20}(\.\.\.|…)$/iu;
 const EMPTY_MAIN = ':is(main, [role=main], #root, #app, #__next):empty';
 
 /** How far a page has got with drawing its content. */
@@ -12,7 +13,7 @@ export interface Drawing {
   hasScripts: boolean;
   /** The length of the text outside menus, headers and footers. Digits do not count, so that a clock is no change. */
   chars: number;
-  /** The page shows a spinner or "Loading…", or its main element is empty. */
+  /** The page shows a spinner or "Loading…", has an empty main element, or is about to refresh to another. */
   hasPlaceholder: boolean;
 }
 
@@ -20,12 +21,17 @@ export function drawing(): Drawing {
   const lines = blocksOf(pageRoot())
     .filter(({ runs }) => !findAncestor(runs[0]?.element ?? null, (element) => element.matches(AROUND_CONTENT)))
     .map(({ text }) => text);
+  const refresh = document.querySelector('meta[http-equiv=refresh i]')?.getAttribute('content') ?? '';
+  const isLeaving = /^\s*[0-2]\b.*url/i.test(refresh);
   const main = document.querySelector(EMPTY_MAIN);
   return {
     isParsed: document.readyState !== 'loading',
     hasScripts: !!document.querySelector('script:not([type*=json]), meta[http-equiv=refresh i], body[onload]'),
     chars: lines.join('').replaceAll(/\d/g, '').length,
     hasPlaceholder:
-      (!!main && !main.shadowRoot) || lines.some((line) => PLACEHOLDER.test(line)) || busyElements().length > 0,
+      isLeaving ||
+      (!!main && !main.shadowRoot) ||
+      lines.some((line) => PLACEHOLDER.test(line)) ||
+      busyElements().length > 0,
   };
 }
