@@ -97,6 +97,7 @@ async function standIns(world: World, page: string, origin: string): Promise<(te
   const text = examples[page]!.map((example) => example.text).join('\n');
   const pairs: [RegExp, string][] = [
     [/(https:\/\/)?(\w+\.)?example\.com(?![\w:])(?<!@example\.com)|localhost:3000/g, origin],
+    [/--with-url/g, '--allow-private --with-url'],
     [/\/tmp\/surf\.sock/g, world.paths.socket],
     [/g-p-ID/g, `g-p-${'a'.repeat(32)}-notes`],
     [/st_\w+/g, '"$(surf perceive | grep -o "st_.*")"'],

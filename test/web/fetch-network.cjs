@@ -4,7 +4,9 @@ const dns = require('node:dns/promises');
 const http = require('node:http');
 const https = require('node:https');
 const { syncBuiltinESMExports } = require('node:module');
-const { connect } = require('node:net');
+const net = require('node:net');
+
+const { connect } = net;
 
 const PUBLIC = { address: '93.184.215.14', family: 4 };
 const LOOPBACK = { address: '127.0.0.1', family: 4 };
@@ -13,6 +15,11 @@ dns.lookup = async (name) => {
   if (name.startsWith('gone.')) throw new Error(`${name} does not resolve.`);
   return [name.startsWith('intranet.') ? LOOPBACK : PUBLIC];
 };
+// The guard's proxy, which serves browsers and yt-dlp, connects without an agent.
+net.connect = (...args) =>
+  args[0]?.lookup && args[0].host !== LOOPBACK.address
+    ? connect(Number(process.env.TEST_SITE_PORT), LOOPBACK.address)
+    : connect(...args);
 syncBuiltinESMExports();
 
 for (const { Agent } of [http, https]) {

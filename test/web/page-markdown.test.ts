@@ -1,5 +1,7 @@
 import { expect } from 'vitest';
+import { connectMcp } from '../agents/client.ts';
 import { test } from '../browser/support.ts';
+import { isFullRun } from '../support/fixtures.ts';
 
 const PAGE = `<title>Bees</title><style>.gone { display: none } .unseen { visibility: hidden }</style>
   <nav><a href="/">Home</a> <a href="/shop">Shop</a></nav>
@@ -28,4 +30,12 @@ test('page.markdown gives the main content as it is drawn', async ({ open }) => 
   expect(await textOf({ query: 'drones' })).toBe('## Wax\n\nDrones do no work.');
   await expect(textOf({ query: 'wasps' })).rejects.toThrow('[no_content]');
   await expect(textOf({ selector: '.gone' })).rejects.toThrow('[selector_unmatched]');
+});
+
+test.runIf(isFullRun)('page.markdown is an MCP tool and a step', async ({ world, open }) => {
+  const tab = await open(PAGE);
+  const { call } = await connectMcp(world, '--tools', 'look');
+
+  expect((await call('surf_page_markdown', { tab_id: tab.id })).texts.join()).toContain('**beeswax**');
+  expect((await tab.surf(['do', 'sleep 1ms | page.markdown'])).stdout).toContain('**beeswax**');
 });

@@ -6,6 +6,11 @@ import { drawnByScript, probingPage, prose, SECRET, startPrivateServer, startPub
 
 const site = await startPublicSite();
 const test = testWith(site.worldOptions);
+/** Clicks the page's button, once it is parsed. */
+const CLICK = `void (function click() {
+  const button = document.querySelector('button');
+  setTimeout(button ? () => button.click() : click);
+})()`;
 const HTML = { 'content-type': 'text/html' };
 
 /** A page that shows `wall` to a browser without the cookie `name`. */
@@ -27,10 +32,10 @@ const start = (world: World, ...args: string[]) => world.start(['fetch', '--time
 const allTabsAreClosed = (world: World) => expect.poll(() => world.person.busyTabs()).toEqual([]);
 
 /** The tab that the person has been shown, once it has drawn its page. */
-async function shownTab(world: World, running: ReturnType<typeof start>, url: string) {
+async function shownTab(world: World, running: ReturnType<typeof start>, url: string, title = 'Just a moment...') {
   await running.printed('stderr', /in the tab that has opened/);
   const front = async () => (await world.call('focus.state')).activeTabs.find((tab: any) => tab.url === url);
-  await expect.poll(async () => (await front())?.title).toBe('Just a moment...');
+  await expect.poll(async () => (await front())?.title).toBe(title);
   return front();
 }
 
@@ -89,7 +94,7 @@ test('a check is handed to the person, whose tab nothing attaches to', async ({ 
   const { targetId } = await shownTab(world, running, url);
   expect((await world.person.tabs()).find((tab) => tab.targetId === targetId)).toMatchObject({ attached: false });
 
-  await world.person.evaluate({ targetId }, `void setTimeout(() => document.querySelector('button').click())`);
+  await world.person.evaluate({ targetId }, CLICK);
 
   const { json } = await running.done;
   expect(json).toMatchObject({ source: 'human_resolved', safetyFlags: ['user_session_used', 'human_action_taken'] });
@@ -98,6 +103,30 @@ test('a check is handed to the person, whose tab nothing attaches to', async ({ 
 });
 
 describe.runIf(isFullRun)('in the full run', () => {
+  test('a sign-in of several pages is not disturbed', async ({ world }) => {
+    let starts = 0;
+    const step = (title: string, then: string) =>
+      `<title>${title}</title><input type="password"><button onclick="${then}">Go</button>`;
+    site.page(step('Sign in', `location = '/two-factor'`), '/login');
+    site.page(step('Your code', `document.cookie = 'inbox=1'; location = '/inbox'`), '/two-factor');
+    const url = site.route('/inbox', ({ headers }, response) => {
+      if (headers.cookie?.includes('inbox=1'))
+        response.writeHead(200, HTML).end(`<title>Inbox</title>${prose('mail')}`);
+      else response.writeHead(302, { location: `/login?attempt=${++starts}` }).end();
+    });
+    const running = start(world, url, '--browser-session', 'interactive');
+
+    // The direct request, the background tab and the person's tab each start one sign-in.
+    const tab = await shownTab(world, running, 'http://site.example/login?attempt=3', 'Sign in');
+    await world.person.evaluate(tab, CLICK);
+    await shownTab(world, running, 'http://site.example/two-factor', 'Your code');
+    await world.person.evaluate(tab, CLICK);
+
+    expect((await running.done).json).toMatchObject({ source: 'human_resolved', title: 'Inbox' });
+    expect(starts).toBe(3);
+    await allTabsAreClosed(world);
+  });
+
   test('--allow-private opens each of those ways', async ({ world }) => {
     using inside = await startPrivateServer();
     await start(world, probingPage(site, inside), '--identity', 'chrome', '--allow-private').done;

@@ -5,16 +5,19 @@ import type { PageRequests } from './page-requests.ts';
 const CONTENT_CHARS = 400;
 /** A timer counts only if it is due this soon after its document's start. Later ones poll, or keep a session alive. */
 const TIMERS_MS = 6000;
+/** The most quiet that passes between two looks. A page that is slow to answer is busy, and not quiet. */
+const MAX_QUIET_STEP_MS = 200;
 
 const TIMERS = `globalThis[Symbol.for('surf timers')]`;
 /** A script for each document, which notes the timers that are set. CDP has no way to list them. */
 export const NOTE_TIMERS = `{
+  const end = performance.now() + ${TIMERS_MS};
   const due = (${TIMERS} = new Map());
   const after = (name, note) => (globalThis[name] = new Proxy(globalThis[name], {
     apply(call, self, args) { const id = Reflect.apply(call, self, args); note(id, ...args); return id; },
   }));
-  after('setTimeout', (id, _, ms) => ms > 0 && performance.now() + +ms < ${TIMERS_MS} && due.set(id, performance.now() + +ms));
-  after('setInterval', (id, _, ms) => performance.now() + +ms < ${TIMERS_MS} && due.set(id, ${TIMERS_MS}));
+  after('setTimeout', (id, _, ms) => ms > 0 && performance.now() + +ms < end && due.set(id, performance.now() + +ms));
+  after('setInterval', (id, _, ms) => performance.now() + +ms < end && due.set(id, end));
   for (const name of ['clearTimeout', 'clearInterval']) after(name, (_, id) => due.delete(id));
 }`;
 /** An expression for whether such a timer is yet to run, or has only just run. */
@@ -47,7 +50,8 @@ const phaseOf = ({ isParsed, hasPlaceholder, chars }: Drawing): string =>
 /** Decides, from repeated looks at one document, when it has drawn its content. */
 export class Settling {
   private last: Drawing | undefined;
-  private grewAt = 0;
+  private lookedAt = 0;
+  private quietMs = 0;
   /** When the page was parsed, got its content, or lost its placeholder. */
   private phaseAt = 0;
 
@@ -61,13 +65,15 @@ export class Settling {
     const now = performance.now();
     const isNewPhase = !last || phaseOf(last) !== phaseOf(page);
     if (isNewPhase) this.phaseAt = now;
-    if (isNewPhase || page.chars > last.chars) this.grewAt = now;
+    const hasChanged = isNewPhase || page.chars > last.chars || requests.changedAt > this.lookedAt;
+    this.quietMs = hasChanged ? 0 : this.quietMs + Math.min(now - this.lookedAt, MAX_QUIET_STEP_MS);
+    this.lookedAt = now;
     this.last = page;
     if (!page.isParsed) return false;
     const { quietMs, timerMs, requestMs, mostMs } = patienceFor(page);
     if (now - this.phaseAt > mostMs) return true;
     const isQuietFor = (ms: number): boolean =>
-      now - Math.max(this.grewAt, requests.changedAt) >= ms && !requests.hasPending(requestMs);
+      this.quietMs >= ms && requests.changedAt <= now && !requests.hasPending(requestMs);
     return isQuietFor(quietMs) && isQuietFor((await this.hasTimer()) ? timerMs : quietMs);
   }
 }
