@@ -30,7 +30,13 @@ class IdleWatch {
     const { managed, profile } = browser;
     const { running, isOutdated } = managed;
     this.isOutdated = isOutdated;
-    if (!running || running.link === 'none') return void (this.idleSeconds = 0);
+    if (!running || running.link === 'none') {
+      this.idleSeconds = 0;
+      const hasLapsed = (): boolean => managed.running?.link === 'none' && !managed.signInHold;
+      if (settings.browserIdleMinutes > 0 && hasLapsed())
+        await browser.change(async () => hasLapsed() && managed.quit());
+      return;
+    }
     if (!isOutdated && (hasPort(running) || settings.browserIdleMinutes === 0)) return;
     const link = browser.connected ?? (await browser.link());
 

@@ -74,7 +74,9 @@ onScreen.for(['quitting', '--done'])(
     await expect.poll(() => page.seen, PATIENT).toEqual(['false']);
     expect(commandLineOf(browser.pid)).toContain('--user-data-dir');
     expect(commandLineOf(browser.pid)).not.toMatch(/--remote-debugging|--load-extension=\S*surf/);
-    expect((await world.status(later)).waiting?.message).toMatch(/open for signing in.*--done/);
+    await expect
+      .poll(async () => (await world.status(later)).waiting?.message ?? '', PATIENT)
+      .toMatch(/open for signing in.*--done/);
     expect(managedBrowser(world)?.pid).toBe(browser.pid);
 
     world.site.set({ access: 'open' });

@@ -44,7 +44,7 @@ const login: Handler<'login'> = async ({ provider, profile: named, done }, call)
   // Somebody else may be about to sign in. The next round finds out who.
   await noteLogin(store, name, null);
   if (done) {
-    await endSignIn(call, browser);
+    await endSignIn(browser);
     return { ...shown, tab_id: NO_TAB, window: 'closed' };
   }
   if (kind === 'managed' && visible && (await showWithoutPipe(call, browser, url)))

@@ -1,5 +1,4 @@
 import type { BrowserSource } from '../../browser/links/browser-source.ts';
-import { announcePresence } from '../fleet.ts';
 import type { Call } from '../services.ts';
 import { roundsHarmedByRestart } from './needs.ts';
 
@@ -14,7 +13,7 @@ export async function showWithoutPipe(call: Call, browser: BrowserSource, url: s
   if (managed.isOutdated) await browser.change(async () => (await harmedNow()).length === 0 && managed.quit());
   // Only starting a browser shows how it can be linked.
   if (!managed.needsPipe) await browser.link();
-  const isShown = await browser.change(async () => {
+  return browser.change(async () => {
     if (!managed.needsPipe) return false;
     const harmed = await harmedNow();
     if (harmed.length === 0) await managed.showUnlinked(url);
@@ -24,20 +23,10 @@ export async function showWithoutPipe(call: Call, browser: BrowserSource, url: s
       );
     return harmed.length === 0;
   });
-  if (isShown) await announceLink(call, browser);
-  return isShown;
 }
 
-/** Closes the window for signing in, if there is one, so that rounds go on. */
-export async function endSignIn(call: Call, browser: BrowserSource): Promise<void> {
+/** Closes the window for signing in, if there is one. A round that is waiting then starts the browser again. */
+export async function endSignIn(browser: BrowserSource): Promise<void> {
   const { managed } = browser;
-  if (managed.running?.link !== 'none') return;
   await browser.change(async () => managed.running?.link === 'none' && managed.quit());
-  await announceLink(call, browser);
-}
-
-/** Tries the link, which sets or clears the profile's trouble, and announces the result. */
-async function announceLink(call: Call, browser: BrowserSource): Promise<void> {
-  await browser.link().catch(() => {});
-  await announcePresence(call, call.hub);
 }
