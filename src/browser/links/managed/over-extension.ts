@@ -1,11 +1,9 @@
 import type { Socket } from 'node:net';
 import { poll } from '../../../base/poll.ts';
 import { Wakeup } from '../../../base/time.ts';
+import { START_TIMEOUT_MS } from '../chrome.ts';
 import { acceptLink, type ExtensionLink } from '../extension/link.ts';
 import type { Link, LinkTimes } from '../link.ts';
-
-/** How long a browser has to start the extension, before we take it that it will not. */
-const CONNECT_TIMEOUT_MS = 15_000;
 
 /** The links that a managed browser's extension makes. It connects to us, and again whenever it is cut off. */
 export class ExtensionListener {
@@ -24,7 +22,7 @@ export class ExtensionListener {
   /** Waits for the extension's link. Undefined if it does not come in time, or `isHopeless` says that it will not. */
   async link(isHopeless: () => boolean): Promise<Link | undefined> {
     const open = (): ExtensionLink | undefined => this.links.find(({ cdp }) => !cdp.ended.aborted);
-    await poll(() => open() ?? isHopeless(), { timeoutMs: CONNECT_TIMEOUT_MS, intervalMs: 200, wakeup: this.arrived });
+    await poll(() => open() ?? isHopeless(), { timeoutMs: START_TIMEOUT_MS, intervalMs: 200, wakeup: this.arrived });
     return open();
   }
 
