@@ -2,7 +2,7 @@ import { POPUP_OPEN } from '../src/contract/extension-protocol.ts';
 import { callHandler, type EngineState } from './calls.ts';
 import { groupedTabs } from './group.ts';
 import { log, messageOf } from './log.ts';
-import { storedTabs, setListed } from './storage.ts';
+import { storedTabs } from './storage.ts';
 import { clearLocationPermissions } from './permissions.ts';
 import { EnginePort } from './port.ts';
 import { Sessions } from './sessions.ts';
@@ -50,7 +50,7 @@ async function view(): Promise<PopupView> {
 async function answerPopup(request: PopupRequest): Promise<PopupView> {
   port.send({ method: POPUP_OPEN });
   if (request.action === 'take') await sessions.takeBack(request.tabId);
-  if (request.action === 'return') await setListed('taken', request.tabId, false);
+  if (request.action === 'return') await sessions.giveBack(request.tabId);
   return view();
 }
 

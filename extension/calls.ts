@@ -6,7 +6,7 @@ import { groupedTabs, leaveGroup } from './group.ts';
 import { bookmarkAndHistoryCalls } from './bookmarks-and-history.ts';
 import { messageOf, readLog } from './log.ts';
 import { setLocationPermission } from './permissions.ts';
-import { beginRun, keepRunIdForReload, ownRunId, profileId } from './storage.ts';
+import { beginRun, keepRunIdForReload, ownRunId, profileId, storedTabs } from './storage.ts';
 import type { Call } from './port.ts';
 import type { Sessions } from './sessions.ts';
 import { activateTarget, cdpError, closeTarget, createTarget, findTarget, listTargets } from './targets.ts';
@@ -57,6 +57,11 @@ export function callHandler(sessions: Sessions, show: (engineState: EngineState)
     },
     'Surf.ungroup': async ({ targetId }) => {
       await leaveGroup((await findTarget(targetId)).tabId);
+    },
+    'Surf.resume': async () => {
+      const cancelled = await storedTabs('cancelled');
+      for (const tabId of cancelled) await sessions.giveBack(tabId);
+      return { tabs: cancelled.length };
     },
     'Surf.setGroup': setGroup,
     'Surf.groups': listGroups,

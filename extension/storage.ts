@@ -3,14 +3,18 @@ interface Stored {
   run: string;
   /** The tabs that the person has taken back from surf. */
   taken: number[];
+  /** Those of them that were taken by cancelling Chrome's debugging bar. */
+  cancelled: number[];
+  /** The open tabs that surf opened. */
+  opened: number[];
   /** The person's own tabs, which are in a group of ours only while we drive them. */
   borrowed: number[];
 }
 
-type List = 'taken' | 'borrowed';
+type List = Exclude<keyof Stored, 'run'>;
 
-const blank = (run: string): Stored => ({ run, taken: [], borrowed: [] });
-const stored = chrome.storage.local.get<{ tabs?: Stored }>('tabs').then(({ tabs = blank('') }) => tabs);
+const blank = (run: string): Stored => ({ run, taken: [], cancelled: [], opened: [], borrowed: [] });
+const stored = chrome.storage.local.get<{ tabs?: Stored }>('tabs').then(({ tabs }) => ({ ...blank(''), ...tabs }));
 
 export async function storedTabs(list: List): Promise<number[]> {
   return (await stored)[list];
@@ -18,6 +22,7 @@ export async function storedTabs(list: List): Promise<number[]> {
 
 export async function setListed(list: List, tabId: number, isListed: boolean): Promise<void> {
   const tabs = await stored;
+  if (tabs[list].includes(tabId) === isListed) return;
   tabs[list] = [...tabs[list].filter((other) => other !== tabId), ...(isListed ? [tabId] : [])];
   await chrome.storage.local.set({ tabs });
 }

@@ -1,6 +1,6 @@
 import type { TargetInfo } from '../src/contract/extension-protocol.ts';
 import { joinGroup, leaveGroup } from './group.ts';
-import { storedTabs } from './storage.ts';
+import { setListed, storedTabs } from './storage.ts';
 
 type Target = TargetInfo & { windowId: number; discarded: boolean };
 
@@ -68,6 +68,7 @@ export async function createTarget(options: NewTabOptions): Promise<{ targetId: 
   const { id, windowId } = await openTab(options);
   const page = (await chrome.debugger.getTargets()).find(({ tabId, type }) => tabId === id && type === 'page');
   if (!page) throw new Error('The tab was closed as it opened.');
+  await setListed('opened', id!, true);
   if (!options.ungrouped) void joinGroup(id!, windowId);
   return { targetId: page.id };
 }

@@ -4,6 +4,7 @@ import { processIdOf } from '../src/home/processes.ts';
 import { lockOf, reclaimJobs, serveQueue, tabQueueName, withQueue, type RoundJob } from '../src/store/queues.ts';
 import type { Connections } from './page/connections.ts';
 import { runRoundJob } from './round/job.ts';
+import { forgetPersonIn } from './round/opening/recheck.ts';
 
 /** A BullMQ worker for each of our open tabs, made when the tab gets a job and closed with the tab. */
 export class TabQueues {
@@ -47,6 +48,7 @@ export class TabQueues {
     const worker = this.workers.get(tabId);
     this.workers.delete(tabId);
     await worker?.close();
+    forgetPersonIn(tabId);
     await withQueue(this.services.store, tabQueueName(tabId), (queue) => queue.obliterate({ force: true }));
   }
 }

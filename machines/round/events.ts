@@ -28,12 +28,21 @@ export interface Limit {
   endedTurn?: boolean;
 }
 
+/** An error that kept a round from being admitted or from getting at its tab, `attempts` times in a row. */
+export interface FailedAttempt {
+  code: string;
+  message: string;
+  attempts: number;
+}
+
 export type RoundEvent =
   // From admission
   | { type: 'admitted'; profile: string; tabId: number; jobId: string; conversation: Conversation | null }
   | { type: 'parent.failed'; problem: Problem }
+  // From either
+  | ({ type: 'attempt.failed' } & FailedAttempt)
   // From the lease holder
-  | { type: 'leased'; pageHung?: boolean }
+  | { type: 'leased'; pageHung?: boolean; wasEvicted?: boolean; lastError?: string }
   | { type: 'tab.verified' }
   | { type: 'draft.saved'; warnings: string[] }
   | { type: 'focus.seen'; focus: Focus }

@@ -1,6 +1,7 @@
 import { and, enqueueActions, not } from 'xstate';
 import type { Problem } from './problems.ts';
 import { roundSetup } from './setup.ts';
+import { KEEPS_EVICTING, MAX_FRUITLESS } from './stalls.ts';
 
 const setProblem = (params: Problem) => ({ type: 'setProblem', params }) as const;
 
@@ -25,6 +26,29 @@ const restored = setProblem({
   message: 'This round comes from a backup or a repaired Redis, and may have been sent since it was saved.',
 });
 
+const evicted = setProblem({
+  code: 'extension_conflict',
+  message: KEEPS_EVICTING,
+});
+const stalled = (what: string) => setProblem({ code: 'stalled', message: `${what}, ${MAX_FRUITLESS} times in a row.` });
+
+/** The transitions for an event that makes a round repeat a step: it goes back to `target`, until that is fruitless. */
+const setBack = <Target extends string>(target: Target, problem: ReturnType<typeof setProblem>) =>
+  [
+    {
+      guard: and(['setBackTooOften', not('cancelRequested')]),
+      target: 'needsHuman',
+      actions: ['countSetback', problem],
+    },
+    { target, actions: 'countSetback' },
+  ] as const;
+
+/** The transitions for an error that has kept a round from starting, or from its tab. Until it lasts, there is none. */
+const attemptFailed = [
+  { guard: and(['cannotGoOn', not('cancelRequested')]), target: 'needsHuman', actions: 'noteFailedAttempt' },
+  { guard: 'waitsUnannounced', actions: 'announceWait' },
+] as const;
+
 /** The transitions for a problem, in any step that holds the tab. The first whose guard passes is taken. */
 const blocked = [
   { guard: 'cancelRequested', target: 'recovering', reenter: true },
@@ -39,6 +63,9 @@ const resume = { target: 'recovering', reenter: true, actions: ['countCrash', 'n
 
 /** The transitions for a new lease in the middle of a step, which means that its last holder died or lost the page. */
 const leasedAgain = [
+  { guard: and(['wasEvicted', 'setBackTooOften', 'cancelRequested']), target: 'cancelled' },
+  { guard: and(['wasEvicted', 'setBackTooOften']), target: 'needsHuman', actions: ['countSetback', evicted] },
+  { guard: 'wasEvicted', target: 'recovering', reenter: true, actions: ['countSetback', 'noteLease'] },
   { guard: and(['crashesTooOften', 'cancelRequested']), target: 'cancelled' },
   { guard: and(['crashesTooOften', 'deliveryUnknown']), target: 'needsHuman', actions: unproven },
   { guard: 'crashesTooOften', target: 'failed', actions: crashLoop },
@@ -54,6 +81,7 @@ const fromBackup = [
 const holdingTab = {
   blocked,
   leased: leasedAgain,
+  'attempt.failed': attemptFailed,
   restored: fromBackup,
   cancel: { actions: 'requestCancel' },
   'focus.seen': { actions: 'noteFocus' },
@@ -63,6 +91,7 @@ const holdingTab = {
 
 const waitingForAdmission = {
   admitted: { guard: 'isCandidate', target: 'leasing', actions: 'takeTab' },
+  'attempt.failed': attemptFailed,
   restored: fromBackup,
   cancel: 'cancelled',
 } as const;
@@ -98,7 +127,17 @@ const ruledOut = [
     actions: ['noteNotSent', refused, 'noteProblem'],
   },
   { guard: and(['isCurrentLatch', 'hasProblem']), actions: ['countRefusal', 'noteNotSent', 'raiseProblem'] },
-  { guard: 'isCurrentLatch', target: 'recovering', reenter: true, actions: ['countRefusal', 'noteNotSent'] },
+  {
+    guard: and(['isCurrentLatch', 'setBackTooOften', not('cancelRequested')]),
+    target: 'needsHuman',
+    actions: ['noteNotSent', 'countSetback', stalled('The prompt was typed but could not be sent')],
+  },
+  {
+    guard: 'isCurrentLatch',
+    target: 'recovering',
+    reenter: true,
+    actions: ['countRefusal', 'countSetback', 'noteNotSent'],
+  },
 ] as const;
 
 const again = { target: 'queued', actions: 'resetForRetry' } as const;
@@ -126,6 +165,7 @@ export const roundMachine = roundSetup.createMachine({
           { guard: 'neverSent', target: 'preflight', actions: 'noteLease' },
           { target: 'recovering', actions: 'noteLease' },
         ],
+        'attempt.failed': attemptFailed,
         restored: fromBackup,
         cancel: 'cancelled',
       },
@@ -159,14 +199,14 @@ export const roundMachine = roundSetup.createMachine({
     awaiting: {
       tags: 'holdsSlot',
       entry: ['releaseAccount', 'watch'],
-      exit: 'resetCrashesIfStable',
+      exit: ['resetCrashesIfStable', 'resetSetbacksIfStable'],
       on: {
         ...holdingTab,
         // Guards run before the exit action resets the crash count, so a stable round is let through here.
-        leased: [{ guard: 'ranStably', ...resume }, ...leasedAgain],
+        leased: [{ guard: and(['ranStably', not('wasEvicted')]), ...resume }, ...leasedAgain],
         'conversation.seen': { actions: 'observe' },
         'limit.seen': { actions: 'coolAccount' },
-        'page.lost': 'recovering',
+        'page.lost': setBack('recovering', stalled('The conversation left the tab after it was opened')),
         'answer.finished': { target: 'capturing', actions: 'observe' },
       },
     },
@@ -176,7 +216,7 @@ export const roundMachine = roundSetup.createMachine({
       entry: 'capture',
       on: {
         ...holdingTab,
-        'answer.changed': 'awaiting',
+        'answer.changed': setBack('awaiting', stalled('The answer looked finished but could not be read')),
         'answer.captured': { target: 'captured', actions: 'noteAnswer' },
       },
     },
@@ -208,7 +248,7 @@ export const roundMachine = roundSetup.createMachine({
       on: {
         ...decisions,
         'draft.saved': { actions: 'observe' },
-        'page.usable': 'queued',
+        'page.usable': { target: 'queued', actions: 'allowTrial' },
         restored: fromBackup,
         cancel: 'cancelled',
       },

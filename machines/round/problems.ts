@@ -2,6 +2,8 @@
  * What can stand between a round and its answer, and what the machine does about it:
  * - `signIn`: park the round and hold its account until a person has made the site usable
  * - `decide`: park this round alone
+ * - `attach`: park this round until the browser lets us into its tab; the third in a row also holds the account
+ * - `allow`: park the round and hold its account until the person who stopped us lets us go on
  * - `wait`: cool the account down, then try again
  * - `fail`: end the round
  */
@@ -11,6 +13,10 @@ export const problems = {
   account_blocked: 'signIn',
   delivery_not_proven: 'decide',
   conversation_not_found: 'decide',
+  stalled: 'decide',
+  extension_conflict: 'attach',
+  tab_refused: 'attach',
+  debugging_cancelled: 'allow',
   rate_limited: 'wait',
   site_unreachable: 'wait',
   conversation_full: 'fail',

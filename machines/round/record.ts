@@ -144,7 +144,15 @@ const contextSchema = z.object({
   acceptedAt: time.nullable(),
   deadlineAt: time.nullable(),
   cancelRequested: z.boolean(),
-  counts: z.object({ crashes: z.int(), refusedSends: z.int(), rateLimits: z.int() }),
+  counts: z.object({
+    crashes: z.int(),
+    refusedSends: z.int(),
+    rateLimits: z.int(),
+    /** How often in a row the round has had to repeat a step, for a reason that has no count of its own. */
+    setbacks: z.int().default(0),
+    /** How often it has found the site or the browser unreachable. */
+    waits: z.int().default(0),
+  }),
   problem: z.object({ code: problemCode, message: z.string() }).nullable(),
   selection: selectionSchema.nullable(),
   /** The transcript and files of the full conversation, which a rollover attached. */
@@ -168,6 +176,8 @@ export type RoundRequest = z.infer<typeof requestSchema>;
 export type Answer = z.infer<typeof answerSchema>;
 export type RoundContext = z.infer<typeof contextSchema>;
 export type Round = z.infer<typeof roundSchema>;
+
+export const zeroCounts = { crashes: 0, refusedSends: 0, rateLimits: 0, setbacks: 0, waits: 0 };
 
 export function newRound(id: string, request: RoundRequest, conversation: Conversation | null, at: number): Round {
   return {
@@ -196,7 +206,7 @@ export function newRound(id: string, request: RoundRequest, conversation: Conver
     acceptedAt: null,
     deadlineAt: null,
     cancelRequested: false,
-    counts: { crashes: 0, refusedSends: 0, rateLimits: 0 },
+    counts: { ...zeroCounts },
     problem: null,
     selection: null,
     carried: [],

@@ -2,7 +2,8 @@ import { assertEvent, assign, raise, setup } from 'xstate';
 import { effects, type Effect, type Limit, type Observed, type StampedEvent } from './events.ts';
 import * as policy from './policy.ts';
 import { problems, type Problem } from './problems.ts';
-import type { RoundContext } from './record.ts';
+import { zeroCounts, type RoundContext } from './record.ts';
+import * as stalls from './stalls.ts';
 import { candidatesOf, focusDiffers } from './state.ts';
 
 export type Tag = 'awaitsAdmission' | 'holdsSlot';
@@ -39,7 +40,9 @@ const incremented = ({ counts }: RoundContext, name: keyof RoundContext['counts'
   counts: { ...counts, [name]: counts[name] + 1 },
 });
 
-const zeroCounts = { crashes: 0, refusedSends: 0, rateLimits: 0 };
+const withCounts = ({ counts }: RoundContext, changes: Partial<RoundContext['counts']>): Partial<RoundContext> => ({
+  counts: { ...counts, ...changes },
+});
 
 /** Whether the page refused the send. A crash before the click is no refusal, and rate limits have their own count. */
 function isRefusal({ event }: Args): boolean {
@@ -73,13 +76,23 @@ export const roundSetup = setup({
       assertEvent(event, 'leased');
       return !!event.pageHung && context.counts.crashes > 0 && policy.isOverdue(context, event.at);
     },
+    wasEvicted: ({ event }) => event.type === 'leased' && !!event.wasEvicted,
+    setBackTooOften: ({ context, event }) => stalls.setbacksOf(context, event.at) + 1 >= stalls.MAX_FRUITLESS,
+    cannotGoOn: ({ event }) => {
+      assertEvent(event, 'attempt.failed');
+      return stalls.isLasting(event) && !stalls.isWaitedOut(event.code);
+    },
+    waitsUnannounced: ({ context, event }) => {
+      assertEvent(event, 'attempt.failed');
+      return stalls.isLasting(event) && stalls.isWaitedOut(event.code) && !stalls.hasWaitedLong(context);
+    },
     refusedTooOften: (args) => isRefusal(args) && args.context.counts.refusedSends + 1 >= policy.MAX_REFUSED_SENDS,
     hasProblem: (args) => problemOf(args) !== undefined,
     anotherHoldsAccount: (args) =>
       args.event.account.heldByAnother &&
       args.context.sent === 'no' &&
       (remedyOf(args) === 'signIn' || remedyOf(args) === 'wait' || codeOf(args) === 'layout_changed'),
-    needsPerson: (args) => remedyOf(args) === 'signIn' || remedyOf(args) === 'decide',
+    needsPerson: (args) => !['wait', 'fail', undefined].includes(remedyOf(args)),
     layoutKeepsFailing: (args) =>
       codeOf(args) === 'layout_changed' && args.event.account.layoutFailures >= policy.LAYOUT_FAILURES_BEFORE_HOLD,
     mayWait: (args) =>
@@ -125,6 +138,22 @@ export const roundSetup = setup({
       };
     }),
     countCrash: update(({ context }) => incremented(context, 'crashes')),
+    countSetback: update(({ context, event }) =>
+      withCounts(context, { setbacks: stalls.setbacksOf(context, event.at) + 1 }),
+    ),
+    resetSetbacksIfStable: update(({ context, event }) =>
+      withCounts(context, { setbacks: stalls.setbacksOf(context, event.at) }),
+    ),
+    allowTrial: update(({ context }) =>
+      withCounts(context, {
+        setbacks: Math.min(context.counts.setbacks, stalls.MAX_FRUITLESS - stalls.TRIAL_SETBACKS),
+      }),
+    ),
+    announceWait: update(({ context }) => withCounts(context, { waits: stalls.MAX_FRUITLESS })),
+    noteFailedAttempt: update(({ context, event }) => {
+      assertEvent(event, 'attempt.failed');
+      return { problem: stalls.problemOfAttempt(event, context.jobId !== null) };
+    }),
     resetCrashesIfStable: update(({ context, event }) =>
       policy.ranStably(context, event.at) ? { counts: { ...context.counts, crashes: 0 } } : {},
     ),
@@ -149,7 +178,7 @@ export const roundSetup = setup({
         latchId: null,
         acceptedAt: event.at,
         deadlineAt: event.at + context.request.deadlineMs,
-        counts: { ...context.counts, crashes: 0 },
+        ...withCounts(context, { crashes: 0, setbacks: 0, waits: 0 }),
       };
     }),
     noteNotSent: update(() => ({ sent: 'no', latchId: null })),
@@ -164,7 +193,10 @@ export const roundSetup = setup({
       const partial = event.type === 'blocked' ? event.partial : undefined;
       return { problem: event.problem ?? context.problem, answer: partial ?? context.answer };
     }),
-    setProblem: assign<RoundContext, StampedEvent, Problem, StampedEvent, never>((_, problem) => ({ problem })),
+    setProblem: assign<RoundContext, StampedEvent, Problem, StampedEvent, never>(({ event }, problem) => {
+      const last = event.type === 'leased' && event.lastError ? ` The last error: ${event.lastError}` : '';
+      return { problem: { ...problem, message: problem.message + last } };
+    }),
     noteAnswer: update(({ context, event }) => {
       assertEvent(event, 'answer.captured');
       return { ...observed(context, event), answer: event.answer };
@@ -188,7 +220,7 @@ export const roundSetup = setup({
     startCooldown: update((args) => ({
       jobId: null,
       holdsAccount: true,
-      ...(codeOf(args) === 'rate_limited' && incremented(args.context, 'rateLimits')),
+      ...incremented(args.context, codeOf(args) === 'rate_limited' ? 'rateLimits' : 'waits'),
     })),
     rollOver: update(({ context }) => ({
       rolledOverFrom: context.conversation,
@@ -196,17 +228,25 @@ export const roundSetup = setup({
       problem: null,
       warnings: [...context.warnings, 'The conversation was full, so this went to a new chat.'],
     })),
-    park: update(({ context }) => ({
-      // The reaper queues this job every few seconds. It only checks the page.
-      jobId: context.holdsTab ? `${context.id}-look` : null,
-      latchId: null,
-      holdsAccount: context.problem !== null && problems[context.problem.code] !== 'decide',
-    })),
+    park: update(({ context, event }) => {
+      const remedy = context.problem ? problems[context.problem.code] : 'decide';
+      // If no tab of ours can be used, each queued round would open one and leave it.
+      const hitsEveryTab = !context.request.tab && event.account.layoutFailures >= policy.LAYOUT_FAILURES_BEFORE_HOLD;
+      return {
+        // The reaper queues this job every few seconds. It only checks the page.
+        jobId: context.holdsTab ? `${context.id}-look` : null,
+        // A page that we were shut out of still has its latch, which can prove that nothing was sent.
+        latchId: remedy === 'attach' || remedy === 'allow' ? context.latchId : null,
+        holdsAccount: remedy === 'attach' ? hitsEveryTab : remedy !== 'decide',
+      };
+    }),
     releaseAccount: update(() => ({ holdsAccount: false })),
     releaseTab: update(() => ({ holdsTab: false })),
     requeue: update(() => ({ jobId: null, holdsAccount: false, problem: null, endedAt: null, cancelRequested: false })),
     resetForRetry: update(({ context, event }) => ({
       counts: zeroCounts,
+      // Without its latch, a recovered round can never be proven unsent, and so never sends.
+      latchId: null,
       tabVerified: false,
       deadlineAt: context.sent === 'yes' ? event.at + context.request.deadlineMs : null,
     })),

@@ -38,6 +38,19 @@ const roundErrors: Record<ProblemCode, Entry> = {
     'Look again with `surf recover ID`. If the site does not have it: surf resend ID',
   ),
   conversation_not_found: entry('needsPerson', "Open the conversation in the round's tab, or run: surf recover ID"),
+  stalled: entry('needsPerson', 'Look at its tab, then run `surf retry ID` (or, if it was sent, `surf recover ID`).'),
+  extension_conflict: entry(
+    'needsPerson',
+    "Close the other extension's menu in the tab, or keep that extension off the site (chrome://extensions, Details, Site access). A round then goes on by itself.",
+  ),
+  tab_refused: entry(
+    'needsPerson',
+    'Look at the tab, or close it; the round goes on by itself once it has a usable one. See: surf doctor',
+  ),
+  debugging_cancelled: entry(
+    'needsPerson',
+    "To let surf go on, run `surf reconnect`, or press Return in the extension's popup. The bar stays while surf works.",
+  ),
   rate_limited: entry(
     'failure',
     'Let the limit lift, then run `surf retry ID` (or, if it was sent, `surf recover ID`).',
@@ -231,6 +244,8 @@ export const errors = {
     'Install one (`sudo apt-get install chromium`, `brew install --cask google-chrome`) or set SURF_CHROME.',
   ),
   browser_unreachable: entry('failure', 'Start the browser or correct SURF_CDP_URL. See: surf doctor'),
+  browser_asking: entry('unfinished', "Press Allow in Chrome's dialog; rounds then go on by themselves."),
+  browser_refused: entry('needsPerson', 'To have Chrome ask again, run: surf reconnect'),
   browser_tab_taken: entry(
     'unfinished',
     "Return the tab in the extension's popup, or close it; the round then goes on.",

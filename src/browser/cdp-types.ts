@@ -2,7 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 import type { Failure } from '../base/errors.ts';
 import type { ExtensionCalls, POPUP_OPEN } from '../contract/extension-protocol.ts';
-import type { HubCalls, MORE_TRAFFIC } from './hub-protocol.ts';
+import type { HubCalls, MORE_TRAFFIC, WAS_EVICTED } from './hub-protocol.ts';
 
 /** A target, with what the extension adds: `tabId`, `windowId` and `windowFocused`. */
 export interface TargetInfo extends Protocol.Target.TargetInfo {
@@ -29,7 +29,7 @@ interface ExtendedCalls {
   ) => Protocol.Target.CreateTargetResponse;
 }
 
-type Events = ProtocolMapping.Events & Record<typeof MORE_TRAFFIC | typeof POPUP_OPEN, []>;
+type Events = ProtocolMapping.Events & Record<typeof MORE_TRAFFIC | typeof WAS_EVICTED | typeof POPUP_OPEN, []>;
 
 export type Method = keyof Calls;
 export type Params<Name extends Method> = Parameters<Calls[Name]>[0];

@@ -1,6 +1,16 @@
 import type { Focus } from '../../machines/round/record.ts';
 import type { TrafficEvent, TrafficFilter } from './traffic.ts';
 
+/** What the browser says of a tab without attaching to it. */
+export interface TabGlance {
+  url: string;
+  title: string;
+  /** It may be its window's active tab. */
+  isActive: boolean;
+  /** A person has it open in the dashboard's live view. */
+  isViewed: boolean;
+}
+
 /** The calls that the hub answers itself. Any other message is CDP, for the leased tab. */
 export interface HubCalls {
   /** Takes a lease. With `acting`, the tab is woken and its input drained; otherwise it is left as it is. */
@@ -17,6 +27,8 @@ export interface HubCalls {
     recording: boolean;
   };
   'Surf.stopRecording': (params: object) => object;
+  /** Stops recording a tab, and describes it if it is open. This needs no lease, and does not attach. */
+  'Surf.standBack': (params: { tabId: number }) => { glance?: TabGlance };
   /** Reads which window and tab have the focus in the leased tab's browser. */
   'Surf.focus': (params: object) => Focus;
   /** Wakes the tab for a read-only lease, which may need to see what a hidden page does not draw. */
@@ -31,3 +43,8 @@ export interface HubCalls {
 
 /** The event that says that more traffic has been recorded. It is sent at most once after each `Surf.traffic`. */
 export const MORE_TRAFFIC = 'Surf.moreTraffic';
+/**
+ * The event that says that Chrome ended the last lease for another extension's frame. It comes during `Surf.attach`, and
+ * not in its reply, since the next such frame may end this lease before that.
+ */
+export const WAS_EVICTED = 'Surf.wasEvicted';

@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
+import { KEEPS_EVICTING } from '../../machines/round/stalls.ts';
+import { SurfError } from '../base/errors.ts';
 import { distPath } from '../home/paths.ts';
 import { Wakeup, TimeoutError, withTimeout } from '../base/time.ts';
 import type { CdpEvent, Send } from './cdp-types.ts';
@@ -7,7 +9,7 @@ import { poll } from '../base/poll.ts';
 import { CdpError } from './links/cdp-client.ts';
 import { connectPlaywright } from './sessions/connect.ts';
 import { connectToHub, type HubConnection } from './hub/client.ts';
-import { MORE_TRAFFIC } from './hub-protocol.ts';
+import { MORE_TRAFFIC, WAS_EVICTED } from './hub-protocol.ts';
 import type { ChatApi } from './injected/chat/api.ts';
 import { CHAT_GLOBAL, CHANGE_BINDING, type ChatConfig } from './injected/chat/types.ts';
 import type { Point } from './injected/dom/hit-test.ts';
@@ -42,6 +44,8 @@ export class LeasedTab implements Disposable {
     readonly hub: HubConnection,
     readonly page: Page,
     private readonly target: { targetId: string; sessionId: string },
+    /** Another extension's frame ended the last lease. The page has lived on. */
+    readonly wasEvicted: boolean,
     private readonly pageMs: number,
   ) {
     this.send = hub.cdp.sender(target.sessionId);
@@ -57,10 +61,12 @@ export class LeasedTab implements Disposable {
     const isTheirDialog = ({ method, params }: CdpEvent): boolean =>
       !acting && method === 'Page.javascriptDialogOpening' && !(tab?.isLeaving && params.type === 'beforeunload');
     hub.cdp.listen((event) => isTheirDialog(event) && hub[Symbol.dispose]());
+    let wasEvicted = false;
+    hub.cdp.listen(({ method }) => (wasEvicted ||= method === WAS_EVICTED));
     try {
       const target = await hub.ask('Surf.attach', { tabId, epoch, acting });
       const page = await connectPlaywright(hub.cdp, pageMs, (event) => isOurs(event) || isTheirDialog(event));
-      tab = new LeasedTab(hub, page, target, pageMs);
+      tab = new LeasedTab(hub, page, target, wasEvicted, pageMs);
       await Promise.all([
         tab.send('Runtime.addBinding', { name: CHANGE_BINDING, executionContextName: WORLD }),
         tab.inEveryDocument(`${chatScriptSource};globalThis.${CHAT_GLOBAL}?.brief(${JSON.stringify(config)})`, true),
@@ -68,7 +74,7 @@ export class LeasedTab implements Disposable {
       return tab;
     } catch (error) {
       hub[Symbol.dispose]();
-      throw error;
+      throw wasEvicted ? new SurfError('extension_conflict', KEEPS_EVICTING, { cause: error }) : error;
     }
   }
 

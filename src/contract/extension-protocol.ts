@@ -61,6 +61,8 @@ export interface ExtensionCalls {
   'Surf.show': (params: { profile: string; rounds: RunningRound[] }) => object;
   /** The tabs in our group that nothing is attached to. */
   'Surf.idleTabs': (params: object) => { targetInfos: TargetInfo[] };
+  /** Gives back the tabs in which Chrome's debugging bar stopped us. */
+  'Surf.resume': (params: object) => { tabs: number };
   'Surf.ungroup': (params: { targetId: string }) => object;
   /** Puts a tab in the person's group of this title, which is made if its window has none. No title takes it out. */
   'Surf.setGroup': (params: { targetId: string; title?: string; color?: string }) => object;
@@ -80,6 +82,10 @@ export type ParamsOf<Name extends keyof ExtensionCalls> = Parameters<ExtensionCa
 export const POPUP_OPEN = 'Surf.popupOpen';
 /** The CDP error code for a tab that the person has taken back. */
 export const TAKEN_BACK = -32_900;
+/** The same, for a tab that was attached when the person cancelled Chrome's debugging bar. */
+export const BAR_CANCELLED = -32_901;
+/** The same, for a tab in which another extension has a frame. */
+export const FOREIGN_FRAME = -32_902;
 
 /** One message on the native messaging port: a part of a line of JSON. */
 export interface Piece {

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
+import type { FailedAttempt } from '../../machines/round/events.ts';
 import type { Conversation, Round } from '../../machines/round/record.ts';
+import { isWaitedOut } from '../../machines/round/stalls.ts';
 import { hasEnded } from '../../machines/round/state.ts';
 import { awaitsAdmission } from '../../machines/round/tags.ts';
 import type { Hub } from '../browser/hub/hub.ts';
@@ -7,6 +9,7 @@ import { ensureLastPart } from '../engine/rounds/continuations.ts';
 import type { Services } from '../engine/services.ts';
 import { announcePresence } from '../engine/fleet.ts';
 import { crashWindow } from '../base/crash-window.ts';
+import { failureOf, messageOf } from '../base/errors.ts';
 import { Wakeup } from '../base/time.ts';
 import { readAccount, slotsTaken, waitingRounds, type AccountState } from '../store/accounts.ts';
 import { advance, type Advance } from '../store/advance.ts';
@@ -23,6 +26,9 @@ export class Admission {
   readonly changed = new Wakeup();
   /** Other profiles' accounts that had the same login as this one at the last pass. */
   sameLoginAccounts: string[] = [];
+  /** The failed attempts in a row, to reach the browser and to admit each round. */
+  private browserFailures = 0;
+  private readonly failures = new Map<string, number>();
 
   constructor(
     private readonly services: Services,
@@ -61,13 +67,33 @@ export class Admission {
   /** Whether the browser can be reached. While it is away a round stays queued, where another profile that it names can take it. */
   private async reachBrowser(wasUnreachable: boolean): Promise<boolean> {
     const browser = this.hub.browserOf(this.profile);
-    const isReachable = await browser.link().then(
-      () => true,
-      () => false,
-    );
+    const trouble = await browser.link().then(() => undefined, failureOf);
+    const isReachable = !trouble;
+    this.browserFailures = trouble ? this.browserFailures + 1 : 0;
     // The fleet is told only of a change.
     if (isReachable === wasUnreachable) await announcePresence(this.services, this.hub);
+    // Only the first round in line reports it, so that a long queue gives one notice.
+    for (const id of trouble ? await waitingRounds(this.services.store, this.account, 0, 1) : []) {
+      const code = isWaitedOut(trouble!.code) ? trouble!.code : 'browser_unreachable';
+      await this.reportFailure(id, { code, message: trouble!.message, attempts: this.browserFailures });
+    }
     return isReachable;
+  }
+
+  private reportFailure(id: string, failed: FailedAttempt): Promise<Advance> {
+    return advance(this.services.store, id, { type: 'attempt.failed', ...failed });
+  }
+
+  /** Admits a round. One that fails each time is parked in the end, so that it does not hold up the queue unseen. */
+  private async admitOrReport(loaded: LoadedRound, busy: Set<string>): Promise<Advance['outcome']> {
+    const { id } = loaded.round;
+    const attempts = (this.failures.get(id) ?? 0) + 1;
+    this.failures.delete(id);
+    return this.admit(loaded, busy).catch(async (error: unknown) => {
+      const { outcome } = await this.reportFailure(id, { code: 'internal', message: messageOf(error), attempts });
+      if (outcome !== 'committed') this.failures.set(id, attempts);
+      throw error;
+    });
   }
 
   private async fill({ holders, budgets }: AccountState, free: number): Promise<void> {
@@ -87,7 +113,7 @@ export class Admission {
         // Resumed rounds come first, and one that has been sent needs no budget.
         if (needsBudget && budget <= 0 && !loaded.round.resumed) return;
         const isEligible = loaded && awaitsAdmission(loaded.round) && (!needsBudget || budget > 0);
-        const outcome = isEligible ? await this.admit(loaded, busy) : 'ignored';
+        const outcome = isEligible ? await this.admitOrReport(loaded, busy) : 'ignored';
         if (outcome === 'no_slot' || outcome === 'account_held' || (outcome === 'committed' && --free === 0)) return;
         if (outcome === 'committed' && needsBudget) budget--;
         if (outcome !== 'committed' || holders.length > 0) skipped++;

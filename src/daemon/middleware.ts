@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failureOf, SurfError } from '../base/errors.ts';
+import { approvalDialog } from '../browser/links/given-browser.ts';
 import { isBrowserCommand } from '../contract/browser-commands.ts';
 import type { Command } from '../contract/define.ts';
 import { addActivity, commandLineOf, type NotedTab } from '../engine/activity.ts';
@@ -92,12 +93,21 @@ const repairStore: Middleware = async (request, next) => {
   return next(request);
 };
 
+/** Tells the caller when Chrome opens its dialog, for which a command then waits. A round says so in its own status. */
+const warnOfDialog: Middleware = async (request, next) => {
+  if (request.command.needsStore === true) return next(request);
+  const warn = ({ message }: SurfError): void => request.call.warn(message);
+  approvalDialog.once('opened', warn);
+  return next(request).finally(() => approvalDialog.off('opened', warn));
+};
+
 /** The chain, outermost first. The repair waits for Redis, so it stands inside the watch for an outage. */
 export const middleware: Middleware[] = [
   recordActivity,
   hideSecrets,
   refuseSourceCheck,
   logErrors,
+  warnOfDialog,
   watchForOutage,
   repairStore,
 ];

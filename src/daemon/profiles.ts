@@ -1,5 +1,6 @@
 import { Extensions } from '../browser/links/extension/extensions.ts';
 import { Hub } from '../browser/hub/hub.ts';
+import { approvalDialog } from '../browser/links/given-browser.ts';
 import { linkTimes } from '../browser/links/link.ts';
 import { browserSources } from '../browser/links/browser-source.ts';
 import type { Services } from '../engine/services.ts';
@@ -51,6 +52,8 @@ export function serveProfiles(services: Services): Hub {
     for (const [account, admission] of admissions)
       if (concernsAccounts(event, [account, ...admission.sameLoginAccounts])) admission.changed.ring();
   });
+  for (const change of ['opened', 'closed'] as const)
+    approvalDialog.on(change, () => void announcePresence(services, hub));
   // This write precedes any command's on the same connection, so the first command already finds this machine listed.
   void renewPresence(services, hub);
   if (settings.redisUrl)

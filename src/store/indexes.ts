@@ -1,4 +1,5 @@
 import { SEND_TURN_MS } from '../../machines/round/policy.ts';
+import { problems } from '../../machines/round/problems.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { accountOf, candidateAccountsOf, stateOf, storedFilesOf } from '../../machines/round/state.ts';
 import { awaitsAdmission, holdsSlot } from '../../machines/round/tags.ts';
@@ -130,7 +131,8 @@ export function sideWritesOf(before: Round | null, after: Round): Write[] {
   if (before.sent === 'unknown' && (before.step === 'sending' || before.step === 'recovering')) {
     writes.push(['ZADD', keys.sendTurn(account), 'GT', String(after.updatedAt + request.spacingMs), 'spacing']);
   }
-  if (before.step === 'preflight' && after.problem?.code === 'layout_changed')
+  const isShutOut = holdsSlot(before) && !request.tab && after.problem && problems[after.problem.code] === 'attach';
+  if (isShutOut || (before.step === 'preflight' && after.problem?.code === 'layout_changed'))
     writes.push(['INCR', keys.layoutFailures(account)]);
   if (after.step === 'preparing') writes.push(['DEL', keys.layoutFailures(account)]);
   return writes;

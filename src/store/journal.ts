@@ -1,5 +1,6 @@
 import type { RoundEvent } from '../../machines/round/events.ts';
 import type { Round } from '../../machines/round/record.ts';
+import { hasWaitedLong } from '../../machines/round/stalls.ts';
 import { accountOf, stateOf } from '../../machines/round/state.ts';
 import { iso } from '../base/time.ts';
 import type { ChangeView } from '../contract/rounds/views.ts';
@@ -14,7 +15,7 @@ type Cause = RoundEvent | { type: 'dispatched' };
 
 function detailOf(cause: Cause, round: Round): string | null {
   const proof = 'proof' in cause ? cause.proof : undefined;
-  const code = ('problem' in cause ? cause.problem : round.problem)?.code;
+  const code = ('problem' in cause ? cause.problem : (round.problem ?? ('code' in cause ? cause : null)))?.code;
   return [proof, code].filter(Boolean).join(', ') || null;
 }
 
@@ -49,7 +50,8 @@ export function stepWrites(
     step: round.step,
     detail: detailOf(cause, round),
   };
-  const isNotable = before && before.step !== round.step && (round.endedAt !== null || round.step === 'needsHuman');
+  const hasStopped = before && before.step !== round.step && (round.endedAt !== null || round.step === 'needsHuman');
+  const isNotable = hasStopped || (before && !hasWaitedLong(before) && hasWaitedLong(round));
   return [
     recordWrite(round, revision),
     ...(isNotable ? [outboxWrite(round.request.machine, change)] : []),

@@ -39,7 +39,10 @@ export async function isParkedAgain(store: Store, { id, revision, step, detail }
   if (step !== 'needsHuman') return false;
   const recent = await readJournal(store, id, Math.max(0, revision - MAX_TRIAL_STEPS));
   const earlier = recent.filter((change) => change.revision < revision);
-  const start = earlier.findLastIndex((change) => !trialSteps.includes(change.step));
+  // Another extension's frame can end a trial at any step.
+  const isTrial = (change: ChangeView): boolean =>
+    detail === 'extension_conflict' ? change.step !== step : trialSteps.includes(change.step);
+  const start = earlier.findLastIndex((change) => !isTrial(change));
   const [parked, resumed] = [earlier[start], earlier[start + 1]];
   return parked?.step === step && parked.detail === detail && resumed?.event === 'page.usable';
 }

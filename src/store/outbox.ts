@@ -5,7 +5,7 @@ import type { Write } from './indexes.ts';
 
 const MAX_ENTRIES = '100000';
 
-/** Adds to the outbox in the commit that ends or parks a round or run, so that no crash can come between the two. */
+/** Adds to the outbox in the commit that ends, parks or announces the wait of a round or run, so no crash comes between. */
 export const outboxWrite = (machine: string, change: ChangeView | RunStateChange): Write => [
   'XADD',
   keys.outbox(machine),

@@ -2,6 +2,7 @@ import type { Effect, RoundEvent } from '../../machines/round/events.ts';
 import { problems, type ProblemCode } from '../../machines/round/problems.ts';
 import { roundSchema, type Round, type Step } from '../../machines/round/record.ts';
 import type { Reduction } from '../../machines/round/reduce.ts';
+import { MAX_FRUITLESS } from '../../machines/round/stalls.ts';
 import { hasEnded } from '../../machines/round/state.ts';
 import { awaitsAdmission, holdsSlot } from '../../machines/round/tags.ts';
 import * as given from './rounds.ts';
@@ -15,7 +16,12 @@ const proofs = ['never_clicked', 'click_blocked', 'none_left'] as const;
 const samples: { [Type in RoundEvent['type']]: Omit<Extract<RoundEvent, { type: Type }>, 'type'>[] } = {
   admitted: [{ profile: 'desk', tabId: 1, jobId: 'job-1', conversation: null }],
   'parent.failed': [{ problem: problem('parent_failed') }],
-  leased: [{}, { pageHung: true }],
+  'attempt.failed': ['internal', 'browser_unreachable', 'extension_conflict', 'debugging_cancelled'].map((code) => ({
+    code,
+    message: 'No.',
+    attempts: MAX_FRUITLESS,
+  })),
+  leased: [{}, { pageHung: true }, { wasEvicted: true }],
   'tab.verified': [{}],
   'draft.saved': [{ warnings: ['Saved.'] }],
   'files.carried': [{ files: [], warnings: ['Saved.'] }],

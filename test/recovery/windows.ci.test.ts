@@ -236,7 +236,8 @@ const stories: Record<string, Story> = {
 };
 
 test('every commit and every effect has its two windows in a story below', () => {
-  const tested = Object.values(stories).flatMap(({ windows }) => windows);
+  // A failed attempt takes a browser of its own, and has its story in stalls.ci.test.ts.
+  const tested = [...Object.values(stories).flatMap(({ windows }) => windows), ...around('attempt.failed')];
 
   expect(around(...roundMachine.events, ...effects).filter((window) => !tested.includes(window))).toEqual([]);
 });

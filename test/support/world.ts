@@ -47,6 +47,8 @@ export interface WorldOptions {
   link?: 'cdp' | 'extension';
   /** More rules for that browser's resolver, such as `MAP news.example 127.0.0.1:8080`. */
   hostRule?: string;
+  /** The folder of another extension for that browser to load, beside ours. */
+  otherExtension?: string;
   /** An X display for that browser, which otherwise has no window. */
   xDisplay?: string;
   /** The engine starts the browser, rather than being given one. */
@@ -70,6 +72,7 @@ export async function startWorld({
   env: extra,
   link = usualLink,
   hostRule,
+  otherExtension,
   xDisplay,
   managed = !!process.env.SURF_TEST_MANAGED,
   relayed,
@@ -88,11 +91,11 @@ export async function startWorld({
   const flags = site.browserFlags.map((flag: string) => flag.replace('MAP *', rules));
   if (link === 'extension')
     flags.push(
-      await installExtension(join(folder, 'profile'), pathsOf(await loadConfiguration(home)), {
+      (await installExtension(join(folder, 'profile'), pathsOf(await loadConfiguration(home)), {
         env: home,
         dist,
         node,
-      }),
+      })) + (otherExtension ? `,${otherExtension}` : ''),
     );
   const launch = () => startBrowser(join(folder, 'profile'), flags, xDisplay);
   let given = managed ? undefined : await launch();

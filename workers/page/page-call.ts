@@ -11,6 +11,8 @@ export interface PageCall<Update = never> {
   tabId: number;
   /** Whether a mouse press would raise the tab's window. Known only to a command that `presses`. */
   pressRaises: boolean;
+  /** As in `PageTask`. */
+  cutShortFrom?: string;
   /** Whether the caller must not be shown an HttpOnly cookie's value. */
   hidesSecrets?: boolean;
   /** Aborts once the caller has had its answer, or has gone. Nothing may be done to the page after that. */

@@ -58,7 +58,7 @@ function toSurfError(error: unknown, mayHaveActed: boolean): unknown {
 
 /** Runs one command on its tab. Whatever the page does, it ends in time. */
 export function runTask(task: PageTask, connections: Connections, channel: Channel): Promise<unknown> {
-  const { input, tabId, settings, pressRaises, hidesSecrets } = task;
+  const { input, tabId, settings, pressRaises, cutShortFrom, hidesSecrets } = task;
   const { signal } = channel;
   const name = task.command as OnPageCommandName;
   const command = onPageCommands[name] as PageCommand;
@@ -102,7 +102,7 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
       const endTurn = (): void => {
         if (interruptersOf(tab).delete(yieldTab)) channel.update(ONLY_READS_NOW);
       };
-      const call = { ...channel, page, tab, tabId, timeoutMs, pressRaises, hidesSecrets, endTurn };
+      const call = { ...channel, page, tab, tabId, timeoutMs, pressRaises, cutShortFrom, hidesSecrets, endTurn };
       markerOf(tab).tell(task.command);
       for (;;) {
         const frame = tab.frame ?? (command.ignoresFrame || command.despiteDialog ? page.mainFrame() : undefined);

@@ -40,6 +40,11 @@ export interface EffectContext {
   noteLogin(user: string | null): Promise<void>;
   /** Lifts the block on sends in new documents, if there is one. */
   unblockSends?: () => void;
+  /**
+   * How far the last lease had got with the page, if another extension's frame ended that lease. The page is then used
+   * as it stands, since loading it again would bring the frame back.
+   */
+  survivingPage?: 'loaded' | 'ready';
   /** The address of the page that was loaded for the prompt. */
   readyAt?: string;
   /** The files that we have put in the composer. */

@@ -3,6 +3,7 @@ import { problems, type Problem, type ProblemCode } from '../../machines/round/p
 import type { Conversation } from '../../machines/round/record.ts';
 import type { PageSnapshot, Notice } from '../../src/browser/injected/chat/types.ts';
 import { messageOf } from '../../src/base/errors.ts';
+import { isSamePlace } from '../../src/providers/place.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import { prepareToLoad } from './named-tab.ts';
 import { waitForSnapshot, type EffectContext } from './effect-context.ts';
@@ -55,6 +56,15 @@ async function load(page: Page, url: string): Promise<Response | null> {
   return page.goto(url, { waitUntil: 'commit' });
 }
 
+/** Whether the tab still shows what an earlier lease's load of `url` led to. */
+function survivesAt({ tab, provider, round, survivingPage }: EffectContext, url: string): boolean {
+  if (!survivingPage || !tab.showsSite || round.step === 'awaiting' || round.step === 'capturing') return false;
+  const shown = new URL(tab.page.url());
+  const isNewChat =
+    url === provider.newChatUrl && provider.origins.includes(shown.origin) && !provider.conversationAt(shown);
+  return isNewChat || provider.isLoginPage(shown) || isSamePlace(provider, url, shown.href);
+}
+
 export type LoadResult = { snapshot: PageSnapshot; problem: null } | { snapshot?: undefined; problem: Problem };
 
 /** Loads `url`, and waits up to `ms` until the page satisfies `isReady` or shows a problem. */
@@ -73,7 +83,8 @@ export async function loadPage(
   if (context.round.step !== 'needsHuman') await context.network.record({ readsOutgoing: context.round.sent !== 'no' });
   let status: number | undefined;
   try {
-    status = (await tab.leaving(() => load(tab.page, url)))?.status();
+    if (!survivesAt(context, url)) context.survivingPage = undefined;
+    if (!context.survivingPage) status = (await tab.leaving(() => load(tab.page, url)))?.status();
   } catch (error) {
     const cause = /net::(?!ERR_ABORTED)\w+|Timeout \d+ms/.exec(messageOf(error));
     if (!cause) throw error;

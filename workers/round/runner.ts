@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Effect, RoundEvent } from '../../machines/round/events.ts';
+import { problems } from '../../machines/round/problems.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { accountOf } from '../../machines/round/state.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
@@ -31,6 +32,7 @@ import { ProgressMonitor } from './answer/progress-monitor.ts';
 import { NetworkWitness } from './network-witness.ts';
 import { isBorrowed } from './named-tab.ts';
 import { open } from './opening/open.ts';
+import { leaveToPerson } from './opening/recheck.ts';
 import { reopen } from './opening/reopen.ts';
 import { captureReport, watchResearch } from './answer/research.ts';
 import type { Outcome, EffectContext } from './effect-context.ts';
@@ -70,6 +72,7 @@ export class RoundRunner implements EffectContext, Disposable {
   network: NetworkWitness;
   signal = neverAborts;
   unblockSends?: () => void;
+  survivingPage?: EffectContext['survivingPage'];
 
   private readonly cancellation = new AbortController();
   private readonly accountChanged = new Wakeup();
@@ -92,6 +95,8 @@ export class RoundRunner implements EffectContext, Disposable {
       // A temporary chat cannot be opened again, whatever id its traffic gives it.
       conversationWithId: (id) => (modes?.temporary ? null : provider.conversationWithId(id, pageUrl())),
     };
+    if (tab.wasEvicted)
+      this.survivingPage = round.step === 'preparing' || round.step === 'sending' ? 'ready' : 'loaded';
     this.pageMs = services.settings.pageSeconds * 1000;
     this.folder = join(services.paths.receipts, round.id);
     this.network = new NetworkWitness(tab.hub, this.provider, round);
@@ -164,7 +169,9 @@ export class RoundRunner implements EffectContext, Disposable {
       crashWindow('before', effect);
       const outcome = await effectHandlersFor(this.round, this.provider)[effect](this, this.monitor);
       crashWindow('after', effect);
+      if (effect === 'open' || effect === 'reopen') this.survivingPage = undefined;
       if (outcome.type === 'blocked') {
+        if (problems[outcome.problem.code] === 'signIn') await leaveToPerson(this);
         outcome.problem = await addLanguageHint(this, outcome.problem);
         await cleanUpPage(this, outcome.problem);
       }

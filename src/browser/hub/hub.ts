@@ -11,7 +11,7 @@ import type { TrafficFilter } from '../traffic.ts';
 import { focusIn, liveTabs } from './live-tabs.ts';
 import { TabProxy } from './tab-proxy.ts';
 import { OperatorAccess } from './operator-access.ts';
-import { MORE_TRAFFIC, type HubCalls } from '../hub-protocol.ts';
+import { MORE_TRAFFIC, WAS_EVICTED, type HubCalls } from '../hub-protocol.ts';
 import { Inspections } from './inspections.ts';
 import { Recorder } from './recorder.ts';
 import { Tabs, type TabRegistry } from './tabs.ts';
@@ -95,6 +95,10 @@ export class Hub {
         tab.recording = undefined;
         return {};
       },
+      'Surf.standBack': async ({ tabId }) => {
+        this.known.get(tabId)?.recording?.recorder.stop();
+        return { glance: await this.operator.glanceAt(tabId) };
+      },
       'Surf.traffic': async (params) => this.traffic(held(), socket, params),
       'Surf.focus': async () => focusIn(held().link),
       'Surf.wake': async () => wake(held().link.cdp, held().proxy.sessionId, this.options.pageMs).then(() => ({})),
@@ -139,6 +143,7 @@ export class Hub {
     const { link, targetId, isNew } = await this.tabs.open(tabId);
     const proxy = await TabProxy.attach(socket, link.cdp, targetId);
     const { sessionId } = proxy;
+    if (proxy.wasEvicted) writeLine(socket, { method: WAS_EVICTED });
     if (acting) tab.actsIn = targetId;
     if (acting) this.replaceOnCrash(socket, link, tabId, sessionId);
 
@@ -147,7 +152,7 @@ export class Hub {
       if (acting && !isNew) await drain(link.cdp, sessionId, probeMs);
     } catch (error) {
       if (error instanceof TimeoutError) tab.slowProbes = (isNew ? 0 : (tab.slowProbes ?? 0)) + 1;
-      if (!socket.destroyed) await this.replaceIfHung(link, tabId, sessionId, probeMs);
+      if (!socket.destroyed) await this.replaceIfHung(socket, link, tabId, sessionId, probeMs);
       throw error;
     }
     tab.slowProbes = 0;
@@ -165,12 +170,20 @@ export class Hub {
   }
 
   /** Closes a hung tab, so that the next lease opens a new one. It asks once more, in case the machine slept. */
-  private async replaceIfHung(link: Link, tabId: number, sessionId: string, probeMs: number): Promise<void> {
+  private async replaceIfHung(
+    socket: Socket,
+    link: Link,
+    tabId: number,
+    sessionId: string,
+    probeMs: number,
+  ): Promise<void> {
     await link.cdp.call('Browser.getVersion');
     const answers = await link.cdp.call('Runtime.evaluate', { expression: '0' }, sessionId, probeMs / 4).then(
       () => true,
       () => false,
     );
+    // A session that the browser has ended says nothing about the page.
+    if (socket.destroyed) return;
     if (answers && (this.known.get(tabId)?.slowProbes ?? 0) < MAX_SLOW_PROBES) return;
     this.options.log.warn({ tabId }, 'Replacing a tab that does not respond.');
     await this.tabs.close(tabId);

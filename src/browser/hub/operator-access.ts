@@ -1,6 +1,8 @@
 import { SurfError } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
 import type { Gesture } from '../../contract/tabs/live-view.ts';
+import type { TabGlance } from '../hub-protocol.ts';
+import { liveTabs } from './live-tabs.ts';
 import type { Tabs } from './tabs.ts';
 import { Viewer, type Picture } from './screencast.ts';
 
@@ -36,6 +38,13 @@ export class OperatorAccess {
 
   async act(tabId: number, gestures: Gesture[]): Promise<void> {
     for (const gesture of gestures) await (await this.viewerOf(tabId)).act(gesture);
+  }
+
+  /** What shows, without attaching, whether a person is using the tab. Undefined if it is not open. */
+  async glanceAt(tabId: number): Promise<TabGlance | undefined> {
+    const found = await this.tabs.find(tabId);
+    const tab = found && (await liveTabs(found.link)).find(({ targetId }) => targetId === found.targetId);
+    return tab && { url: tab.url, title: tab.title, isActive: tab.active !== false, isViewed: this.viewers.has(tabId) };
   }
 
   /** Closes a tab's viewers, because a round is about to act in it. */

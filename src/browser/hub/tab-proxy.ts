@@ -32,6 +32,7 @@ export class TabProxy {
     private readonly cdp: CdpClient,
     readonly targetId: string,
     readonly sessionId: string,
+    readonly wasEvicted: boolean,
     private readonly hasCookies: boolean,
   ) {
     this.sessions = new Set([sessionId]);
@@ -57,7 +58,8 @@ export class TabProxy {
 
   /** Attaches to a tab on behalf of `socket`, until either goes. */
   static async attach(socket: Socket, cdp: CdpClient, targetId: string, hasCookies = false): Promise<TabProxy> {
-    return new TabProxy(socket, cdp, targetId, await cdp.attach(targetId), hasCookies);
+    const { sessionId, wasEvicted = false } = await cdp.openSession(targetId);
+    return new TabProxy(socket, cdp, targetId, sessionId, wasEvicted, hasCookies);
   }
 
   handle(call: CdpCall): void {

@@ -1,14 +1,17 @@
 import pLimit from 'p-limit';
-import { failureOf, messageOf, SurfError, type Failure } from '../../base/errors.ts';
+import { failureOf, type Failure } from '../../base/errors.ts';
 import type { LocalProfile } from '../../home/profiles.ts';
 import type { Extensions } from './extension/extensions.ts';
-import { FROZEN, linkTimes, openLink, type Link, type LinkTimes } from './link.ts';
+import { GivenBrowser } from './given-browser.ts';
+import { FROZEN, linkTimes, type Link, type LinkTimes } from './link.ts';
 import { ManagedBrowser, type BrowserHost } from './managed/managed-browser.ts';
 
 /** Connects to a profile's browser: through its extension or its CDP address, or else by starting one. */
 export class BrowserSource {
   /** Why the last attempt to reach it failed, if it did. */
   trouble: Failure | undefined;
+  /** The browser at the profile's CDP address, if it has one. */
+  readonly given: GivenBrowser | undefined;
   /** How often a link has been asked for, which shows whether the browser is in use. */
   uses = 0;
   /** The browser that surf runs for this profile. Only a profile of the kind `managed` has one. */
@@ -26,6 +29,8 @@ export class BrowserSource {
   ) {
     this.times = linkTimes(host.settings);
     this.managed = new ManagedBrowser(profile, host);
+    if (profile.cdpUrl)
+      this.given = new GivenBrowser(profile.cdpUrl, this.times, (trouble) => (this.trouble = trouble?.failure));
   }
 
   /** The open link, if there is one. This never connects. */
@@ -72,24 +77,16 @@ export class BrowserSource {
   }
 
   private async open(): Promise<Link> {
-    const { name, kind, cdpUrl } = this.profile;
+    const { name, kind } = this.profile;
     try {
       if (kind === 'extension') this.latest = await this.extensions.link(name);
-      else this.latest = await (cdpUrl ? this.openGiven(cdpUrl) : this.openManaged());
+      else this.latest = await (this.given?.open() ?? this.openManaged());
       this.trouble = undefined;
       return this.latest;
     } catch (error) {
       this.trouble = failureOf(error);
       throw error;
     }
-  }
-
-  private openGiven(cdpUrl: string): Promise<Link> {
-    return openLink(cdpUrl, this.times).catch((error: unknown) => {
-      throw new SurfError('browser_unreachable', `No browser answers at ${cdpUrl}: ${messageOf(error)}.`, {
-        cause: error,
-      });
-    });
   }
 
   private openManaged(): Promise<Link> {

@@ -79,7 +79,12 @@ export class CdpClient {
 
   /** Opens a session on a target, and returns its id. */
   async attach(targetId: string): Promise<string> {
-    return (await this.call('Target.attachToTarget', { targetId, flatten: true })).sessionId;
+    return (await this.openSession(targetId)).sessionId;
+  }
+
+  /** Opens a session. `wasEvicted`, from our extension, says that Chrome ended the last for another extension's frame. */
+  openSession(targetId: string): Promise<{ sessionId: string; wasEvicted?: boolean }> {
+    return this.call('Target.attachToTarget', { targetId, flatten: true });
   }
 
   /** Returns a function that makes calls on one session. */

@@ -44,14 +44,28 @@ export async function debuggerUrl(address: string): Promise<string> {
   return ((await response.json()) as { webSocketDebuggerUrl: string }).webSocketDebuggerUrl;
 }
 
-export async function openLink(address: string, { callMs, freezeSeconds }: LinkTimes): Promise<Link> {
+/** Whether the address is a port that was opened in chrome://inspect. That serves no HTTP, and asking shows no dialog. */
+export async function needsApproval(address: string): Promise<boolean> {
+  // Any other WebSocket address is not Chrome's own.
+  if (!/^http:|^ws:\/\/[^/]+\/devtools\/browser/.test(address)) return false;
+  const url = new URL('/json/version', address.replace(/^ws/, 'http'));
+  const { status, headers, body } = await fetch(url, { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) });
+  await body?.cancel();
+  return status === 404 && headers.get('content-length') === '0';
+}
+
+export async function openLink(
+  address: string,
+  { callMs, freezeSeconds }: LinkTimes,
+  { waitsForApproval = false } = {},
+): Promise<Link> {
   const url = await debuggerUrl(address);
   // One message a macrotask keeps replies, which resolve promises, in order with events.
   const socket = new WebSocket(url, {
     allowSynchronousEvents: false,
     perMessageDeflate: false,
     maxPayload: 0,
-    handshakeTimeout: CONNECT_TIMEOUT_MS,
+    handshakeTimeout: waitsForApproval ? undefined : CONNECT_TIMEOUT_MS,
   });
   await once(socket, 'open');
 

@@ -31,6 +31,16 @@ const closedMeanwhile = ({ id }: Target): SurfError =>
     details: { tab_id: id, may_have_acted: true },
   });
 
+/** Whether Chrome detached us for another extension's frame, which is gone now. Throws if the tab is still refused. */
+async function wasEvicted({ link: { cdp }, targetId }: Target): Promise<boolean> {
+  const session = await cdp.openSession(targetId).catch((error: unknown) => {
+    const { code, message, hint } = failureOf(error);
+    if (code !== 'internal') throw new SurfError(code, message, { hint, details: { may_have_acted: true } });
+  });
+  if (session) cdp.tell('Target.detachFromTarget', { sessionId: session.sessionId });
+  return !!session?.wasEvicted;
+}
+
 /** Turns the worker's error into the real cause, such as a closed tab. The worker sees only a failed connection. */
 async function explainFailure(error: Failure, tab: Target): Promise<SurfError> {
   const now = error.code === 'internal' || error.code === 'outcome_unknown' ? await refreshTab(tab) : null;
@@ -38,6 +48,11 @@ async function explainFailure(error: Failure, tab: Target): Promise<SurfError> {
     return new SurfError('outcome_unknown', 'The link to the browser was lost. The outcome is unknown.');
   if (now === undefined) return closedMeanwhile(tab);
   if (now) assertWebPage(now);
+  if (now && (await wasEvicted(tab)))
+    return new SurfError('extension_conflict', `Another extension's frame in tab ${tab.id} cut the command short.`, {
+      hint: 'The tab can be used again. Look at it before you repeat the command: surf read',
+      details: { tab_id: tab.id, may_have_acted: true },
+    });
   return errorOf(error);
 }
 
@@ -83,9 +98,11 @@ async function inWorker(
         throw new SurfError('outcome_unknown', `The worker stopped during ${command.name}. The outcome is unknown.`);
     },
     async onFailure(error) {
-      if (command.name !== 'go' || error.details.attached !== false || ++starts === MAX_STARTS)
-        throw await explainFailure(error, tab);
-      await abandonPage(tab);
+      if (command.name === 'go' && error.details.attached === false && ++starts < MAX_STARTS) return abandonPage(tab);
+      const explained = await explainFailure(error, tab);
+      const wasCutShort = explained.code === 'extension_conflict' && error.code !== explained.code;
+      if (!wasCutShort || !(mayResend(command) || command.name === 'go') || ++starts >= MAX_STARTS) throw explained;
+      task.cutShortFrom = tab.url;
     },
   });
 }

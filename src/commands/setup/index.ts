@@ -3,9 +3,11 @@ import type { HandlersOf } from '../../engine/services.ts';
 import { extensionHandlers } from './extension.ts';
 import { openPortHandlers } from './open-port.ts';
 import { reachBrowserHandlers } from './reach-browser.ts';
+import { reconnectHandlers } from './reconnect.ts';
 
 export const setupHandlers: HandlersOf<typeof setupCommands> = {
   ...extensionHandlers,
   ...openPortHandlers,
   ...reachBrowserHandlers,
+  ...reconnectHandlers,
 };

@@ -50,6 +50,7 @@ async function examine(call: Call, profile: string, fix: boolean): Promise<Repor
   const browser = call.hub.browserOf(profile);
   const { kind } = browser.profile;
   try {
+    if (browser.trouble?.code === 'browser_asking') throw new SurfError('browser_asking', browser.trouble.message);
     const link = await browser.link();
     const { product } = await link.cdp.call('Browser.getVersion');
     const leftovers = await sweepLeftoverTabs(call, profile, link, fix);

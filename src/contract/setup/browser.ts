@@ -48,6 +48,15 @@ export const browserCommands = {
     output: loadedBuild,
     text: ({ profile, build }) => `The extension of ${profile} is back, as ${build}.`,
   }),
+  reconnect: defineCommand({
+    summary: "Let surf go on in your browser, after you closed Chrome's debugging bar or refused its dialog.",
+    example: 'surf reconnect',
+    ...traits.idempotent,
+    input: noInput,
+    output: z.object({ tabs: z.int(), allowed: z.boolean() }),
+    text: ({ tabs, allowed }) =>
+      allowed ? 'Chrome has let surf in.' : tabs > 0 ? `Tabs given back to surf: ${tabs}.` : 'Nothing was stopped.',
+  }),
   swlogs: defineCommand({
     summary: "Print the latest log lines of the extension's service worker.",
     example: 'surf swlogs',

@@ -1,6 +1,7 @@
 import { desktopOf, type DesktopText } from '../../engine/desktop.ts';
+import { waitingFailure } from '../../engine/rounds/view.ts';
 import type { Services } from '../../engine/services.ts';
-import { kindOf, type Notice, type Notifier } from './notice.ts';
+import { kindOf, subjectOf, type Notice, type Notifier } from './notice.ts';
 
 /** Notices that come within this time of the first are shown with it. */
 const GATHER_MS = 1000;
@@ -9,10 +10,16 @@ const SPACING_MS = 10_000;
 /** A run that ends sooner than this is not announced, since whoever started it is still looking. */
 const UNWATCHED_MS = 30_000;
 
-const outcomes = { needs_human: 'waiting for you', failed: 'failed', captured: 'answered', completed: 'completed' };
+const outcomes = {
+  needs_human: 'waiting for you',
+  waiting: 'held up',
+  failed: 'failed',
+  captured: 'answered',
+  completed: 'completed',
+};
 
 function isWorthShowing(notice: Notice): boolean {
-  const { state, at } = notice.change;
+  const [state, { at }] = [subjectOf(notice), notice.change];
   // A cancellation is not announced, since whoever cancelled it knows.
   if (!(state in outcomes)) return false;
   if (!('run' in notice) || !notice.run || state === 'needs_human') return true;
@@ -22,9 +29,10 @@ function isWorthShowing(notice: Notice): boolean {
 }
 
 function describeOne(notice: Notice): DesktopText {
-  const { id, state } = notice.change;
+  const [state, { id }] = [subjectOf(notice), notice.change];
   const [view, title] = 'run' in notice ? [notice.run, notice.run?.name] : [notice.round, notice.round?.title];
-  const lines = [view?.label ?? title ?? id, view?.error?.message, view?.error?.hint];
+  const reason = view?.error ?? ('round' in notice && notice.round ? waitingFailure(notice.round) : undefined);
+  const lines = [view?.label ?? title ?? id, reason?.message, reason?.hint];
   return {
     title: `surf: a ${kindOf(notice)} ${state === 'failed' ? 'has' : 'is'} ${outcomes[state as keyof typeof outcomes]}`,
     body: lines.filter(Boolean).join('\n'),
@@ -34,7 +42,7 @@ function describeOne(notice: Notice): DesktopText {
 function describe(notices: Notice[]): DesktopText {
   if (notices.length === 1) return describeOne(notices[0]!);
   const counts = Object.entries(outcomes).flatMap(([state, words]) => {
-    const count = notices.filter(({ change }) => change.state === state).length;
+    const count = notices.filter((notice) => subjectOf(notice) === state).length;
     return count > 0 ? `${count} ${words}` : [];
   });
   const kinds = [...new Set(notices.map((notice) => `${kindOf(notice)}s`))].toSorted().join(' and ');

@@ -51,13 +51,13 @@ export async function notifyForever(services: Services): Promise<never> {
   const notifiers = [webhookNotifier(services), desktopNotifier(services)].filter((notifier) => notifier !== undefined);
   const posted = new Wakeup();
   services.eventBus.listen((event) => {
-    const state = event.kind === 'change' ? event.change.state : undefined;
+    // A round that is parked, or whose wait is announced, has its reason as the detail.
+    const hasRoundStopped = event.kind === 'change' && (hasEnded(event.change.state) || event.change.detail !== null);
     const hasRunStopped =
       event.kind === 'run' &&
       event.change !== undefined &&
       (event.change.state === 'needs_human' || runHasEnded(event.change.state));
-    if (event.kind === 'resync' || hasRunStopped || (state && (state === 'needs_human' || hasEnded(state))))
-      posted.ring();
+    if (event.kind === 'resync' || hasRunStopped || hasRoundStopped) posted.ring();
   });
   for (; ; await posted.wait(SAFETY_POLL_MS)) {
     await emptyOutbox(services, notifiers).catch((err: unknown) => services.log.error({ err }, 'Notifying failed.'));

@@ -4,7 +4,7 @@ import { errnoOf } from '../../base/errors.ts';
 import { build } from '../../contract/protocol.ts';
 import type { Secret } from '../../home/setting-types.ts';
 import { queueWebhooks, serveWebhooks, type WebhookRequest } from '../../store/notices.ts';
-import { kindOf, type Notice, type Notifier } from './notice.ts';
+import { kindOf, subjectOf, type Notice, type Notifier } from './notice.ts';
 
 const TIMEOUT_MS = 10_000;
 const AT_ONCE = 4;
@@ -13,7 +13,7 @@ const AT_ONCE = 4;
 export function webhookRequestOf(notice: Notice): WebhookRequest {
   const { change } = notice;
   const id = `${change.id}-${change.revision}`;
-  return { id, body: JSON.stringify({ id, type: `${kindOf(notice)}.${change.state}`, ...notice }) };
+  return { id, body: JSON.stringify({ id, type: `${kindOf(notice)}.${subjectOf(notice)}`, ...notice }) };
 }
 
 async function post({ id, body }: WebhookRequest, url: Secret, secret: Secret): Promise<void> {

@@ -53,12 +53,19 @@ function errorOf({ id, step, problem, request, conversation }: Round): Failure |
     : undefined;
 }
 
+/** What a round is waiting for, with its remedy, if that is an error. */
+export function waitingFailure({ id, provider, waiting }: RoundView): Failure | undefined {
+  const isError = waiting && Object.hasOwn(errors, waiting.code);
+  return isError ? failure(waiting.code as ErrorCode, waiting.message, { details: { id, provider } }) : undefined;
+}
+
 /** The problem that needs a person, if any: the round's own, or that of the account in which it is queued. */
-export function personNeeded({ id, provider, state, error, waiting }: RoundView): Failure | undefined {
+export function personNeeded(view: RoundView): Failure | undefined {
+  const { state, error, waiting } = view;
   if (state === 'needs_human') return error;
   const code = waiting?.code as ErrorCode;
   const isHeld = state === 'queued' && (errors[code]?.exit === 'needsPerson' || code === 'layout_changed');
-  return isHeld ? failure(code, waiting!.message, { details: { id, provider } }) : undefined;
+  return isHeld ? waitingFailure(view) : undefined;
 }
 
 function fallbackWarning({ id, fallback, request }: Round): string[] {

@@ -9,6 +9,8 @@ export interface PageTask {
   targetId: string;
   profile: string;
   pressRaises: boolean;
+  /** If another extension's frame cut the first attempt short: the tab's address before that attempt. */
+  cutShortFrom?: string;
   hidesSecrets?: boolean;
   settings: Settings;
 }

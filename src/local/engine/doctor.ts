@@ -14,6 +14,8 @@ import { checkFolder, checkHost, checkRegistration } from '../setup/extension/ch
 import { packaged } from '../../home/extension-package.ts';
 import { reviewLinks } from '../setup/extension/linked.ts';
 
+const stallCodes = ['extension_conflict', 'debugging_cancelled', 'tab_refused', 'stalled'];
+
 function failing(name: string, error: unknown): Check {
   const { message, hint } = failureOf(error);
   return {
@@ -63,6 +65,21 @@ async function storeNotes(client: Client): Promise<Check[]> {
       fix: `It is written as soon as it can be. Or save it elsewhere (surf result ${id} --output FILE), then: surf delete ${id}`,
     })),
   ];
+}
+
+/** The rounds that are parked because they could not use their tabs. A new tab, as `links` opens, does not show that. */
+async function stalledRounds(client: Client): Promise<Check[]> {
+  const listed = await client.call('rounds', { state: 'needs_human' });
+  return ('rounds' in listed ? listed.rounds : []).flatMap(({ id, error }) =>
+    error && stallCodes.includes(error.code)
+      ? [
+          {
+            ...failing('round', new SurfError(error.code, error.message, error)),
+            detail: `${id}: [${error.code}] ${error.message}`,
+          },
+        ]
+      : [],
+  );
 }
 
 type Report = OutputOf<'reach-browser'>['links'][number];
@@ -147,7 +164,8 @@ export const doctor: LocalHandler<'doctor'> = async ({ fix, browser, send, repla
     checks.push(await check('host', () => checkHost(paths)), await check('folder', () => checkFolder(paths)));
   if (hasRedis) checks.push(...(await links(client, fix).catch((error: unknown) => [failing('browser', error)])));
   else if (!cdpUrl && !isInstalled(paths)) checks.push(await check('browser', () => findBrowser(chrome)));
-  if (checks[1]?.ok && hasRedis) checks.push(...(await storeNotes(client)), ...(await siteFiles(client)));
+  if (checks[1]?.ok && hasRedis)
+    checks.push(...(await storeNotes(client)), ...(await stalledRounds(client)), ...(await siteFiles(client)));
   checks.unshift(await check('home', () => home(client)));
   return verdictOn(checks);
 };

@@ -55,6 +55,13 @@ async function prepareStep(call: PageCall, step: 1 | -1): Promise<void> {
 export const navigateHandlers: PageHandlers<typeof navigateCommands> = {
   async go(input, call) {
     const url = addressOf(input.url);
+    const { cutShortFrom, page } = call;
+    // Loading the page again would only bring the other extension's frame back.
+    if (cutShortFrom !== undefined && (page.url() !== cutShortFrom || page.url() === url))
+      return runNavigation(call, input, `Went to ${shownUrl(url)}.`, async () => {
+        await page.waitForLoadState('load', { timeout: LOAD_MS }).catch(() => {});
+        return null;
+      });
     // A blank page gets another process.
     if (!(await unfreezePage(call.tab))) await call.page.goto('about:blank', { waitUntil: 'commit' });
     return runNavigation(call, input, `Went to ${shownUrl(url)}.`, (options) => call.page.goto(url, options));

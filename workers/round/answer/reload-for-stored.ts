@@ -10,6 +10,8 @@ import { conversationIn, loadConversation } from '../navigation.ts';
 export async function reloadForStoredAnswer(context: EffectContext): Promise<boolean> {
   const { network, provider, tab } = context;
   if (network.isRecording || provider.wire.parseStored === noParser || isBorrowed(context)) return false;
+  // Another extension may put its frame in at every load, which cuts the recording off again.
+  if (tab.wasEvicted && context.round.counts.setbacks > 1) return false;
   const snapshot = await tab.script('look');
   const conversation = conversationIn(context, snapshot);
   // If the load fails, the text is still in hand, but images and files would be gone with the page.

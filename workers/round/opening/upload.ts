@@ -116,8 +116,12 @@ export async function upload(context: EffectContext): Promise<Problem | null> {
   context.attached = files.map(toNamedFile);
   if (files.length === 0) return null;
   const failed = (why: string): Problem => ({ code: 'upload_failed', message: `Nothing was sent, since ${why}.` });
-  if ((await context.tab.script('lookAtFiles')).chips.length > 0)
-    return failed("the composer has somebody else's files in it");
+  const { chips } = await context.tab.script('lookAtFiles');
+  // The latch checks the files again before the send.
+  if (chips.length === files.length && context.survivingPage === 'ready') return null;
+  if (chips.length > 0 && context.survivingPage)
+    throw new Error('An upload was cut short, so the page is loaded again.');
+  if (chips.length > 0) return failed("the composer has somebody else's files in it");
   for (const [index, file] of files.entries()) {
     const why = await uploadOne(context, file, context.attached.slice(0, index + 1));
     if (why) return failed(`${file.name} could not be attached: ${why.replace(/\.$/, '')}`);

@@ -1,13 +1,20 @@
-import { failure } from '../../../base/errors.ts';
+import { failure, type ErrorCode } from '../../../base/errors.ts';
 import type { CdpCall, CdpMessage, CdpReply } from '../../cdp-types.ts';
-import { TAKEN_BACK } from '../../../contract/extension-protocol.ts';
+import { BAR_CANCELLED, FOREIGN_FRAME, TAKEN_BACK } from '../../../contract/extension-protocol.ts';
 import { CdpClient } from '../cdp-client.ts';
 import { SharedSession, type Reply, type VirtualSession, type Sharing } from './shared-session.ts';
 
 const NO_SESSION = { error: { code: -32_001, message: 'Session with given id not found.' } };
 
+const refusals: Partial<Record<number, ErrorCode>> = {
+  [TAKEN_BACK]: 'browser_tab_taken',
+  [BAR_CANCELLED]: 'debugging_cancelled',
+  [FOREIGN_FRAME]: 'extension_conflict',
+};
+
 function withFailure(error: NonNullable<CdpReply['error']>): CdpReply['error'] {
-  return error.code === TAKEN_BACK ? { ...error, data: failure('browser_tab_taken', error.message) } : error;
+  const code = refusals[error.code ?? 0];
+  return code ? { ...error, data: failure(code, error.message) } : error;
 }
 
 /** A CDP client that allows any number of sessions on a tab, over the extension's, which allows one. */
@@ -19,9 +26,9 @@ export function shareSessions(browser: CdpClient, callMs: number): CdpClient {
   /** The callers that are waiting for an attach, by target. */
   const attaching = new Map<string, Reply[]>();
 
-  function attach(targetId: string, reply: Reply): void {
+  function attach(targetId: string, reply: Reply, attached?: object): void {
     const tab = tabs.get(targetId);
-    if (tab) return reply({ result: { sessionId: tab.open().id } });
+    if (tab) return reply({ result: { ...attached, sessionId: tab.open().id } });
     if (attaching.has(targetId)) return void attaching.get(targetId)!.push(reply);
     const waiting = [reply];
     attaching.set(targetId, waiting);
@@ -29,7 +36,7 @@ export function shareSessions(browser: CdpClient, callMs: number): CdpClient {
       attaching.delete(targetId);
       if (error) return waiting.forEach((one) => one({ error: withFailure(error) }));
       tabs.set(targetId, new SharedSession(sharing, result!.sessionId, targetId));
-      waiting.forEach((one) => attach(targetId, one));
+      waiting.forEach((one) => attach(targetId, one, result));
     });
   }
 
