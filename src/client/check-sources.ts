@@ -27,6 +27,7 @@ export async function withSourcesChecked<View extends Answered>(
   view: View,
   { check_sources, allow_private_sources }: SourceCheckFlags,
   { signal, packer = inProcessPacker }: Pick<CallerContext, 'signal' | 'packer'>,
+  limitMs?: number,
 ): Promise<View & { source_check?: SourceCheck }> {
   if (!check_sources || view.response === undefined) return view;
   // Each of a panel's answers numbers its own notes.
@@ -37,7 +38,7 @@ export async function withSourcesChecked<View extends Answered>(
   try {
     return {
       ...view,
-      source_check: await packer.checkSources(answers, { allow_private: allow_private_sources, signal }),
+      source_check: await packer.checkSources(answers, { allow_private: allow_private_sources, signal, limitMs }),
     };
   } catch (error) {
     return {

@@ -64,11 +64,8 @@ async function collect(input: InputOf<'result'>, { caller, timeLeft, onUpdate }:
     return { value: { ...round, next: stillRunning(input.id, input.check_sources) }, answerIn: 'response' };
   if (error) return { value: { ...round, error }, isError: true, answerIn: 'response' };
   // Sources that are not fetched in the time that is left are reported as unchecked.
-  const signal = AbortSignal.any([
-    caller.signal,
-    AbortSignal.timeout(Math.max(LEAST_CHECK_MS, parseDuration(timeLeft()))),
-  ]);
-  return { value: await withSourcesChecked(round, input, { signal }), answerIn: 'response', collects: round.id };
+  const checked = await withSourcesChecked(round, input, caller, Math.max(LEAST_CHECK_MS, parseDuration(timeLeft())));
+  return { value: checked, answerIn: 'response', collects: round.id };
 }
 
 function holdsAnswer(path: string, answer: string): boolean {

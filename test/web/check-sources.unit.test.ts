@@ -64,6 +64,10 @@ test('a redirect to the front page is not checked, and a page in a list of sourc
   expect(sources).toMatchObject([{ status: 'unchecked', reason: 'moved' }, { status: 'live' }]);
 });
 
+test('a check that runs out of time says so', async ({ pages }) => {
+  expect(await outcomes([pages.route('/silent', () => {})], { limitMs: 20 })).toEqual(['unchecked not_fetched']);
+});
+
 test('a check that is stopped says what it did not fetch', async ({ pages }) => {
   const stop = new AbortController();
   const slow = pages.route('/slow', () => stop.abort());

@@ -55,7 +55,7 @@ export async function askVendor(
         : `Round ${id} sends one prompt to ${vendor.title}.`,
     });
     // A step waits for a person, as an `ask` step does.
-    const round = await awaitJob('result', { id, wait: true, timeout, patient: client.isInEngine }, caller);
+    const round = await awaitJob('result', { id, wait: true, timeout, patient: key !== undefined }, caller);
     if (round.error?.code === 'not_finished' || round.error?.code === 'interrupted')
       return unanswered(
         { ...round.error, hint: 'Run the same search again: it finds this round, and sends nothing.' },

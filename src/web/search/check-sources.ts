@@ -7,7 +7,10 @@ import { indexFetched, MAX_INDEXED_CHARS } from './fetched-page.ts';
 import { judgeClaim } from './verdict.ts';
 import { languageOf } from './words.ts';
 
-export type CheckOptions = Pick<FetchOptions, 'allow_private' | 'signal' | 'lookup'>;
+export type CheckOptions = Pick<FetchOptions, 'allow_private' | 'signal' | 'lookup'> & {
+  /** How long the whole check may fetch for. */
+  limitMs?: number;
+};
 type Claim = CitedClaim & { language: string };
 type Obstacle = Pick<CheckedSource, 'status' | 'reason' | 'message'>;
 
@@ -35,7 +38,10 @@ async function fetchAll(
     await fetchPages(urls, { ...options, browser: 'never' }, ({ page }) => pages.set(page.url, page));
     return { pages };
   } catch (error) {
-    return { pages: new Map(pages), stop: options.signal?.aborted ? 'The check was stopped.' : messageOf(error) };
+    return {
+      pages: new Map(pages),
+      stop: options.signal?.aborted ? 'The check was stopped, or ran out of time.' : messageOf(error),
+    };
   }
 }
 
@@ -103,7 +109,10 @@ async function verdictsFor(
 }
 
 /** Fetches each address that the answers cite, and says whether it holds the words that it is cited for. */
-export async function checkSources(answers: Answer[], options: CheckOptions = {}): Promise<SourceCheck> {
+export async function checkSources(answers: Answer[], { limitMs, ...given }: CheckOptions = {}): Promise<SourceCheck> {
+  const expiry = new AbortController();
+  if (limitMs !== undefined) setTimeout(() => expiry.abort(), limitMs).unref();
+  const options = { ...given, signal: given.signal ? AbortSignal.any([given.signal, expiry.signal]) : expiry.signal };
   const cited = answers.map(citationsIn);
   const urls = [...new Set(cited.flatMap((one) => one.urls))];
   const claims = cited.flatMap((one) => {
