@@ -32,7 +32,7 @@ const test = base.extend<{ folder: string; fetch: (...args: string[]) => ReturnT
   fetch: ({ folder }, use) => {
     // A flag like this one may be in a distribution's launcher, and must not lift the guard.
     const own = {
-      SURF_CHROME: writeLauncher(folder, ['--no-proxy-server']),
+      SURF_CHROME: writeLauncher(folder, ['--no-proxy-server'], { personPort: null }),
       SURF_HOME: join(folder, 'home'),
       TMPDIR: folder,
     };

@@ -64,12 +64,11 @@ export class IsolatedBrowser {
     limits.signal.throwIfAborted();
     if (this.isClosed) throw new Error('The browser has been closed.');
     // A browser that has crashed is replaced, so that one page does not fail those after it.
-    if (this.browser?.cdp.ended.aborted) {
+    if (this.browser?.hasFailed) {
       this.closing.push(this.browser.close());
       this.browser = undefined;
     }
-    const { cdp, started } = (this.browser ??= startPipedBrowser(findBrowser(this.chrome)));
-    await started;
+    const { cdp } = await (this.browser ??= startPipedBrowser(findBrowser(this.chrome))).link;
     const proxy = await startGuardProxy(guard);
     return loadThrough(proxy, cdp, url, limits).finally(proxy.close);
   }

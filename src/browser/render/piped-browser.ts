@@ -2,21 +2,20 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Readable, Writable } from 'node:stream';
-import { messageOf, SurfError } from '../../base/errors.ts';
-import type { CdpMessage } from '../cdp-types.ts';
-import { CdpClient } from '../links/cdp-client.ts';
+import { commandOf } from '../links/chrome.ts';
+import type { Link } from '../links/link.ts';
+import { openPipeLink } from '../links/pipe-link.ts';
+import { startFailure } from '../links/start-failure.ts';
 
-const CALL_TIMEOUT_MS = 30_000;
+const TIMES = { callMs: 30_000, freezeSeconds: 30 };
+const MAX_SAID_CHARS = 16_384;
 
 const FLAGS = [
-  '--headless',
   '--remote-debugging-pipe',
-  '--no-first-run',
   '--no-startup-window',
-  '--window-size=1280,900',
   '--mute-audio',
   '--disable-breakpad',
   '--disable-extensions',
@@ -31,8 +30,6 @@ const FLAGS = [
   '--disable-quic',
   '--webrtc-ip-handling-policy=disable_non_proxied_udp',
   '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
-  // Chrome refuses to start as root with its sandbox on.
-  ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
 ];
 
 /**
@@ -43,48 +40,42 @@ const RUN_THEN_REMOVE = '"$@"; rm -rf "$0"; sleep 1; rm -rf "$0"';
 
 /** A headless browser with an empty profile, which only this process can reach. */
 export interface PipedBrowser {
-  cdp: CdpClient;
   /** Rejects if the browser does not start. */
-  started: Promise<unknown>;
+  link: Promise<Link>;
+  /** Whether it has started, and has since crashed or frozen. */
+  hasFailed: boolean;
   close(): Promise<void>;
 }
 
-/** CDP over Chrome's pipes, where each message ends with a NUL. */
-function connect(toBrowser: Writable, fromBrowser: Readable): CdpClient {
-  const cdp = new CdpClient((call) => void toBrowser.write(`${JSON.stringify(call)}\0`), CALL_TIMEOUT_MS);
-  let pending = '';
-  fromBrowser.setEncoding('utf8').on('data', (chunk: string) => {
-    const messages = chunk.split('\0');
-    messages[0] = pending + messages[0];
-    pending = messages.pop()!;
-    // One message a macrotask keeps replies, which resolve promises, in order with events.
-    for (const message of messages) setImmediate(() => cdp.receive(JSON.parse(message) as CdpMessage));
-  });
-  for (const pipe of [toBrowser, fromBrowser])
-    pipe.on('error', () => {}).on('close', () => cdp.end('The browser quit.'));
-  return cdp;
-}
-
 export function startPipedBrowser(program: string): PipedBrowser {
-  const folder = mkdtempSync(join(tmpdir(), 'surf-fetch-'));
-  const child = spawn('/bin/sh', ['-c', RUN_THEN_REMOVE, folder, program, `--user-data-dir=${folder}`, ...FLAGS], {
+  const profileDir = mkdtempSync(join(tmpdir(), 'surf-fetch-'));
+  const command = commandOf({ program, profileDir, display: 'headless', flags: FLAGS });
+  const child = spawn('/bin/sh', ['-c', RUN_THEN_REMOVE, profileDir, ...command], {
     detached: true,
-    stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],
-    env: { ...process.env, TMPDIR: folder },
+    stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
+    env: { ...process.env, TMPDIR: profileDir },
   });
-  const ended = once(child, 'exit').catch(() => {});
-  const cdp = connect(child.stdio[3] as Writable, child.stdio[4] as Readable);
-  return {
-    cdp,
-    started: cdp.call('Browser.getVersion').catch((error: unknown) => {
-      throw new SurfError('browser_unreachable', `${program} did not start: ${messageOf(error)}`, {
-        hint: 'Check that it runs headless, or name another in SURF_CHROME. See: surf doctor',
-      });
-    }),
+  const exited = once(child, 'exit').catch(() => {});
+  const streams = (child.stdio.slice(2) as Socket[]).map((stream) => stream.on('error', () => {}));
+  const [stderr, toBrowser, fromBrowser] = streams as [Socket, Socket, Socket];
+  let said = '';
+  stderr.setEncoding('utf8').on('data', (text: string) => (said = (said + text).slice(-MAX_SAID_CHARS)));
+
+  const browser: PipedBrowser = {
+    hasFailed: false,
+    link: openPipeLink({ toBrowser, fromBrowser }, profileDir, TIMES).then(
+      (link) => {
+        link.cdp.ended.addEventListener('abort', () => (browser.hasFailed = true));
+        return link;
+      },
+      () => Promise.reject(startFailure({ program, profileDir }, said)),
+    ),
     async close() {
       if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGKILL');
-      await ended;
-      await rm(folder, { recursive: true, force: true, maxRetries: 5 });
+      await exited;
+      for (const stream of streams) stream.destroy();
+      await rm(profileDir, { recursive: true, force: true, maxRetries: 5 });
     },
   };
+  return browser;
 }
