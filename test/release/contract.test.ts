@@ -5,8 +5,14 @@ import { breaches, type Contract } from './honours.ts';
 import { pinnedVersions, readPin } from './pins.ts';
 import { missingStates } from './shown.ts';
 
+/** Changes made on purpose, by the version that they break. The changelog gives each one's upgrade step. */
+const INTENDED: Record<string, string[]> = {
+  // `surf mcp` also offers the web's tools by default.
+  '0.1.0': ['input of mcp.tools has changed its default'],
+};
+
 test.for(pinnedVersions())('a program that was written against %s still works', (version) => {
-  expect(breaches(readPin(version, 'contract'), currentContract())).toEqual([]);
+  expect(breaches(readPin(version, 'contract'), currentContract())).toEqual(INTENDED[version] ?? []);
 });
 
 test('a stored record changes only with its version', () => {

@@ -23,7 +23,7 @@ test('the MCP tool has the guard, pages long content, and keeps what it read of 
   expect(requests).toEqual([]);
 
   const long = await call('surf_fetch', { url: `${origin}/long`, allow_private: true });
-  expect(long).toMatchObject({ ok: true, more: { cursor: expect.any(String) } });
+  expect(long).toMatchObject({ ok: true, next_page: { cursor: expect.any(String) } });
   expect(await call('surf_fetch', { url: [`${origin}/missing`, origin], allow_private: true })).toMatchObject({
     isError: false,
     results: [{ status: 404 }, { title: 'Tides of the coast' }],
