@@ -4,12 +4,12 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 
 /** What a client showed its model of one tool's reply. */
-export interface Shown {
+interface Shown {
   text: string;
   images: number;
 }
 
-export type ToolUse = { name: string; input: object };
+type ToolUse = { name: string; input: object };
 /** Chooses the next call from the replies so far. With none, the model ends its turn. */
 export type Plan = (shown: Shown[]) => ToolUse | undefined;
 
