@@ -221,5 +221,7 @@ export async function startWorld({
     await world.stop();
     throw new Error(`The engine did not start: ${started.stderr}\n${logs}`);
   }
+  // Such a test expects its browser to be running.
+  if (started && process.env.SURF_TEST_MANAGED) await call('tab.list');
   return world;
 }
