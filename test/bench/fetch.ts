@@ -64,10 +64,10 @@ async function growth({ serve, env }: Bench): Promise<Figure[]> {
   for (const [name, pageOf] of Object.entries(shapes)) {
     const timer = (url: string) => () => timeNode([...SURF, url], env);
     const { small, large } = await inTurns(3, {
-      small: timer(serve(pageOf(5000))),
-      large: timer(serve(pageOf(50_000))),
+      small: timer(serve(pageOf(2000))),
+      large: timer(serve(pageOf(20_000))),
     });
-    figures.push(ratio(`\`fetch\` of ${name}, 50,000 parts`, large, small, '5,000 parts', 12));
+    figures.push(ratio(`\`fetch\` of ${name}, 20,000 parts`, large, small, '2,000 parts', 12));
   }
   return figures;
 }

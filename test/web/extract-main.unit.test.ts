@@ -141,20 +141,16 @@ test('a product keeps its price and its details', () => {
 test('a page with no article is its body', () =>
   expect(read(`<p>Hello</p><p>${prose('Ann')}</p>`).content).toBe(`Hello\n\n${prose('Ann')}`));
 
-test.skipIf(!hasArticles)(
-  'the saved articles score an F1 of 0.97, as text and as Markdown (needs ../shared)',
-  () => {
-    const pages = readArticles().map(({ html, url, truth }) => ({
-      truth,
-      ...extractPage(html, { url, format: 'markdown' }),
-    }));
-    const rendered = (markdown: string) =>
-      new MarkdownIt({ html: true })
-        .render(markdown)
-        .replaceAll(/<\/?(?:a|em|strong)\b[^>]*>/g, '')
-        .replaceAll(/<[^>]*>|&\w+;/g, ' ');
-    expect(f1Of(pages)).toBeGreaterThan(0.97);
-    expect(f1Of(pages.map(({ truth, content }) => ({ truth, text: rendered(content) })))).toBeGreaterThan(0.97);
-  },
-  120_000,
-);
+test.skipIf(!hasArticles)('the saved articles score an F1 of 0.97, as text and as Markdown (needs ../shared)', () => {
+  const pages = readArticles().map(({ html, url, truth }) => ({
+    truth,
+    ...extractPage(html, { url, format: 'markdown' }),
+  }));
+  const rendered = (markdown: string) =>
+    new MarkdownIt({ html: true })
+      .render(markdown)
+      .replaceAll(/<\/?(?:a|em|strong)\b[^>]*>/g, '')
+      .replaceAll(/<[^>]*>|&\w+;/g, ' ');
+  expect(f1Of(pages)).toBeGreaterThan(0.97);
+  expect(f1Of(pages.map(({ truth, content }) => ({ truth, text: rendered(content) })))).toBeGreaterThan(0.97);
+});
