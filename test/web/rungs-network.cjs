@@ -19,7 +19,7 @@ dns.lookup = async (name) => {
   return [{ address, family: 4 }];
 };
 
-const { connect } = Socket.prototype;
+const connect = Reflect.get(Socket.prototype, 'connect');
 Socket.prototype.connect = function (...args) {
   const [options] = [args[0]].flat();
   if (!options?.host || options.path || options.host === LOOPBACK) return connect.apply(this, args);
