@@ -155,13 +155,17 @@ export const samples: { page: string; answers: Record<string, unknown>; shows: R
   {
     page: 'www.npmjs.com/package/@sea/tides/v/1.0.0',
     answers: {
-      '/@sea/tides/1.0.0': { name: '@sea/tides', version: '1.0.0', repository: { url: 'git://site.example/t' } },
+      'registry.example/@sea/tides/1.0.0': {
+        name: '@sea/tides',
+        version: '1.0.0',
+        repository: { url: 'git://site.example/t' },
+      },
       '/@sea/tides': { readme: 'Call `rise`.' },
     },
     shows: /^# @sea\/tides 1\.0\.0.*Call `rise`\./s,
   },
   {
-    page: 'pypi.org/project/tides/',
+    page: 'pypi.example/project/tides/',
     answers: { '/pypi/tides/json': { info: { name: 'tides', version: '2', project_urls: null, description: 'Use.' } } },
     shows: /^# tides 2\n\nUse\.$/,
   },

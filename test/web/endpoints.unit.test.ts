@@ -15,6 +15,7 @@ const served = (answer: unknown) =>
       : json(answer);
 
 test.for(samples)('$page is written as Markdown', async ({ page, answers, shows }, { site }) => {
+  for (const name of ['npm_config_registry', 'NPM_CONFIG_REGISTRY']) vi.stubEnv(name, 'https://registry.example/');
   site.serve(Object.fromEntries(Object.entries(answers).map(([address, answer]) => [address, served(answer)])));
   const { content, source, ok } = await fetchPage(page);
   const asked = Object.keys(answers).map((address) => expect.stringContaining(address));
@@ -54,8 +55,8 @@ test.for([
 test.for([html('', 403), html(article()), json({ message: 'Moved' }), json(null)])(
   'if an endpoint fails or has changed, the page is read (%#)',
   async (route, { site }) => {
-    site.serve({ 'pypi.org/pypi/tides/json': route, 'pypi.org/project/tides/': html(article()) });
-    expect(await fetchPage('pypi.org/project/tides/')).toMatchObject({ ok: true, source: 'fetch' });
+    site.serve({ 'pypi.example/pypi/tides/json': route, 'pypi.example/project/tides/': html(article()) });
+    expect(await fetchPage('pypi.example/project/tides/')).toMatchObject({ ok: true, source: 'fetch' });
   },
 );
 

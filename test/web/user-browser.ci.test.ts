@@ -4,6 +4,8 @@ import { isFullRun, testWith } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 import { drawnByScript, probingPage, prose, SECRET, startPrivateServer, startPublicSite, WAYS } from './rungs.ts';
 
+const IN_OWN_BROWSER = ['--browser', 'required', '--browser-session', 'user'];
+
 const site = await startPublicSite();
 const test = testWith(site.worldOptions);
 /** Clicks the page's button, once it is parsed. */
@@ -56,7 +58,7 @@ test("a page behind the user's login is read in a background tab, and only if th
   expect(asked.json).toMatchObject({ source: 'browser_user', safetyFlags: ['user_session_used'] });
   expect(asked.json.content).toContain('All about members');
   expect(asked.stdout).not.toContain('chocolate');
-  for (const flags of isFullRun ? ['--identity chrome', '--browser-session existing'] : [])
+  for (const flags of isFullRun ? ['--identity chrome --browser-session user', '--browser-session existing'] : [])
     expect((await start(world, url, ...flags.split(' ')).done).json).toMatchObject({
       ok: true,
       source: 'browser_user',
@@ -79,7 +81,7 @@ test('a private server is reached in no way, and its content is never returned',
     ),
   ];
 
-  const { json, stdout } = await start(world, probingPage(site, inside), ...leadingIn, '--identity', 'chrome').done;
+  const { json, stdout } = await start(world, probingPage(site, inside), ...leadingIn, ...IN_OWN_BROWSER).done;
 
   const refusals = leadingIn.map(() => ({ ok: false, error: { code: 'private_network' } }));
   expect(json.results).toMatchObject([{ content: expect.stringContaining('every try') }, ...refusals]);
@@ -129,7 +131,7 @@ describe.runIf(isFullRun)('in the full run', () => {
 
   test('--allow-private opens each of those ways', async ({ world }) => {
     using inside = await startPrivateServer();
-    await start(world, probingPage(site, inside), '--identity', 'chrome', '--allow-private').done;
+    await start(world, probingPage(site, inside), ...IN_OWN_BROWSER, '--allow-private').done;
     expect([...inside.reached]).toEqual(expect.arrayContaining(WAYS));
   });
 
@@ -157,7 +159,7 @@ describe.runIf(isFullRun)('in the full run', () => {
     await cdp.call('Browser.setDownloadBehavior', { behavior: 'deny', eventsEnabled: true });
     const dialogs = site.page(`<script>alert(1); onbeforeunload = () => true;
         Object.assign(document.createElement('a'), { href: URL.createObjectURL(new Blob(['x'])), download: 'x' }).click()</script>${drawnByScript(prose('dialogs'))}`);
-    const { json } = await start(world, file, dialogs, '--identity', 'chrome').done;
+    const { json } = await start(world, file, dialogs, ...IN_OWN_BROWSER).done;
     expect(json.results).toMatchObject([{ error: { message: expect.stringContaining('download') } }, { ok: true }]);
     expect(downloads).toEqual([]);
 
@@ -166,8 +168,7 @@ describe.runIf(isFullRun)('in the full run', () => {
     const running = start(
       world,
       site.route('/hangs', () => asked.dispatchEvent(new Event('asked'))),
-      '--identity',
-      'chrome',
+      ...IN_OWN_BROWSER,
     );
     await loading;
     running.child.kill('SIGINT');

@@ -79,7 +79,10 @@ test.runIf(isFullRun)('a step and an MCP tool take addresses too, under the guar
   const { call } = await connectMcp(world);
 
   const step = await world.surf(['do', `ask "${prompt}" --with-url ${drawn}`]);
-  const piped = await world.surf(['do', `fetch ${drawn} --identity chrome | ask "Piped ${prompt}"`]);
+  const piped = await world.surf([
+    'do',
+    `fetch ${drawn} --browser required --browser-session user | ask "Piped ${prompt}"`,
+  ]);
   const refusedStep = await world.surf(['do', `ask "${prompt}" --with-url ${inside.origin}`]);
   const refusedTool = await call('surf_ask', { prompt, with_url: [inside.origin] });
   await call('surf_ask', { prompt: `Tool ${prompt}`, with_url: [site.web.page(prose('newts'))], allow_private: true });

@@ -19,9 +19,10 @@ export const fetchFields = {
     ['none', 'isolated', 'existing', 'user', 'interactive'],
     'Which browser may follow the isolated one: `user` (or `existing`) has your logins, and `interactive` waits for you',
   ).optional(),
-  identity: choice(['auto', 'minimal', 'chrome'], '`chrome` uses your own browser; the others ask as surf').default(
-    'auto',
-  ),
+  identity: choice(
+    ['auto', 'minimal', 'chrome'],
+    '`chrome` uses a real browser at once; the others ask as surf',
+  ).default('auto'),
   profile: text('NAME', 'The profile whose browser is yours, if there are several').optional(),
   public_endpoints: z.boolean().default(true).describe("Read the page itself, and not its site's API or Markdown"),
   allow_third_party_reader: toggle('Let r.jina.ai read a public page that a direct request cannot'),

@@ -47,8 +47,7 @@ export interface BrowserPlan {
 /** What the four flags about browsers add up to. Those that contradict each other are refused. */
 export function browserPlanOf({ browser, no_browser, browser_session, identity }: FetchOptions): BrowserPlan {
   const isRequired = browser === 'required' || identity === 'chrome';
-  const usual = identity === 'chrome' ? 'user' : 'isolated';
-  const session = browser_session === 'existing' ? 'user' : (browser_session ?? usual);
+  const session = browser_session === 'existing' ? 'user' : (browser_session ?? 'isolated');
   if (browser === 'never' || no_browser || session === 'none') {
     if (isRequired || session === 'user' || session === 'interactive')
       throw misuse('fetch', 'One flag asks for a browser, and another forbids it.');

@@ -1,4 +1,5 @@
 import type { Json } from './markdown.ts';
+import { npmRegistry } from './npm-registry.ts';
 import type { WriterName } from './writers.ts';
 
 /** A kind of page that its site also serves as data. */
@@ -6,7 +7,7 @@ export interface Endpoint {
   site: string;
   /** Matches the page's host, without `www.`, and path, without a last `/`. */
   page: RegExp;
-  /** The data's address, in which `$1` is the first group of `page`. Undefined if the page's query rules it out. */
+  /** The data's address, in which `$1` is the first group of `page`. Undefined if this page has none. */
   url: string | ((groups: string[], page: URL) => string | undefined);
   /** Further addresses, relative to the first, for the rest of what the page shows. One that answers 404 has nothing to add. */
   more?: (first: Json, groups: string[]) => string[];
@@ -22,7 +23,6 @@ export interface Endpoint {
 }
 
 const GITHUB = 'https://api.github.com/repos';
-const NPM = 'https://registry.npmjs.org';
 const BLUESKY = 'https://public.api.bsky.app/xrpc/app.bsky.';
 const MASTODON = /<div\b[^<>]*\bid=["']mastodon["']/;
 const stackExchange = (path: string, site?: string): string =>
@@ -121,14 +121,14 @@ export const endpoints: Endpoint[] = [
   {
     site: 'npm',
     page: /^npmjs\.com\/package\/((?:@[\w.-]+\/)?[\w.-]+)(?:\/v\/([\w.+-]+))?$/,
-    url: ([name, version = 'latest']) => `${NPM}/${name}/${version}`,
-    more: (_, [name]) => [`${NPM}/${name}`],
+    url: ([name, version = 'latest']) => npmRegistry()?.concat(`/${name}/${version}`),
+    more: (_, [name]) => [`${npmRegistry()}/${name}`],
     writer: 'npm',
   },
   {
     site: 'PyPI',
-    page: /^pypi\.org\/project\/([\w.-]+(?:\/[\w.!+-]+)?)$/,
-    url: 'https://pypi.org/pypi/$1/json',
+    page: /^((?:test\.)?pypi\.[\w.-]+)\/project\/([\w.-]+(?:\/[\w.!+-]+)?)$/,
+    url: 'https://$1/pypi/$2/json',
     writer: 'pypi',
   },
   {
