@@ -25,7 +25,8 @@ const menus = async ({ person }: World) =>
 
 afterEach<{ world: World }>(async ({ world }) => {
   await showMenuOn(world, 'never');
-  for (const tab of await world.person.busyTabs()) await world.person.close(tab);
+  // The engine may close a round's tab first.
+  for (const tab of await world.person.busyTabs()) await world.person.close(tab).catch(() => {});
   await expect.poll(() => world.person.busyTabs()).toEqual([]);
 });
 
@@ -73,7 +74,7 @@ test('browser commands get past the frame in a tab that surf opened', async ({ w
   await world.call('go', { tab_id, url: SITE });
 
   expect(await world.call('page.state', { tab_id })).toMatchObject({ url: SITE });
-  expect(await menus(world)).toEqual([]);
+  await expect.poll(() => menus(world)).toEqual([]);
 });
 
 test("in the person's tab the frame stays, and the round is parked until it goes", async ({ world, prompt }) => {
