@@ -1,8 +1,8 @@
+import { listenPrivately } from '../home/listener.ts';
 import { startStoreUpkeep } from './store-upkeep.ts';
 import type { Daemon } from './execute.ts';
 import { serveCaller } from './gateway.ts';
 import { httpOnDemand } from './http/on-demand.ts';
-import { listenPrivately } from './listener.ts';
 import { notifyForever } from './notify/index.ts';
 import { serveProfiles } from './profiles.ts';
 import { startOutputWriter } from './output-writer.ts';

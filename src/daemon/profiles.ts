@@ -11,7 +11,7 @@ import { tabRegistry } from '../store/tabs.ts';
 import { Admission } from './admission.ts';
 import { followExtensions } from './extensions.ts';
 import { quitIdleBrowsers } from './idle-browsers.ts';
-import { listenPrivately } from './listener.ts';
+import { listenPrivately } from '../home/listener.ts';
 
 /** Whether an event concerns these accounts. A new round may name several profiles, but its event names only the first. */
 function concernsAccounts(event: EngineEvent, accounts: string[]): boolean {

@@ -9,13 +9,13 @@ import type { Paths } from './paths.ts';
 
 export const OLDEST_REDIS = '6.0';
 
-export interface Release {
+interface Release {
   name: 'Redis' | 'Valkey';
   version: string;
 }
 
 /** The snapshot (RDB) format of a home's data, and the release that wrote it if the data say. */
-export interface DataFormat {
+interface DataFormat {
   rdb: number;
   writer?: Release;
 }
@@ -71,7 +71,7 @@ function dataFormatOf(paths: Pick<Paths, 'redisData'>): DataFormat | undefined {
   };
 }
 
-export function canRead(server: Release, { rdb, writer }: DataFormat): boolean {
+function canRead(server: Release, { rdb, writer }: DataFormat): boolean {
   // This covers releases that are newer than the table.
   if (writer?.name === server.name && isAtLeast(server.version, seriesOf(writer))) return true;
   const formats = Object.entries(RDB_FORMATS[server.name]);

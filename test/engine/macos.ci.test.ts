@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, vi } from 'vitest';
 import { isAlive } from '../../src/home/processes.ts';
 import { killHost } from '../support/extension.ts';
@@ -29,6 +29,27 @@ describe.runIf(isLinux)('on a stand-in for macOS', () => {
       expect(running.map(({ pid, lock }) => existsSync(`${lock}.${pid}`))).not.toContain(false);
       expect((await world.surf(['down'])).code).toBe(0);
       expect(running.map(isAlive)).not.toContain(true);
+    },
+  );
+
+  test.runIf(isFullRun)(
+    'where ps is refused, a managed browser outlives the daemon, and quits',
+    async ({ ownWorld, prompt }) => {
+      const world = await ownWorld({ managed: true, cold: true, env: macEnvironment(fakePs('refused').PATH) });
+      // A Mac always has a screen, and this machine may not.
+      const launcher = world.env.SURF_CHROME!;
+      writeFileSync(launcher, readFileSync(launcher, 'utf8').replace('"$@"', '--headless "$@"'));
+      await world.surf(['up']);
+      const { id, goOn, whole } = await stalledRound(world, prompt);
+      const browser = world.processOf('browser')!;
+
+      await replace(world, 'daemon');
+      goOn();
+
+      expect(await world.settled(id)).toMatchObject(whole);
+      expect([world.sends(prompt).length, world.processOf('browser')]).toEqual([1, browser]);
+      expect((await world.surf(['down', '--browser'])).code).toBe(0);
+      await expect.poll(() => isAlive(browser)).toBe(false);
     },
   );
 

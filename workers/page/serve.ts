@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
 import type { Services } from '../../src/engine/services.ts';
 import { failureOf } from '../../src/base/errors.ts';
-import { listenPrivately } from '../../src/daemon/listener.ts';
+import { listenPrivately } from '../../src/home/listener.ts';
 import { serveRequest } from '../../src/daemon/sockets.ts';
 import type { PageTask } from '../../src/engine/tabs/page-task.ts';
 import type { Connections } from './connections.ts';

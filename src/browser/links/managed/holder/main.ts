@@ -1,4 +1,5 @@
-import { createServer, Socket } from 'node:net';
+import { Socket } from 'node:net';
+import { listenPrivately } from '../../../../home/listener.ts';
 import { readFromPipe, writeToPipe } from '../../pipe.ts';
 import { Relay, type Message } from './relay.ts';
 
@@ -30,5 +31,4 @@ function serve(socket: Socket): void {
   readFromPipe(socket, client.send);
 }
 
-process.umask(0o177);
-createServer(serve).listen(process.argv[2]);
+void listenPrivately(process.argv[2]!, serve, console);

@@ -3,8 +3,7 @@ import { lstatSync, rmSync } from 'node:fs';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errnoOf, messageOf } from '../base/errors.ts';
-import type { Logger } from '../home/log.ts';
-import { makeSocketFolder } from '../home/paths.ts';
+import { makeSocketFolder } from './paths.ts';
 
 const CHECK_EVERY_MS = 500;
 
@@ -26,7 +25,11 @@ async function hasListener(path: string): Promise<boolean> {
  * delete it, and so does surf-cli's host. While another program listens there, the path is left to it. Resolves after
  * the first attempt.
  */
-export async function listenPrivately(path: string, accept: (socket: Socket) => void, log: Logger): Promise<void> {
+export async function listenPrivately(
+  path: string,
+  accept: (socket: Socket) => void,
+  log: { warn(message: string): void },
+): Promise<void> {
   let server: Server | undefined;
   let ownInode: bigint | undefined;
   let lastTrouble: string | undefined;
