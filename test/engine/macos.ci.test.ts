@@ -36,9 +36,12 @@ describe.runIf(isLinux)('on a stand-in for macOS', () => {
     'where ps is refused, a managed browser outlives the daemon, and quits',
     async ({ ownWorld, prompt }) => {
       const world = await ownWorld({ managed: true, cold: true, env: macEnvironment(fakePs('refused').PATH) });
-      // A Mac always has a screen, and this machine may not.
+      // A Mac always has a screen, and this machine may not. Linux's Chromium cannot use so long a TMPDIR.
       const launcher = world.env.SURF_CHROME!;
-      writeFileSync(launcher, readFileSync(launcher, 'utf8').replace('"$@"', '--headless "$@"'));
+      writeFileSync(
+        launcher,
+        readFileSync(launcher, 'utf8').replace(/^exec (.+) "\$@"/m, 'TMPDIR=/tmp exec $1 --headless "$$@"'),
+      );
       await world.surf(['up']);
       const { id, goOn, whole } = await stalledRound(world, prompt);
       const browser = world.processOf('browser')!;
