@@ -44,6 +44,11 @@ export function processIdOf(pid: number): ProcessId | undefined {
   return id;
 }
 
+/** Notes that other evidence has shown the process to be alive, so that it can be signalled although `ps` is refused. */
+export function confirmAlive(target: ProcessId): void {
+  remember(target, 'alive');
+}
+
 /** False only for a process that is known to be dead. */
 export function isAlive(target: ProcessId): boolean {
   // /proc and locks cost next to nothing, and also show a zombie. Only `ps` is worth avoiding.
