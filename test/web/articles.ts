@@ -28,7 +28,7 @@ export function readArticles(): Article[] {
     }));
 }
 
-export const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
 
 function shinglesOf(text: string): string[] {
   const words = wordsOf(text);

@@ -20,7 +20,7 @@ export interface Metadata {
   markdownUrl: string | null;
 }
 
-export interface Heading {
+interface Heading {
   level: number;
   text: string;
 }
