@@ -4,8 +4,7 @@ import { redactUrl } from '../base/secrets/redact.ts';
 import type { PageText } from '../contract/page/fetch.ts';
 import type { ContextOptions } from '../contract/rounds/context.ts';
 import type { Fetched } from '../web/fetch/index.ts';
-import type { CallerContext } from './caller.ts';
-import { fetcherFor } from './web.ts';
+import { fetcherFor, type WebCaller } from './web.ts';
 
 /** The errors whose own hints name only flags that `ask` has too. */
 const HINTS_FIT = /^(invalid_url|unsupported_scheme|private_network|host_not_found|request_broken|browser_missing)$/;
@@ -25,10 +24,7 @@ function contextOf({ url, finalUrl, title, content, error }: Fetched, maxBytes: 
 }
 
 /** The pages that `--with-url` names, as Markdown. If one cannot be had, it throws. */
-export async function fetchContext(
-  options: ContextOptions,
-  caller: Pick<CallerContext, 'client' | 'signal'>,
-): Promise<PageText[]> {
+export async function fetchContext(options: ContextOptions, caller: WebCaller): Promise<PageText[]> {
   const { with_url, allow_private, max_file_size = MAX_CONTEXT_FILE_BYTES } = options;
   const onWait = (note: string): void => caller.client.warn(note);
   const pages = await fetcherFor(caller).fetchPages([...new Set(with_url)], { allow_private, onWait });

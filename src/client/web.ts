@@ -1,6 +1,12 @@
 import { fetchPage, fetchPages, type FetchOptions } from '../web/fetch/index.ts';
-import type { CallerContext } from './caller.ts';
+import type { Client } from './index.ts';
 import { withBrowsers } from './render.ts';
+
+/** What fetching needs from whoever asks for it. */
+export interface WebCaller {
+  client: Client;
+  signal?: AbortSignal;
+}
 
 export interface Fetcher {
   fetchPage: typeof fetchPage;
@@ -8,7 +14,7 @@ export interface Fetcher {
 }
 
 /** Fetching for any caller: the command line, an MCP tool or a workflow step. It stops when the caller's signal aborts. */
-export function fetcherFor({ client, signal }: Pick<CallerContext, 'client' | 'signal'>): Fetcher {
+export function fetcherFor({ client, signal }: WebCaller): Fetcher {
   const withSupplied = <Result>(options: FetchOptions | undefined, use: (all: FetchOptions) => Promise<Result>) =>
     withBrowsers(client, options?.profile, (render) => use({ signal, render, ...options }));
   return {
