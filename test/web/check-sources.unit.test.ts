@@ -1,4 +1,4 @@
-import { test as base, expect } from 'vitest';
+import { test as base, expect, vi } from 'vitest';
 import { sourceCheckView } from '../../src/contract/web/source-check.ts';
 import { checkSources, type CheckOptions } from '../../src/web/search/check-sources.ts';
 import { article, startCitedPages, type CitedPages } from './cited-pages.ts';
@@ -10,6 +10,9 @@ const test = base.extend<{ pages: CitedPages }>({
     pages.close();
   },
 });
+
+// With the machine's own proxy, a name would be sent there and not to the stand-in resolver.
+vi.stubEnv('no_proxy', '*');
 
 const CLAIM = 'Migrating to the App Router takes 3 steps in Next.js 15.';
 
@@ -26,6 +29,7 @@ test('only a page that is gone is dead, and only one that was read is unsupporte
     [pages.oldGuide]: 'unsupported number_missing',
     [pages.serve('/jam', article('Jam', 'Boil the pears with honey.'))]: 'unsupported words_missing',
     [pages.gone]: 'dead not_found',
+    [pages.serve('/soft', '<h1>Page not found</h1>')]: 'dead not_found',
     'https://no-such-name.example/a': 'dead host_not_found',
     [pages.members]: 'unchecked sign_in',
     [pages.forbidden]: 'unchecked blocked',
@@ -40,6 +44,14 @@ test('only a page that is gone is dead, and only one that was read is unsupporte
 test('a private address is not asked for without leave', async ({ pages }) => {
   expect(await outcomes([pages.guide], { allow_private: undefined })).toEqual(['unchecked private']);
   expect(pages.asked).toEqual([]);
+});
+
+test("a resolver's own failure does not make a name dead", async ({ pages }) => {
+  const failing = (code: string) => ({ lookup: () => Promise.reject(Object.assign(new Error(code), { code })) });
+  const urls = [pages.guide, 'https://a.example/a'];
+
+  expect(await outcomes(urls, failing('EAI_AGAIN'))).toEqual(['supported', 'unchecked host_not_found']);
+  expect(await outcomes(urls, failing('ENOTFOUND'))).toEqual(['supported', 'dead host_not_found']);
 });
 
 test('with no network, nothing is dead', async () => {

@@ -29,6 +29,8 @@ describe('a page that needs no browser', () => {
         '',
         '<p>It said: verify you are human. Subscribe to continue reading.</p>',
       ),
+      'short, about an error': '<title>Fixing 404 Not Found in nginx</title><p>Check the root directive.</p>',
+      'a manual of an error': `<title>404 Not Found - HTTP</title><h1>404 Not Found</h1><p>${PROSE.repeat(9)}</p>`,
       'a slow refresh': '<meta http-equiv="refresh" content="600; url=/out"><p>Closed today.</p>',
       'a refresh in a noscript': '<noscript><meta http-equiv="refresh" content="0; url=/out"></noscript><p>Closed.</p>',
     }),
@@ -102,6 +104,8 @@ describe('what stands in the way is named', () => {
     ['perimeterx', 403, '<div id="px-captcha"></div>', {}],
     ['incapsula', 200, '<html><iframe>Request unsuccessful. Incapsula incident ID: 1</iframe>', {}],
     ['aws_waf', 202, '', { 'x-amzn-waf-action': 'challenge' }],
+    [undefined, 200, `<title>Making sure you're not a bot!</title><p>${PROSE.repeat(12)}</p>`, {}],
+    [undefined, 200, "<p>Sorry, we just need to make sure you're not a robot.</p>", {}],
     [undefined, 200, '<p>Please verify you are human.</p>', {}],
   ] as const)('%s at %i is handed to the person', async ([waf, status, body, headers], { site }) => {
     site.serve({ '/': html(body, status, headers) });
@@ -119,6 +123,14 @@ describe('what stands in the way is named', () => {
     ['blocked', 'page_not_found', html(article(), 404, { server: 'cloudflare' })],
     ['blocked', 'page_not_found', html(SHELL, 410)],
     ['blocked', 'page_error', html(article(), 500)],
+    ['blocked', 'page_not_found', html('<title>Page not found | Shop</title><p>Try a search.</p>')],
+    ['blocked', 'page_not_found', html('<title>Shop</title><h1>Oops! That page can’t be found.</h1>')],
+    ['blocked', 'page_error', html('<h1>503 Service Unavailable</h1><p>Try later.</p>')],
+    [
+      'auth_required',
+      'page_login',
+      html(`<h1>Welcome back</h1><input type=password><p>Forgot your password? ${PROSE}`),
+    ],
     ['blocked', 'no_content', html('')],
     ['blocked', 'unsupported_content', typed('video/mp4', 'x')],
   ] as const)('%s, as %s (%#)', async ([verdict, code, route], { site }) => {
@@ -131,6 +143,27 @@ describe('what stands in the way is named', () => {
     site.serve({ '/': html('Forbidden', 403, { server: 'cloudflare' }) });
     expect(await read()).toMatchObject({ verdict: 'blocked', status: 403 });
     expect(await read({ render: browser() })).toMatchObject({ ok: true, source: 'browser' });
+  });
+
+  test('a refusal that answers 200 is no content, unless it is selected', async ({ site }) => {
+    site.serve({ '/': html('<title>Request Rejected</title>Your support ID is: 1') });
+    expect(await read()).toMatchObject({ ok: false, error: { code: 'page_error' } });
+    expect(await read({ render: browser() })).toMatchObject({ ok: true, source: 'browser' });
+    expect(await read({ selector: 'body' })).toMatchObject({ content: 'Your support ID is: 1' });
+  });
+
+  test.for([
+    article('', '<p>This post is for paid subscribers</p>'),
+    `<script type="application/ld+json">{"isAccessibleForFree": "False"}</script><p>${PROSE.repeat(5)}</p>`,
+  ])("the start of a subscribers' article is called a part (%#)", async (body, { site }) => {
+    site.serve({ '/': html(body) });
+    const render = browser({ user: { html: body } });
+    expect(await read({ render })).toMatchObject({
+      verdict: 'weak_ok',
+      content: expect.stringContaining(PROSE),
+      warnings: [expect.stringContaining('only its start')],
+    });
+    expect(sourcesOf(await read({ render, browser_session: 'user' }))).toEqual(['fetch', 'browser_user']);
   });
 
   test("a wall goes to the user's browser or to a person, if that was asked for", async ({ site }) => {
@@ -217,6 +250,13 @@ describe('what a page supplies', () => {
       '/b?x=1&y=2': html(article()),
     });
     expect(await read()).toMatchObject({ ok: true, finalUrl: `${URL}b?x=1&y=2` });
+    for (const route of [
+      html('<meta http-equiv=refresh content=0;url=/b>Moved'),
+      html('Moved', 200, { refresh: '0;url=/b' }),
+    ]) {
+      site.serve({ '/': route, '/b': html(article()) });
+      expect(await read()).toMatchObject({ ok: true, finalUrl: `${URL}b` });
+    }
   });
 });
 

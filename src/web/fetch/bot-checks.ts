@@ -40,8 +40,10 @@ const BOT_CHECKS: BotCheck[] = [
 const DECLARED = /^(cf-mitigated: challenge|x-amzn-waf-action: (challenge|captcha))/m;
 /** What a check says to a visitor. The word CAPTCHA alone is not enough, since forms and articles have it. */
 const CHECK_WORDS =
-  /(verify(ing)?|confirm|prove|making sure) (that )?you(['’]re| are) (a human|human|not a (ro)?bot)|are you a (robot|human)|checking (your browser|if the site connection is secure)|(complete|solve) the (captcha|security check)|captcha (is )?required|press (&|&amp;|and) hold to confirm|incapsula incident id|enable javascript and cookies to continue|unusual traffic from your computer/;
+  /(verify(ing)?|confirm|prove|mak(e|ing) sure) (that )?you(['’]re| are) (a human|human|not a (ro)?bot)|are you a (robot|human)|checking (your browser|if the site connection is secure)|(complete|solve) the (captcha|security check)|captcha (is )?required|press (&|&amp;|and) hold to confirm|incapsula incident id|enable javascript and cookies to continue|unusual traffic from your computer/;
 const CHECK_TITLE = /^(just a moment|attention required|pardon our interruption|human verification|captcha$)/i;
+/** The titles that nothing but a check has, whatever its status and however long it explains itself. */
+const SURE_TITLE = /^(making sure you['’]re not a bot!|client challenge|robot check)$/i;
 const SCANNED_CHARS = 50_000;
 const MAX_CHECK_CHARS = 1000;
 
@@ -56,6 +58,7 @@ export interface Shown {
 /** The bot check that a reply is, if it is one. A page that merely uses such a vendor is not. */
 export function botCheckOf({ status, headers, markup, title, text }: Shown): Partial<BotCheck> | undefined {
   const isRefusal = status === 403;
+  if (SURE_TITLE.test(title) && text.length < 3 * MAX_CHECK_CHARS) return {};
   if (text.length > MAX_CHECK_CHARS && !isRefusal) return undefined;
   const lines = Object.entries(headers)
     .map(([name, value]) => `${name}: ${value}`)

@@ -38,7 +38,8 @@ export async function readDirectly(url: URL, options: FetchOptions): Promise<Rea
   for (let refreshes = 0; ; refreshes++) {
     const reading = await readReply('fetch', url, reply, options);
     const isNotice = reply.status === 200 && (reading.content?.text.length ?? 0) < MAX_REFRESH_NOTICE_CHARS;
-    const target = isNotice && reading.verdict !== 'challenge' && refreshTarget(reading.markup ?? '');
+    const target =
+      isNotice && reading.verdict !== 'challenge' && refreshTarget(reading.markup ?? '', reply.headers.refresh);
     const next = target ? URL.parse(target, reply.url)?.href : undefined;
     if (!next || next.split('#')[0] === reply.url.split('#')[0]) return reading;
     if (refreshes === MAX_REFRESHES)

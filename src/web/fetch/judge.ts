@@ -4,7 +4,7 @@ import type { Source, Verdict } from '../../contract/web/fetch.ts';
 import type { Content } from '../extract/content.ts';
 import { rateLimited, retryAfterMs } from '../http/pacing.ts';
 import { botCheckOf, type Shown } from './bot-checks.ts';
-import { isPaywall, isSignInWall, shellSign } from './page-signs.ts';
+import { isPaywall, isSignInWall, isTeaser, shellSign, statedStatus } from './page-signs.ts';
 import { failedReading, type Obstacle, type Reading } from './reading.ts';
 
 const STRONG_SCORE = 50;
@@ -78,6 +78,8 @@ function statusProblem(status: number, host: string, again: string): Problem {
   return blocked('outage', 'page_error', 'it did not give the page', 'Check the address.');
 }
 
+const hasRun = ({ source }: Answer): boolean => /^(browser|human)/.test(source);
+
 function problemOf(answer: Answer, shown: Shown): Problem | undefined {
   const { host } = new URL(answer.url);
   const status = answer.status ?? 200;
@@ -100,7 +102,15 @@ function problemOf(answer: Answer, shown: Shown): Problem | undefined {
       message: `${host} asks for a login.`,
       hint,
     };
-  return status >= 300 ? statusProblem(status, host, again) : undefined;
+  if (status >= 300) return statusProblem(status, host, again);
+  // A page that scripts draw may hold an error's words until they have run.
+  const stated = isPage && (hasRun(answer) || !shellSign(shown)) && statedStatus(shown);
+  return stated
+    ? {
+        ...statusProblem(stated, host, again),
+        message: `${host} answered ${status}, but with an error page. To read that, add --selector body.`,
+      }
+    : undefined;
 }
 
 const SHELL: Problem = {
@@ -116,6 +126,9 @@ const EMPTY: Problem = {
   message: 'The page has no text.',
 };
 
+const TEASER =
+  'The page is for subscribers, so this may be only its start. If you are one, add --browser-session user.';
+
 /** Says whether an answer is the page that was wanted and, if not, what is in the way. */
 export function judge(answer: Answer): Reading {
   const { source, url, status, headers = {}, markup = '', content } = answer;
@@ -125,18 +138,20 @@ export function judge(answer: Answer): Reading {
   const { score, evidence } = scoreOf(answer);
   const reading = { source, url, status, score, evidence, content, markup };
   const shell = answer.isSelection ? undefined : shellSign(shown);
-  const hasRun = /^(browser|human)/.test(source);
   const problem =
     problemOf(answer, shown) ??
-    (shell === 'surely' ? (hasRun ? EMPTY : SHELL) : undefined) ??
+    (shell === 'surely' ? (hasRun(answer) ? EMPTY : SHELL) : undefined) ??
     (content?.content.trim() ? undefined : { ...EMPTY, obstacle: 'limit' as const });
   if (problem) {
     const { verdict, obstacle, code, message, hint, waf } = problem;
     const error = failure(code, message, { hint, details: { status, ...(waf && { waf }) } });
     return { ...reading, score: Math.max(0, score - 35), verdict, obstacle, waf, reason: message, error };
   }
-  if (shell && !hasRun)
+  if (shell && !hasRun(answer))
     return { ...reading, verdict: 'weak_ok', obstacle: 'scripts', reason: "The page's scripts may add more." };
+  const hasLogins = source === 'browser_user' || source === 'human_resolved';
+  if (markup && !answer.isSelection && !hasLogins && isTeaser(shown))
+    return { ...reading, verdict: 'weak_ok', obstacle: 'wall', reason: TEASER };
   if (score >= STRONG_SCORE) return { ...reading, verdict: 'strong_ok', reason: 'It is the whole page.' };
   return { ...reading, verdict: 'weak_ok', reason: 'It is short, and nothing shows that there is more.' };
 }

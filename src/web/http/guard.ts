@@ -1,7 +1,7 @@
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import ipaddr from 'ipaddr.js';
-import { SurfError } from '../../base/errors.ts';
+import { errnoOf, SurfError } from '../../base/errors.ts';
 
 /** Which hosts a request may reach. */
 export interface Guard {
@@ -51,7 +51,13 @@ async function addressesOf(host: string, guard: Guard): Promise<LookupAddress[]>
       { address: '127.0.0.1', family: 4 },
       { address: '::1', family: 6 },
     ];
-  return (guard.lookup ? guard.lookup(host) : lookup(host, { all: true })).catch(() => []);
+  return (guard.lookup ? guard.lookup(host) : lookup(host, { all: true })).catch((error: unknown) => {
+    // Only these say that there is no such name. Any other is the resolver's own failure.
+    if (/^ENO(TFOUND|DATA)$/.test(errnoOf(error) ?? '')) return [];
+    throw new SurfError('host_not_found', `The name ${host} could not be resolved just now.`, {
+      details: { temporary: true },
+    });
+  });
 }
 
 /** A host's addresses, refused if any one is private. Connect only to these: a second lookup may give others. */

@@ -14,7 +14,8 @@ interface Remedy {
 
 const PRIORITIES = ['high', 'medium', 'low'];
 /** The errors that a browser would meet too. */
-const HOPELESS = /^(private_network|unsupported_scheme|credential_url|invalid_url|host_not_found|too_many_redirects)$/;
+const HOPELESS =
+  /^(private_network|unsupported_scheme|credential_url|invalid_url|host_not_found|page_not_found|too_many_redirects)$/;
 
 function remedyFor({ ok, verdict, status, errorCode }: Outcome): Remedy | undefined {
   if (HOPELESS.test(errorCode ?? '') || status === 404 || status === 410) return undefined;

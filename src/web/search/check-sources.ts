@@ -46,15 +46,15 @@ async function fetchAll(
 }
 
 /** Why a page's words cannot be checked, if they cannot. Only a site's own word, or a name that is gone, is dead. */
-function obstacleOf({ error, status, url, finalUrl }: Fetched, isOnline: boolean): Obstacle | undefined {
+function obstacleOf({ error, url, finalUrl }: Fetched, isOnline: boolean): Obstacle | undefined {
   if (!error) {
     const isMoved = new URL(finalUrl).pathname === '/' && new URL(url).pathname.replace(/index\.\w+$/, '') !== '/';
     const isSameSite = new URL(finalUrl).host === new URL(url).host;
     return isMoved && isSameSite ? unchecked('moved', "It redirects to the site's front page.") : undefined;
   }
-  const { code, message } = error;
-  if (status === 404 || status === 410) return { status: 'dead', reason: 'not_found', message };
-  if (code !== 'host_not_found') return unchecked(reasonsByCode[code] ?? code, message);
+  const { code, message, details } = error;
+  if (code === 'page_not_found') return { status: 'dead', reason: 'not_found', message };
+  if (code !== 'host_not_found' || details.temporary) return unchecked(reasonsByCode[code] ?? code, message);
   if (isOnline) return { status: 'dead', reason: code, message };
   return unchecked(code, `${message} No other address answered either, so the network may be down.`);
 }
