@@ -42,6 +42,31 @@ test('a story is its text, without bylines, teasers and comments', () => {
   expect(text).not.toContain('The quay');
 });
 
+test('a story keeps the words, notes and sections that are named like clutter', () => {
+  const { text } = read(
+    `<article><h1>Boats</h1>${paragraphs('Ann', 'Bea')}
+      <p>The vote is on <span class="date">May 5</span>, said <a class="author" href="/a">Cy</a>, whose <span class="share">40%</span> stake is sold.</p>
+      <aside class="warning"><p>Mind the tide.</p></aside><aside><p>NOISE</p></aside>
+      <section id="social-impact"><h2>Social impact</h2><p>Few fish now.</p></section>${paragraphs('Di', 'Ed')}</article>`,
+    ARTICLE,
+  );
+  const parts = ['The vote is on May 5, said Cy, whose 40% stake is sold.', 'Mind the tide.', 'Few fish now.'];
+  expect(missing(text, [...parts, 'NOISE'])).toEqual(['NOISE']);
+});
+
+test('a live report keeps its short entries beside a long one', () => {
+  const entries = [['Ann'], ['Bea', 'Cy', 'Di', 'Ed', 'Flo', 'Gus'], ['Hal'], ['Ida']];
+  const body = entries.map((names, hour) => `<article><h2>At ${hour}</h2>${paragraphs(...names)}</article>`).join('');
+  expect(missing(read(`<main><h1>Boats</h1>${body}</main>`, ARTICLE).text, entries.flat())).toEqual([]);
+});
+
+test('closed tabs and the answers of an accordion are content', () => {
+  const { text } = read(`<main><div role="tabpanel">By sea</div><div role="tabpanel" hidden>By air</div>
+    <h3><button aria-controls="why">Why?</button></h3> <div id="why" style="display: none">For fish</div>
+    <h3>Else</h3><div id="other" hidden>NOISE</div></main>`);
+  expect(missing(text, ['By sea', 'By air', 'For fish', 'NOISE'])).toEqual(['NOISE']);
+});
+
 test('a story is found inside a wrapper that is named like clutter', () => {
   const { text } = read(
     `<div class="page-with-sidebar"><div>${paragraphs('Ann', 'Bea', 'Cy')}</div><div><p>NOISE</p></div></div>`,

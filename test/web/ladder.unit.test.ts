@@ -145,6 +145,15 @@ describe('what stands in the way is named', () => {
     expect(await read({ render: browser() })).toMatchObject({ ok: true, source: 'browser' });
   });
 
+  test('a page that only wraps frames names them', async ({ site }) => {
+    site.serve({
+      '/': html('<frameset><frame src="a"><frame src="b"></frameset>'),
+      '/inline': html('<h1>Report</h1><iframe src="a"></iframe><iframe src="pixel" height="0"></iframe>'),
+    });
+    expect((await read()).error?.hint).toContain(`${URL}a ${URL}b`);
+    expect((await read({}, `${URL}inline`)).warnings).toEqual([expect.stringMatching(/frames.*example\/a$/)]);
+  });
+
   test('a refusal that answers 200 is no content, unless it is selected', async ({ site }) => {
     site.serve({ '/': html('<title>Request Rejected</title>Your support ID is: 1') });
     expect(await read()).toMatchObject({ ok: false, error: { code: 'page_error' } });

@@ -1,7 +1,8 @@
 import { withoutComments } from './asides.ts';
-import { isUnit } from './prune.ts';
+import { namedAs } from './names.ts';
+import { isSentence, isUnit } from './prune.ts';
 import { articleUnits } from './readability.ts';
-import { element, findAll, isBlock, isHeading, proseOf, type Node } from './tree.ts';
+import { contains, element, findAll, isBlock, isHeading, proseOf, type Node } from './tree.ts';
 
 /** For each node, how many of its characters Readability kept. */
 type Shares = Map<Node, number>;
@@ -36,16 +37,27 @@ function innermost(node: Node, shares: Shares): Node {
 
 const isTableOfValues = (node: Node): boolean => node.tag === 'table' && isUnit(node) && proseOf(node) > node.size / 2;
 
-/** What Readability kept, with the tables, pictures and headings that it dropped from among that. */
+const isNamedNote = namedAs('admonition caution danger important note tip warning');
+
+/** A note or a titled section in prose. Readability drops these for their tag, or for a word of the title in their id. */
+function isPassage(node: Node): boolean {
+  const isNote = node.attributes.role === 'note' || isNamedNote(node);
+  const isSection = node.tag === 'section' && !node.attributes.class && contains(node, isHeading);
+  return (isNote || isSection) && node.linkSize < node.size / 4;
+}
+
+/** What Readability kept, with the words, passages, tables, pictures and headings that it dropped from among that. */
 function keptPart(node: Node, shares: Shares): Node {
   if (isUnit(node)) return node;
   const first = node.children.findIndex((child) => shares.has(child));
   const last = node.children.findLastIndex((child) => shares.has(child));
+  const hasWords = isSentence(node) && node.children.some((child) => child.tag === '#text' && shares.has(child));
   const children = node.children.flatMap((child, at) => {
+    if (hasWords && at > first && at < last && !isBlock(child) && !contains(child, isBlock)) return child;
     if (shares.has(child)) return keptPart(child, shares);
     if (child.size === 0 && child.children.length === 0) return child;
     const isPictureOrHeading = child.size === 0 || (isHeading(child) && child.linkSize === 0);
-    if ((at > first && at < last && isPictureOrHeading) || isTableOfValues(child)) return child;
+    if ((at > first && at < last && (isPictureOrHeading || isPassage(child))) || isTableOfValues(child)) return child;
     return isBlock(child) ? element('div', findAll(child, isTableOfValues)) : [];
   });
   return element(node.tag, children, node.attributes);

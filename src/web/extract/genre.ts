@@ -21,7 +21,7 @@ function typesOf(body: Node, { jsonLd }: Metadata): string {
 export function declaredGenre(body: Node, metadata: Metadata): 'article' | 'collection' | undefined {
   const types = typesOf(body, metadata);
   const openGraph = metadata.openGraph.type ?? '';
-  if (/DiscussionForumPosting|QAPage|Question\b/.test(types)) return 'collection';
+  if (/DiscussionForumPosting|LiveBlogPosting|QAPage|Question\b/.test(types)) return 'collection';
   if (/Article|BlogPosting/.test(types)) return 'article';
   if (/CollectionPage|SearchResultsPage|ProfilePage/.test(types) || /product/i.test(openGraph)) return 'collection';
   if (/article/i.test(openGraph)) return 'article';
@@ -50,5 +50,14 @@ export function isInThread(containers: Node[]): boolean {
     if (!/(?:post|message|answer|reply|comment)(?:-?(?:container|wrapper|item))?$/i.test(kindOf(post))) return false;
     const others = containers[at]!.children.filter((other) => other !== post && kindOf(other) === kindOf(post));
     return others.some((other) => proseOf(other) > 20 && !contains(other, isTitle));
+  });
+}
+
+/** Whether one of these nested elements is an entry among others, as in a live report, and not the page's subject. */
+export function isInSeries(containers: Node[]): boolean {
+  return containers.slice(1).some((entry, at) => {
+    if (entry.tag !== 'article' || contains(entry, ({ tag }) => tag === 'h1')) return false;
+    const isAlike = (other: Node) => other !== entry && kindOf(other) === kindOf(entry) && proseOf(other) > 100;
+    return containers[at]!.children.filter(isAlike).length > 1;
   });
 }

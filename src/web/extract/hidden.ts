@@ -11,7 +11,17 @@ const SCREEN_READER_CLASS = /(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-(
 /** Classes that show an element again on a wide screen. */
 const SHOWING_CLASS = /\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|contents)/;
 
-export function isHidden({ name, attribs, children }: Element): boolean {
+/** A tab's panel, or the part of an accordion under its heading. One click shows it, so it is content. */
+function isPanel({ attribs: { role, id }, prev }: Element): boolean {
+  if (role === 'tabpanel') return true;
+  const label = prev && isText(prev) ? prev.prev : prev;
+  if (!id || !label || !isTag(label) || !/^(?:h[2-6]|dt)$/.test(label.name)) return false;
+  return [label, ...elementsNamed(label, ['button', 'a'])].some(({ attribs }) => attribs['aria-controls'] === id);
+}
+
+export function isHidden(source: Element): boolean {
+  if (isPanel(source)) return false;
+  const { name, attribs, children } = source;
   const { hidden, style, class: classes, id = '' } = attribs;
   // React sends the late parts of a page hidden, with such an id, and then moves them into place.
   if (hidden !== undefined && hidden !== 'until-found' && !/^S:\w+$/.test(id)) return true;

@@ -1,7 +1,7 @@
 import { findArticle } from './article.ts';
 import { withoutAsides, withoutCaptions, withoutComments } from './asides.ts';
 import { mainRegion, withoutFrame } from './frame.ts';
-import { declaredGenre, isInThread, isManual } from './genre.ts';
+import { declaredGenre, isInSeries, isInThread, isManual } from './genre.ts';
 import type { Head } from './metadata.ts';
 import { simplify } from './simplify.ts';
 import { trimStory } from './story.ts';
@@ -42,7 +42,8 @@ export function mainContent(body: Node, head: Head): Node {
   const { text, containers } = findArticle(page, title);
   const isPublished = isDeclared || Object.keys(metadata.openGraph).length > 0;
   const isLongEnough = text.size >= (isPublished ? MIN_ARTICLE_SIZE : MIN_PLAIN_SIZE);
-  if (!isLongEnough || isInThread(containers) || !isMostOf(region, text, isDeclared)) return simplify(region, base);
+  const isOneOfMany = isInThread(containers) || isInSeries(containers);
+  if (!isLongEnough || isOneOfMany || !isMostOf(region, text, isDeclared)) return simplify(region, base);
 
   const article = containers.findLast(({ tag }) => tag === 'article');
   if (isManual(isDeclared ? containers.at(-1)! : (article ?? region), body)) {

@@ -1,15 +1,28 @@
 import { isTag, type Document } from 'domhandler';
 import type { Content, ExtractOptions } from './content.ts';
 import { describe, linksOf } from './describe.ts';
-import { hiddenByStyle } from './hidden.ts';
+import { hiddenByStyle, isHidden } from './hidden.ts';
 import { mainContent } from './main-content.ts';
 import { readHead } from './metadata.ts';
 import { elementsNamed, parseHtml } from './parse.ts';
 import { select } from './select.ts';
 import { simplify } from './simplify.ts';
 import { withinLimits } from './time-limit.ts';
-import { element, findAll, lineOf, type Node } from './tree.ts';
+import { absoluteUrl, element, findAll, lineOf, type Node } from './tree.ts';
 import { visibleTree } from './visible.ts';
+
+/** A page with fewer characters than this may be only the wrapper of its frames. */
+const WRAPPER_CHARS = 200;
+
+/** A warning with the addresses of the frames that a reader would see, if there are any. */
+function framesWarning(document: Document, base: string): string[] {
+  const addresses = elementsNamed(document, ['frame', 'iframe'])
+    .filter((frame) => !isHidden(frame) && !/^[01]$/.test(frame.attribs.height ?? ''))
+    .flatMap(({ attribs }) => absoluteUrl(attribs.src, base) ?? []);
+  return addresses.length > 0
+    ? [`Its frames are not read. Fetch them by themselves: ${addresses.slice(0, 5).join(' ')}`]
+    : [];
+}
 
 /** What a selector matches. The inside of a code block or a table stays one. */
 function selected(document: Document, selector: string, hiddenNames: Set<string>): Node {
@@ -36,7 +49,10 @@ export function extractPage(html: string, { url, format, selector }: ExtractOpti
       ...described,
       metadata: head.metadata,
       links: linksOf(whole, head.base),
-      warnings: described.text === '' ? [`${source} has no visible text.`] : [],
+      warnings: [
+        ...(described.text === '' ? [`${source} has no visible text.`] : []),
+        ...(selector === undefined && described.text.length < WRAPPER_CHARS ? framesWarning(document, head.base) : []),
+      ],
     };
   });
 }

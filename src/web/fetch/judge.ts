@@ -141,7 +141,9 @@ export function judge(answer: Answer): Reading {
   const problem =
     problemOf(answer, shown) ??
     (shell === 'surely' ? (hasRun(answer) ? EMPTY : SHELL) : undefined) ??
-    (content?.content.trim() ? undefined : { ...EMPTY, obstacle: 'limit' as const });
+    (content?.content.trim()
+      ? undefined
+      : { ...EMPTY, obstacle: 'limit' as const, hint: content?.warnings.find((line) => line.includes('frames')) });
   if (problem) {
     const { verdict, obstacle, code, message, hint, waf } = problem;
     const error = failure(code, message, { hint, details: { status, ...(waf && { waf }) } });
