@@ -2,9 +2,10 @@ import type { Worker } from 'bullmq';
 import type { Services } from '../src/engine/services.ts';
 import { processIdOf } from '../src/home/processes.ts';
 import { lockOf, reclaimJobs, serveQueue, tabQueueName, withQueue, type RoundJob } from '../src/store/queues.ts';
+import { findRound } from '../src/store/records.ts';
 import type { Connections } from './page/connections.ts';
 import { runRoundJob } from './round/job.ts';
-import { forgetPersonIn } from './round/opening/recheck.ts';
+import { awaitsSignIn, forgetPersonIn } from './round/opening/recheck.ts';
 
 /** A BullMQ worker for each of our open tabs, made when the tab gets a job and closed with the tab. */
 export class TabQueues {
@@ -29,6 +30,9 @@ export class TabQueues {
       async (job, token, lockLost) => {
         await this.connections.handOver(tabId);
         await runRoundJob(this.services, lockOf(job, token, tabId), lockLost);
+        // Browser commands stay attached long after they end, and a human check can fail under a debugger.
+        const round = (await findRound(store, job.data.roundId))?.round;
+        if (round && awaitsSignIn(round)) await this.connections.releaseUnused(tabId);
       },
     );
     worker.on('error', ({ message }) => log.debug({ tabId }, message));

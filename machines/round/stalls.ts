@@ -12,6 +12,8 @@ export const MAX_FRUITLESS = 20;
 /** The setbacks that a round may have once it has resumed by itself, before it is parked again. */
 export const TRIAL_SETBACKS = 4;
 
+const REREAD_STEP_MS = 250;
+
 export const KEEPS_EVICTING =
   "Another extension keeps putting a frame in the round's tab, and Chrome then detaches surf.";
 
@@ -38,6 +40,12 @@ export function setbacksOf(round: RoundContext, at: number): number {
   const hasProgressed = round.sent === 'yes' && at - round.updatedAt > STABLE_AFTER_MS && !isOverdue(round, at);
   return hasProgressed ? 0 : round.counts.setbacks;
 }
+
+/**
+ * The pause before an answer that changed during its capture is read again. A page may redraw a finished answer for some
+ * seconds, as for formulas or citations, and without a pause that would use up the attempts at once.
+ */
+export const rereadPauseMs = ({ counts }: RoundContext): number => counts.setbacks * REREAD_STEP_MS;
 
 /** Whether the round has waited long enough for its notice. */
 export const hasWaitedLong = ({ counts }: RoundContext): boolean => counts.waits >= MAX_FRUITLESS;

@@ -30,6 +30,10 @@ export function tabRegistry(store: Store) {
   };
 }
 
+/** The target that a tab was last bound to, in whichever run of the browser. */
+export const lastTargetOf = (store: Store, tabId: number): Promise<string | null> =>
+  store.hget(keys.tab(tabId), 'target');
+
 export interface TabEntry {
   tabId: number;
   profile: string;

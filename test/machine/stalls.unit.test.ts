@@ -6,6 +6,8 @@ import { stepSchema, type Round } from '../../machines/round/record.ts';
 import { hasWaitedLong, MAX_FRUITLESS } from '../../machines/round/stalls.ts';
 import { hasEnded } from '../../machines/round/state.ts';
 import { awaitsAdmission, holdsSlot } from '../../machines/round/tags.ts';
+import type { Services } from '../../src/engine/services.ts';
+import { isCheckDue } from '../../workers/round/opening/recheck.ts';
 import { everyEvent } from './laws.ts';
 import * as given from './rounds.ts';
 
@@ -68,6 +70,14 @@ describe.for([
   });
 
   test('is not counted as a crash', () => expect(nearly.counts.crashes).toBe(0));
+});
+
+test('a round that frames keep evicting is not tried again at once, whatever its last error was', async () => {
+  const services = { settings: { reapSeconds: 3 } } as Services;
+  const parked = play(roundIn('awaiting'), ...repeated(MAX_FRUITLESS, [{ ...evicted, lastError: 'Target closed.' }]));
+  const isDueAfter = (ms: number) => isCheckDue(services, { ...parked, updatedAt: Date.now() - ms });
+
+  expect([await isDueAfter(0), await isDueAfter(60_000)]).toEqual([false, true]);
 });
 
 test('progress starts the count again', () => {

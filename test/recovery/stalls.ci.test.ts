@@ -11,6 +11,9 @@ const test = testWith({ env: notices.env });
 async function wasAttached(world: World, tabId: number): Promise<boolean> {
   const checks = async () => Number(await world.redis().hget(`{surf}:tab:${tabId}`, 'epoch'));
   const isAttached = async () => (await world.person.siteTab()).attached;
+  // A check that began before the tab was shown may still attach.
+  const first = await checks();
+  await expect.poll(checks).toBeGreaterThan(first);
   await expect.poll(isAttached).toBe(false);
   for (const until = (await checks()) + 12; (await checks()) < until;) if (await isAttached()) return true;
   return false;
@@ -31,6 +34,9 @@ test.for([
     expect(parked).toMatchObject({ sent, error: { code } });
 
     await world.call('tab.show', { id: parked.id });
+    // An agent looks at what has stopped its round.
+    const { id: tab_id } = (await world.call('tab.list')).find(({ url }: { url: string }) => url.startsWith('https:'));
+    await world.call('page.state', { tab_id });
     expect(await wasAttached(world, parked.tab_id!)).toBe(false);
 
     running?.goOn();
@@ -39,6 +45,27 @@ test.for([
     expect(world.sends(prompt)).toHaveLength(1);
   },
 );
+
+test('a finished answer that the page goes on redrawing is taken once it is still', async ({ world, prompt }) => {
+  const { person, site } = world;
+  await expect.poll(() => person.busyTabs()).toEqual([]);
+  site.set({ wire: 'novel', enciphersReply: true });
+  const { id, goOn } = await stalledRound(world, prompt);
+  // As a page that typesets formulas does, though without a break.
+  const redraw = `const { port1, port2 } = new MessageChannel(), until = performance.now() + 6000;
+    const mark = document.createElement('span');
+    port1.onmessage = () => {
+      if (performance.now() > until) return mark.remove();
+      mark.textContent = Math.random();
+      if (!mark.isConnected) [...document.querySelectorAll('p')].findLast((p) => /^You said/.test(p.textContent))?.prepend(mark);
+      port2.postMessage(0);
+    };
+    port2.postMessage(0);`;
+  await person.evaluate(await person.siteTab(), redraw);
+  goOn();
+
+  expect(await world.settled(id)).toMatchObject({ state: 'captured', response: expect.stringContaining(prompt) });
+});
 
 test.runIf(isFullRun)(
   'a closed browser gives one notice for a running round, and one for the queue, through crashes',

@@ -24,6 +24,11 @@ test('a human check is left alone until its title goes, even by a new worker', (
   expect(new PersonInTab(site).mayLook(check, 0, IDLE_MS)).toBe(false);
 });
 
+test.for(['Just a Moment Lyrics', 'Attention required in meetings', 'Verify you are human: a loop'])(
+  'a conversation titled %s is not taken for a check',
+  (title) => expect(looks(check, [1, page('https://chat.example/c/1', title)])).toEqual([true]),
+);
+
 test('a check in another language is left alone while it is in front, though it rewrites its query', () => {
   const french = page('https://chat.example/', 'Un instant…', true);
   const rewritten = { ...french, url: 'https://chat.example/?token=1' };

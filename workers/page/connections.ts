@@ -9,7 +9,7 @@ import type { PageTask } from '../../src/engine/tabs/page-task.ts';
 import { requestsOf } from './handlers/waits.ts';
 import { withTimeout } from '../../src/base/time.ts';
 import { readTabMemory, writeTabMemory } from '../../src/store/sessions.ts';
-import { tabRegistry } from '../../src/store/tabs.ts';
+import { lastTargetOf, tabRegistry } from '../../src/store/tabs.ts';
 
 /** How long an unused connection lasts. While attached, a tab is kept awake and shows the browser's debugging bar. */
 const IDLE_MS = 30 * 60_000;
@@ -57,6 +57,13 @@ export class Connections {
     const connection = targetId ? this.byTarget.get(targetId) : undefined;
     if (connection)
       await withTimeout(HAND_OVER_MS, 'Handing the tab over', connection.opening.then(resetForRound)).catch(() => {});
+  }
+
+  /** Ends the connection to a round's tab, unless a command is using it. The next command connects again. */
+  async releaseUnused(tabId: number): Promise<void> {
+    const targetId = this.byTarget.size > 0 && (await lastTargetOf(this.services.store, tabId));
+    const connection = targetId ? this.byTarget.get(targetId) : undefined;
+    void connection?.opening.then((tab) => connection.users === 0 && tab.release()).catch(() => {});
   }
 
   private connect(task: PageTask): Connection {

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Effect, RoundEvent } from '../../machines/round/events.ts';
 import { problems } from '../../machines/round/problems.ts';
 import type { Round } from '../../machines/round/record.ts';
+import { rereadPauseMs } from '../../machines/round/stalls.ts';
 import { accountOf } from '../../machines/round/state.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
 import type { LeasedTab } from '../../src/browser/leased-tab.ts';
@@ -170,6 +172,7 @@ export class RoundRunner implements EffectContext, Disposable {
       const outcome = await effectHandlersFor(this.round, this.provider)[effect](this, this.monitor);
       crashWindow('after', effect);
       if (effect === 'open' || effect === 'reopen') this.survivingPage = undefined;
+      if (outcome.type === 'answer.changed') await sleep(rereadPauseMs(this.round));
       if (outcome.type === 'blocked') {
         if (problems[outcome.problem.code] === 'signIn') await leaveToPerson(this);
         outcome.problem = await addLanguageHint(this, outcome.problem);

@@ -3,8 +3,12 @@ import type { Provider } from '../../../src/providers/provider.ts';
 
 /** How long a person is taken to be busy in a tab after its last change. */
 export const IN_USE_MS = 10 * 60_000;
-/** The titles of pages that are nothing but a human check. Any other is known by being the page that was blocked. */
-const CHECK_TITLE = /^(just a moment|attention required|verify(ing)? (that )?you('re| are) (a )?human)/i;
+/**
+ * The titles of pages that are nothing but a human check. Any other is known by being the page that was blocked. The
+ * whole title must match, since a conversation's title may begin with the same words.
+ */
+const CHECK_TITLE =
+  /^(just a moment(\.{3}|…)|attention required! \| cloudflare|verify(ing)? (that )?you('re| are) (a )?human[.…]*)$/i;
 
 /** A human check rewrites its query as it goes, so that is left out. */
 const pageIn = ({ url, title }: TabGlance): string => `${url.replace(/[?#].*/, '')} ${title}`;

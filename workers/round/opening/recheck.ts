@@ -24,6 +24,10 @@ function personIn({ tabId, request }: Round): PersonInTab {
   return person;
 }
 
+/** Whether the round is parked until a person has signed in or passed a check. */
+export const awaitsSignIn = ({ step, problem }: Round): boolean =>
+  step === 'needsHuman' && !!problem && problems[problem.code] === 'signIn';
+
 export const forgetPersonIn = (tabId: number): void => void people.delete(tabId);
 
 /** Hands the tab to the person: stops recording it, and notes the page that needs them. */
@@ -39,8 +43,8 @@ export async function isCheckDue(services: Services, round: Round): Promise<bool
   const staleMs = staleMsOf(services);
   if (problem?.code === 'stalled') return false;
   // Only another try shows whether the frames have stopped coming, and a try may load the site.
-  if (problem?.message === KEEPS_EVICTING) return Date.now() - updatedAt > staleMs;
-  if (!problem || problems[problem.code] !== 'signIn') return true;
+  if (problem?.message.startsWith(KEEPS_EVICTING)) return Date.now() - updatedAt > staleMs;
+  if (!awaitsSignIn(round)) return true;
   using hub = await connectToHub(services.paths.hubSocket, services.settings.pageSeconds * 1000);
   const { glance } = await hub.ask('Surf.standBack', { tabId: tabId! });
   return !glance || personIn(round).mayLook(glance, Date.now(), staleMs);
