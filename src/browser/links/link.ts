@@ -49,9 +49,12 @@ export async function needsApproval(address: string): Promise<boolean> {
   // Any other WebSocket address is not Chrome's own.
   if (!/^http:|^ws:\/\/[^/]+\/devtools\/browser/.test(address)) return false;
   const url = new URL('/json/version', address.replace(/^ws/, 'http'));
-  const { status, headers, body } = await fetch(url, { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) });
-  await body?.cancel();
-  return status === 404 && headers.get('content-length') === '0';
+  const reply = await fetch(url, { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) }).catch((error: unknown) => {
+    // A relay may take only WebSockets, and `fetch` refuses an address with a password.
+    if (!address.startsWith('ws')) throw error;
+  });
+  await reply?.body?.cancel();
+  return reply?.status === 404 && reply.headers.get('content-length') === '0';
 }
 
 export async function openLink(
