@@ -49,7 +49,7 @@ export async function answerMcp(request: Request, message: unknown, configuratio
   const server = createServer(optionsIn(request.url), {
     configuration,
     // Packing blocks its process, and the daemon has every round's traffic to pass on.
-    contextFor: (_, signal) => ({ folder, ...inHelperProcess(configuration, folder, signal) }),
+    contextFor: (client, signal) => ({ folder, ...inHelperProcess(client.configuration, folder, signal) }),
     isRemote: true,
     clientName: session?.split('.')[0],
   });

@@ -43,7 +43,9 @@ test('a call that is dropped, or whose reply is lost, sends once when repeated',
   const asked = { prompt, files: ['src'], files_root: desk.folder, output: 'answer.md' };
   const first = await connectMcp(world, '--http');
 
-  const dropped = first.call('surf_ask', asked, { onprogress: () => void first.client.close() });
+  // A report that comes before the round exists says only this.
+  const onprogress = ({ message }: { message?: string }) => void (message !== 'starting' && first.client.close());
+  const dropped = first.call('surf_ask', asked, { onprogress });
   await expect(dropped).rejects.toThrow('closed');
   answer.open();
   const { call, faults } = await connectMcp(world, '--http');

@@ -70,6 +70,13 @@ test('with no client, nothing is written until one is named', () => {
   expect(surf('mcp install cursor').statuses).toEqual({ cursor: 'installed' });
 });
 
+test("a folder of skills that links to the package's own is refused", () => {
+  const { at, surf } = userWith({});
+  fs.symlinkSync(join(DIST, '../skills'), at('skills'));
+
+  expect(surf(`skills install --target ${at('skills')}`).error.message).toContain("package's own copy");
+});
+
 test("skills install finds each client, and uninstall keeps the user's own work", () => {
   const { at, surf, read } = userWith({ '.claude.json': '{}', '.codex/config.toml': '', '.cursor/mcp.json': '' });
 

@@ -74,7 +74,8 @@ test('browser commands get past the frame in a tab that surf opened', async ({ w
   await world.call('go', { tab_id, url: SITE });
 
   expect(await world.call('page.state', { tab_id })).toMatchObject({ url: SITE });
-  await expect.poll(() => menus(world)).toEqual([]);
+  // The frame may load only after a command has ended, and is then emptied by the next.
+  await expect.poll(() => world.call('page.state', { tab_id }).then(() => menus(world))).toEqual([]);
 });
 
 test("in the person's tab the frame stays, and the round is parked until it goes", async ({ world, prompt }) => {

@@ -1,4 +1,4 @@
-import { lstat, mkdir, readFile, rm, rmdir, symlink } from 'node:fs/promises';
+import { lstat, mkdir, readFile, realpath, rm, rmdir, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SurfError } from '../../base/errors.ts';
 import { writeAtomically, reportingWriteErrors } from '../../base/files.ts';
@@ -45,7 +45,8 @@ const refuse = (message: string): SurfError =>
 /** Installs or uninstalls in one folder of skills. */
 async function change(target: string, { action, link, force }: ParsedInputOf<'skills'>): Promise<SkillOutcome> {
   const folder = join(target, NAME);
-  if (folder === source) throw refuse(`${folder} is the package's own copy.`);
+  const realTarget = await realpath(target).catch(() => target);
+  if (join(realTarget, NAME) === (await realpath(source))) throw refuse(`${folder} is the package's own copy.`);
   const exists = !!(await lstat(folder).catch(() => undefined));
   if (action === 'install') {
     if (exists && !force) return { folder, status: 'kept' };
