@@ -25,6 +25,7 @@ describe('a figure', () => {
     ['40%', '39.7 percent'],
     ['about 500,000', '505,796'],
     ['five', '5'],
+    ['50 kg', '50 kilograms'],
     ['25', 'twenty-five'],
     ['4%', '4.0%'],
     ['2026-05-05', 'May 5, 2026'],
@@ -44,6 +45,8 @@ describe('a figure', () => {
     ['2026-05-06', 'May 5, 2026 and 6 June'],
     ['about 800,000', '505,796'],
     ['seven', 'three'],
+    ['€4.2 billion', '$4.2 billion'],
+    ['50 g', '50 mg'],
   ])('%s is not held by %s', ([claimed, held]) => expect(outcome(said(claimed!), said(held!))).toBe('number_missing'));
 
   test('does not count where the page says it of something else', () => {
@@ -51,6 +54,18 @@ describe('a figure', () => {
 
     expect(verdicts('The museum had 450 visitors on its first day.', page)).toMatchObject([{ missing: ['450'] }]);
   });
+});
+
+test('a name that the page lacks is never supported', () => {
+  const claim = (name: string) => `The harbour company was founded in 1987 by ${name} in Toronto.`;
+
+  expect(verdicts(claim('Ann Lee'), claim('Robert Smith'))).toMatchObject([
+    { status: 'unsupported', reason: 'name_missing', missing: ['Ann', 'Lee'] },
+  ]);
+  expect(verdicts(claim('Ann Lee'), claim('a fisher'))).toMatchObject([
+    { status: 'unchecked', reason: 'name_missing' },
+  ]);
+  expect(outcome(`${claim('Ann Lee').slice(0, -1)}, according to Reuters.`, claim('Ann Lee'))).toBe('supported');
 });
 
 test.for([

@@ -62,6 +62,7 @@ test.for([
     '/cut': packed(compress('a'.repeat(5000)).subarray(0, -3)),
   });
   expect((await get('/')).body).toHaveLength(10_000);
+  expect((await get('/', { maxBytes: Number.MAX_SAFE_INTEGER })).body).toHaveLength(10_000);
   await expect(get('/bomb')).rejects.toEqual(refusal('response_too_large'));
   await expect(get('/cut')).rejects.toEqual(refusal('request_broken'));
 });

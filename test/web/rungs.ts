@@ -19,7 +19,11 @@ export async function startPublicSite() {
   afterAll(() => web.close());
   const { port } = new URL(web.origin);
   const asPublic = (url: string): string => url.replace(web.origin, 'http://site.example');
-  const env = { NODE_OPTIONS: `--require ${join(import.meta.dirname, 'rungs-network.cjs')}`, PUBLIC_SITE_PORT: port };
+  const env = {
+    NODE_OPTIONS: `--require ${join(import.meta.dirname, 'rungs-network.cjs')}`,
+    PUBLIC_SITE_PORT: port,
+    no_proxy: '*',
+  };
   return {
     web,
     env,

@@ -16,13 +16,16 @@ const test = base.extend<{ pages: CitedPages }>({
 const QUERY = 'Next.js 15 app router migration';
 
 test('piped results are fetched, and a snippet is no evidence', async ({ surf, pages }) => {
-  const rows = [pages.oldGuide, pages.gone, pages.app].map((url) => ({ url, title: QUERY, snippet: QUERY }));
+  const rows = [pages.oldGuide, pages.gone, pages.app, '...'].map((url) => ({ url, title: QUERY, snippet: QUERY }));
   // As PowerShell saves it.
   const stdin = Buffer.from(`\uFEFF${JSON.stringify(rows, null, 2).replaceAll('\n', '\r\n')}`, 'utf16le');
 
-  const { json, code } = await surf(['search', QUERY, '--stdin-results', '--allow-private', '--json'], { stdin });
+  const { json, code, stderr } = await surf(['search', QUERY, '--stdin-results', '--allow-private', '--json'], {
+    stdin,
+  });
 
   expect([code, searchView.parse(json).evidenceStatus]).toEqual([0, 'browse-needed']);
+  expect(stderr).toContain('left out: 4');
   expect(json.enrichment.ledger).toMatchObject({ supported: [], pending: ['c1'] });
   expect(json.escalation.actions.map(({ url }: { url: string }) => url)).toEqual([pages.app, pages.oldGuide]);
 });

@@ -6,7 +6,7 @@ import { PageLoader, type LoadedPage, type LoadLimits } from './load.ts';
 import type { JsonCall } from './page-requests.ts';
 import { startPipedBrowser, type PipedBrowser } from './piped-browser.ts';
 
-const BODY_MS = 2000;
+const BODY_MS = 10_000;
 
 type IsolatedPage = LoadedPage & { jsonCalls: JsonCall[] };
 

@@ -24,9 +24,18 @@ function assertFlagsAgree(input: Input): void {
     throw refusal(`${flagOf(forDeep)} goes with --deep, which may send one prompt to a chat site.`);
 }
 
-async function findResults(plan: Plan, input: Input, { client, signal }: SearchCall): Promise<Results['results']> {
+async function findResults(
+  plan: Plan,
+  input: Input,
+  { client, signal, update }: SearchCall,
+): Promise<Results['results']> {
   const { searxngUrl } = client.configuration.settings;
-  if (input.results) return (await readResults('results', input.results)).results;
+  if (input.results) {
+    const { results, dropped } = await readResults('results', input.results);
+    const ranks = dropped.filter(({ reason }) => reason === 'missing-or-invalid-url').map(({ rank }) => rank);
+    if (ranks.length > 0) update({ note: `Rows without a web address are left out: ${ranks.slice(0, 20).join(', ')}` });
+    return results;
+  }
   if (searxngUrl) return (await searchSearxng(searxngUrl, plan, input.max_results, signal)).results;
   if (input.deep) return [];
   throw new SurfError('no_search_source', 'surf has no search engine of its own, and was given no results.');

@@ -1,3 +1,4 @@
+import { constants } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import { promisify } from 'node:util';
 import { errnoOf, SurfError } from '../../base/errors.ts';
@@ -8,7 +9,7 @@ const tooLarge = (maxBytes: number, when = ''): SurfError =>
 async function decompress(body: Buffer, encoding: string, maxBytes: number): Promise<Buffer> {
   const zlib = await import('node:zlib');
   const decode = encoding === 'br' ? promisify(zlib.brotliDecompress) : promisify(zlib.unzip);
-  return decode(body, { maxOutputLength: maxBytes }).catch((error: unknown) => {
+  return decode(body, { maxOutputLength: Math.min(maxBytes, constants.MAX_LENGTH) }).catch((error: unknown) => {
     if (errnoOf(error) === 'ERR_BUFFER_TOO_LARGE') throw tooLarge(maxBytes, ' once it is decompressed');
     throw new SurfError('request_broken', `The reply could not be decompressed as ${encoding}.`, { cause: error });
   });

@@ -1,6 +1,6 @@
 import { sentencesIn } from '../../base/sentences.ts';
 import { bearsOut, isTime, splitFigures, type Figure } from './figures.ts';
-import type { Terms } from './terms.ts';
+import { namesIn, type Terms } from './terms.ts';
 import { asPhrase, fold, isJoined, languageOf, scriptOf, stemOf, wordsIn } from './words.ts';
 
 /** A passage is this many sentences in a row. */
@@ -43,6 +43,8 @@ export interface Evidence {
   distantFigures: Figure[];
   /** Whether the closest sentence has a figure that the claim has not. */
   hasOtherFigure: boolean;
+  /** Whether it has a name that the claim has not. */
+  hasOtherName: boolean;
 }
 
 /** `dates` is text that is not the page's, but dates it, such as its time of publication. */
@@ -120,5 +122,6 @@ export function findEvidence(page: IndexedPage, { words, figures, quotations }: 
     missingFigures: isRestated ? [...absent, ...distant] : absent,
     distantFigures: isRestated ? [] : distant,
     hasOtherFigure,
+    hasOtherName: namesIn(sentences[closest]?.text ?? '', page.language).some((name) => !words.has(stemOf(fold(name)))),
   };
 }

@@ -2,7 +2,7 @@ import { fold } from './words.ts';
 
 /** A number, a version or a date. */
 export type Figure = { text: string } & (
-  | { kind: 'number'; digits: string[]; scale: number; tolerance: number }
+  | { kind: 'number'; digits: string[]; scale: number; tolerance: number; unit: string | undefined }
   | { kind: 'version'; version: string }
   /** `readings` has two where the day and the month could be either way round. */
   | { kind: 'date'; readings: DateParts[] }
@@ -34,6 +34,8 @@ const LOOSE = new RegExp(`^(?:zero|one|two|${ORDINALS.join('|')})$`);
 const HEDGE =
   /(?:about|around|roughly|nearly|almost|approximately|over|under|than|some|etwa|rund|environ|cerca de|около|약|約|约|[~≈]) ?\p{Sc}?$/u;
 const HEDGED_SHARE = 0.1;
+/** The symbols of units that are written in only one way, so that two which differ are two units. */
+const UNIT_SYMBOL = /^ ?(%|(?:[mk]?g|[kcm]m|ml|[kmgt]b|[kmg]hz|[kmg]wh?|°[cf])(?![\p{L}\d]))/u;
 const SHORT_SCALES = { k: 1e3, m: 1e6, mn: 1e6, b: 1e9, bn: 1e9, tn: 1e12, hundred: 100, 천: 1e3, 千: 1e3 };
 
 const anyOf = (words: Iterable<string>): string => [...words].toSorted((a, b) => b.length - a.length).join('|');
@@ -122,6 +124,11 @@ function toleranceOf({ 0: text, index, input }: RegExpExecArray, digits: string,
   return Math.max(2 * rounding, scale * Math.min(lastPlace, HEDGED_SHARE * Number(digits)));
 }
 
+/** The sign of a number's currency, or the symbol of its unit. */
+const unitOf = ({ 0: text, index, input }: RegExpExecArray): string | undefined =>
+  /[$€£¥₹₩]/.exec(input[index - 1] ?? '')?.[0] ??
+  UNIT_SYMBOL.exec(input.slice(index + text.length, index + text.length + 5))?.[1];
+
 const isYear = (digits: string): boolean => /^(19|20)\d\d$/.test(digits);
 
 function figureOf(match: RegExpExecArray, { months, scales, decimalMark }: Vocabulary): Figure {
@@ -140,7 +147,7 @@ function figureOf(match: RegExpExecArray, { months, scales, decimalMark }: Vocab
   if (/^\d+(\.\d+){2,}$/.test(number) && !/^\d{1,3}(\.\d{3})+$/.test(number))
     return { text: number, kind: 'version', version: number };
   const [digits, scale] = [digitsOf(number, decimalMark), scales.get(scaleWord) ?? 1];
-  return { text, kind: 'number', digits, scale, tolerance: toleranceOf(match, digits[0]!, scale) };
+  return { text, kind: 'number', digits, scale, tolerance: toleranceOf(match, digits[0]!, scale), unit: unitOf(match) };
 }
 
 /** The figures of a folded text, and the text without them. */
@@ -168,6 +175,7 @@ export function bearsOut(held: Figure, wanted: Figure): boolean {
   if (wanted.kind === 'version') return false;
   if (held.kind === 'date')
     return held.readings.some(({ year, day }) => forms.includes(String(year)) || forms.includes(String(day)));
+  if (held.unit && wanted.unit && held.unit !== wanted.unit) return false;
   // In "5 to 6 million", the first number has no scale of its own.
   const mayShareScale = held.scale === wanted.scale || held.scale === 1 || wanted.scale === 1;
   if (mayShareScale && forms.some((form) => held.digits.includes(form))) return true;

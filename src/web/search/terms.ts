@@ -5,6 +5,12 @@ import { bareWord, fold, isContentWord, stemOf, wordsIn } from './words.ts';
 export const QUOTATION =
   /(?<![\p{sc=Latin}\d])"[^"]{1,2000}"|“[^“”]{1,2000}”|„[^„“”]{1,2000}[“”]|«[^«»]{1,2000}»|「[^「」]{1,2000}」|『[^『』]{1,2000}』|(?<![\p{L}\d])‘[^‘]{1,2000}?’(?!\p{sc=Latin})/gu;
 
+const NAME = /(?<=[\p{L}\d,] )\p{Lu}\p{Ll}{2,}(?![\p{L}\d])/gu;
+
+/** The capitalised words inside a sentence. German has them for every noun, so they tell nothing there. */
+export const namesIn = (sentence: string, language: string): string[] =>
+  language === 'deu' ? [] : (sentence.match(NAME) ?? []);
+
 /** What a page must hold to bear out a sentence or a query. */
 export interface Terms {
   /** Its words that say something, as they are written, by their stems. */

@@ -1,7 +1,7 @@
 import type { CheckedClaim } from '../../contract/web/source-check.ts';
 import { findEvidence, type Evidence, type IndexedPage } from './evidence.ts';
 import type { Figure } from './figures.ts';
-import { termsOf } from './terms.ts';
+import { namesIn, termsOf } from './terms.ts';
 import { fold, languageOf, scriptOf, stemOf, stopWordCount, wordsIn } from './words.ts';
 
 /** A claim is held if a passage has this share of its words, and is not if the whole page has less than the other. */
@@ -17,6 +17,9 @@ const LEAST_QUOTED_WORDS = 3;
 const POINTING = 'according says see read source details information available official link page website visit learn'
   .split(' ')
   .map(stemOf);
+
+/** Who is said to have reported it, which is often the cited site, and so not in its text. */
+const ATTRIBUTION = /\b(?:[Aa]ccording to|[Pp]er|reported by) (?:the )?(?:\p{Lu}\S* ?)+/gu;
 
 type Verdict = Omit<CheckedClaim, 'text'>;
 
@@ -62,7 +65,10 @@ export function judgeClaim(
     const figures = evidence.missingFigures.filter((figure) => !mayBeSpelt(figure, page, evidence));
     const size = terms.words.size + 2 * terms.figures.length + LEAST_WORDS * terms.quotations.length;
     const lacks = [...evidence.missingQuotations, ...figures.map(({ text }) => text.trim())];
-    return { ...evidence, foreign, size, lacks };
+    const names = namesIn(claim.replace(ATTRIBUTION, ''), page.language).filter((name) =>
+      evidence.missingWords.includes(name),
+    );
+    return { ...evidence, foreign, size, lacks, names };
   });
   if (findings.some((one) => one && one.size < LEAST_WORDS)) return undefined;
   const readable = findings.filter((one) => one && !one.foreign).map((one) => one!);
@@ -79,7 +85,11 @@ export function judgeClaim(
     const isHeld = found.passageShare >= HELD_SHARE && found.distantFigures.length === 0;
     if (found.foreign && (found.passageShare < FOREIGN_SHARE || found.lacks.length > 0))
       return verdict('unchecked', 'other_language');
-    if (isHeld && lackedByAll.length === 0) return verdict('supported', null);
+    const names = found.names.filter((name) => readable.every((other) => other.names.includes(name)));
+    if (isHeld && lackedByAll.length === 0)
+      return names.length === 0
+        ? verdict('supported', null)
+        : verdict(found.hasOtherName ? 'unsupported' : 'unchecked', 'name_missing', names);
     if (found.pageShare < ABSENT_SHARE / Math.min(pages.length, 2))
       return verdict('unsupported', 'words_missing', found.missingWords);
     if (lackedByAll.length === 0 || readable.length < pages.length)
