@@ -3,7 +3,8 @@ import { hasEnded } from '../../../machines/round/state.ts';
 import { alreadyExists, SurfError } from '../../base/errors.ts';
 import { contextFlagsIn } from '../../contract/rounds/prompt.ts';
 import { localProfileNames } from '../../home/profiles.ts';
-import { findBrowser, findDisplay, HEADLESS_WARNING } from '../../home/programs.ts';
+import { programFor } from '../../home/profile-program.ts';
+import { findDisplay, HEADLESS_WARNING } from '../../home/programs.ts';
 import { withTimeout } from '../../base/time.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { assertNotOutOfMemory, storeTime } from '../../store/connection.ts';
@@ -23,7 +24,7 @@ function assertBrowserCanStart(call: Call, profiles: string[]): void {
   const isDormant = (name: string): boolean =>
     localProfileNames(call).includes(name) && !call.hub.browserOf(name).isRunning;
   if (!profiles.every(isDormant)) return;
-  findBrowser(call.settings.chrome);
+  for (const name of profiles) programFor(call.hub.browserOf(name).profile.folder, call.settings.chrome);
   if (findDisplay() === 'headless') call.warn(HEADLESS_WARNING);
 }
 

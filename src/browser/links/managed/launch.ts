@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { programFor, rememberProgram } from '../../../home/profile-program.ts';
 import type { LocalProfile } from '../../../home/profiles.ts';
-import { findBrowser, findDisplay, type Display } from '../../../home/programs.ts';
+import { findDisplay, type Display } from '../../../home/programs.ts';
 import { chromeAddress, launchChrome, type Launch } from '../chrome.ts';
 import { recordBrowser } from './running.ts';
 
@@ -12,7 +13,7 @@ type Profile = Pick<LocalProfile, 'folder' | 'process'>;
  * expiry, as some logins are, only if it restores its last session. That session's tabs are not wanted, so they go.
  */
 export function prepareLaunch({ folder }: Profile, chrome: string | null, display = findDisplay()): Launch {
-  const program = findBrowser(chrome);
+  const program = programFor(folder, chrome);
   rmSync(join(folder, 'Default', 'Sessions'), { recursive: true, force: true });
   return { program, profileDir: folder, display, flags: ['--restore-last-session'] };
 }
@@ -27,4 +28,5 @@ export async function startWithPort(
   const launch = { ...prepareLaunch(profile, chrome, display), port };
   const browser = recordBrowser(profile, { ...(await launchChrome(launch)), link: 'port' });
   await chromeAddress(browser, profile.folder, launch.program);
+  rememberProgram(launch);
 }

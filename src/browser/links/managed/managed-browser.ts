@@ -5,8 +5,8 @@ import { poll } from '../../../base/poll.ts';
 import { packaged } from '../../../home/extension-package.ts';
 import { privateSocket, type Paths } from '../../../home/paths.ts';
 import { isAlive } from '../../../home/processes.ts';
+import { programFor, rememberProgram } from '../../../home/profile-program.ts';
 import type { LocalProfile } from '../../../home/profiles.ts';
-import { findBrowser } from '../../../home/programs.ts';
 import type { Settings } from '../../../home/settings.ts';
 import { chromeAddress, commandOf, hasChosenPort, launchChrome, type Launch } from '../chrome.ts';
 import { linkTimes, openLink, type Link } from '../link.ts';
@@ -45,6 +45,11 @@ export class ManagedBrowser {
     return runningBrowser(this.profile);
   }
 
+  /** The program that opens this profile. It throws if none is installed. */
+  get program(): string {
+    return programFor(this.profile.folder, this.host.settings.chrome);
+  }
+
   /** Why rounds must wait, while a person has a window for signing in. */
   get signInHold(): SurfError | undefined {
     if (Date.now() >= (this.running?.signInUntil ?? 0)) return undefined;
@@ -64,7 +69,7 @@ export class ManagedBrowser {
   get needsPipe(): boolean {
     const { running } = this;
     if (running) return running.link === 'pipe' || running.link === 'none';
-    return hasRefused({ program: findBrowser(this.host.settings.chrome), profileDir: this.profile.folder });
+    return hasRefused({ program: this.program, profileDir: this.profile.folder });
   }
 
   /** Links to the running browser, or else to a new one. One that `hasFrozen` is not tried. */
@@ -91,7 +96,7 @@ export class ManagedBrowser {
     if (running?.link === 'none') {
       // A second start on one profile hands its address to the first, and exits.
       const [program, ...args] = commandOf({
-        program: findBrowser(chrome),
+        program: this.program,
         profileDir: profile.folder,
         display: 'screen',
         url,
@@ -136,8 +141,10 @@ export class ManagedBrowser {
   private async start(): Promise<Link> {
     const { chrome } = this.host.settings;
     const first = prepareLaunch(this.profile, chrome);
-    const link = hasRefused(first) ? undefined : await this.startWithExtension(first);
-    return link ?? this.startOnPipe(prepareLaunch(this.profile, chrome));
+    const overExtension = hasRefused(first) ? undefined : await this.startWithExtension(first);
+    const link = overExtension ?? (await this.startOnPipe(prepareLaunch(this.profile, chrome)));
+    rememberProgram(first);
+    return link;
   }
 
   /** Undefined if the browser ran without loading the extension. It has then been quit. */
