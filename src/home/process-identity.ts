@@ -41,10 +41,24 @@ export function isPidInUse(pid: number): boolean {
   }
 }
 
+/** The fields of /proc/PID/stat that follow the program's name. */
+function statOf(pid: number): string[] {
+  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+  return stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+}
+
+/** The pid that leads a process's group. Undefined if it has ended, or there is no /proc. */
+export function groupOf(pid: number): number | undefined {
+  try {
+    return Number(statOf(pid)[2]);
+  } catch {
+    return undefined;
+  }
+}
+
 function startTimeFromProc(pid: number): string | undefined {
   try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const fields = statOf(pid);
     const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
     return fields[0] === 'Z' ? ZOMBIE : `${boot}:${fields[19]}`;
   } catch {

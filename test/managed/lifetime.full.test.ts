@@ -1,10 +1,12 @@
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { chromeAddress, launchChrome } from '../../src/browser/links/chrome.ts';
 import { openPipeLink } from '../../src/browser/links/pipe-link.ts';
 import { isAlive, ProcessFile, signal } from '../../src/home/processes.ts';
+import { programsWithout } from '../engine/support.ts';
 import { gate, MARKED, say, test } from '../support/fixtures.ts';
 import { holderSocket, launches, listeningPorts, managedBrowser } from '../support/managed.ts';
 import type { World } from '../support/world.ts';
@@ -186,4 +188,35 @@ test.for(links)('over the %s, a page is given its emulated place, and incognito 
     expect(await world.surf(['window.new', '--incognito'])).toMatchObject({ code: 0 });
     await world.surf(['cdp', 'stop']);
   }
+});
+
+test('a profile is opened by the browser that made it, not by one that failed or came later', async ({ ownWorld }) => {
+  const PATH = programsWithout(/chrom|brave|edge|vivaldi/);
+  const world = await ownWorld({ managed: true, cold: true, env: { PATH, SURF_CHROME: undefined } });
+  const broken = join(PATH, 'google-chrome');
+  const installBroken = () => writeFileSync(broken, '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+  symlinkSync(join(world.folder, 'chrome'), join(PATH, 'brave'));
+  installBroken();
+  expect((await world.surf(['tab.list'])).stderr).toContain('did not start');
+  rmSync(broken);
+  expect((await world.surf(['ask', 'One'])).stdout).toBe('You said: One\n');
+  await world.surf(['cdp', 'stop']);
+
+  installBroken();
+
+  expect((await world.surf(['ask', 'Two'])).stdout).toBe('You said: Two\n');
+});
+
+test("a browser behind a script that waits for it, as Brave's does, keeps a new login", async ({ ownWorld }) => {
+  const world = await ownWorld({ managed: true });
+  const launcher = world.env.SURF_CHROME!;
+  writeFileSync(launcher, readFileSync(launcher, 'utf8').replace(/^exec (.+)/m, '$1 || true'));
+  const cookies = [{ name: 'login', value: 'new', domain: 'chatgpt.com', expires: Date.now() / 1000 + 3600 }];
+  await world.call('tab.list');
+  await (await world.person.cdp()).call('Storage.setCookies', { cookies });
+
+  await world.surf(['cdp', 'stop']);
+
+  await world.call('tab.list');
+  expect((await (await world.person.cdp()).call('Storage.getCookies')).cookies).toMatchObject([{ name: 'login' }]);
 });

@@ -31,14 +31,11 @@ export interface Pipe {
 }
 
 const portFile = (profileDir: string): string => join(profileDir, 'DevToolsActivePort');
-/** Under Xvfb, this file has the browser's own pid, since the process that we start is then `xvfb-run`. */
-export const innerPidFile = (profileDir: string): string => join(profileDir, 'surf-pid');
 
 /** `xvfb-run` may use descriptor 3 itself, so a pipe passes through it as 8 and 9. */
 function underXvfb(profileDir: string, hasPipe: boolean): string[] {
   const xvfb = ['xvfb-run', '--auto-servernum', `--auth-file=${join(profileDir, 'Xauthority')}`, XVFB_SCREEN];
-  const movePipe = hasPipe ? '3<&8 4<&9 8<&- 9<&-' : '';
-  return [...xvfb, '/bin/sh', '-c', `echo $$ > "$0"; exec "$@" ${movePipe}`, innerPidFile(profileDir)];
+  return hasPipe ? [...xvfb, '/bin/sh', '-c', 'exec "$@" 3<&8 4<&9 8<&- 9<&-', 'sh'] : xvfb;
 }
 
 export function commandOf({ program, profileDir, display, flags = [], port, url = 'about:blank' }: Launch): string[] {
@@ -65,7 +62,6 @@ async function spawnChrome(launch: Launch, hasPipe: boolean): Promise<[ProcessId
   mkdirSync(profileDir, { recursive: true, mode: 0o700 });
   // Chrome writes this file only for a port that it chose.
   writeFileSync(portFile(profileDir), port ? `${port}\n${ASK_BY_HTTP}` : '');
-  writeFileSync(innerPidFile(profileDir), '');
   const command = [
     ...(display === 'xvfb' ? underXvfb(profileDir, hasPipe) : []),
     ...commandOf({ ...launch, flags: hasPipe ? ['--remote-debugging-pipe', ...flags] : flags }),

@@ -1,27 +1,34 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { readlink } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { poll } from '../../../base/poll.ts';
-import { examine } from '../../../home/process-identity.ts';
+import { examine, groupOf } from '../../../home/process-identity.ts';
 import { confirmAlive, isAlive, processIdOf, signal, terminate, type ProcessId } from '../../../home/processes.ts';
 import type { LocalProfile } from '../../../home/profiles.ts';
-import { innerPidFile } from '../chrome.ts';
 import { runningBrowser } from './running.ts';
 
 type Profile = Pick<LocalProfile, 'folder' | 'process'>;
 
 const QUIT_TIMEOUT_MS = 10_000;
 
-/**
- * Identifies a browser where `ps` is refused. Chrome marks its profile with a link that ends in its pid, and with a
- * socket that only a running Chrome accepts.
- */
+/** The pid of the browser that last opened the profile, which Chrome notes in a link. NaN if there is none. */
+async function pidInProfile(folder: string): Promise<number> {
+  const lock = await readlink(join(folder, 'SingletonLock')).catch(() => '');
+  return Number(/-(\d+)$/.exec(lock)?.[1]);
+}
+
+/** The browser's own process, where the one that we started is `xvfb-run` or a script that waits for it. */
+async function innerProcess({ folder }: Profile, running: ProcessId): Promise<ProcessId | undefined> {
+  const pid = await pidInProfile(folder);
+  return pid !== running.pid && groupOf(pid) === running.pid ? processIdOf(pid) : undefined;
+}
+
+/** Identifies a browser where `ps` is refused: by the pid in its profile, and a socket there that only it accepts. */
 async function identifyByProfile({ folder }: Profile, running: ProcessId): Promise<void> {
   if (examine(running) !== 'unknown') return;
   try {
-    if (!(await readlink(join(folder, 'SingletonLock'))).endsWith(`-${running.pid}`)) return;
+    if ((await pidInProfile(folder)) !== running.pid) return;
     const socket = connect(await readlink(join(folder, 'SingletonSocket')));
     await once(socket, 'connect').finally(() => socket.destroy());
     confirmAlive(running);
@@ -38,8 +45,7 @@ async function identifyByProfile({ folder }: Profile, running: ProcessId): Promi
 export async function quitBrowser(profile: Profile): Promise<boolean> {
   const running = runningBrowser(profile);
   if (!running) return false;
-  const innerPid = Number(readFileSync(innerPidFile(profile.folder), { encoding: 'utf8', flag: 'a+' }));
-  const inner = innerPid > 0 ? processIdOf(innerPid) : undefined;
+  const inner = await innerProcess(profile, running);
   await identifyByProfile(profile, running);
   if (!signal(inner ?? running, 'SIGINT', !inner) && !inner && isAlive(running)) return false;
   await poll(() => !isAlive(running), { timeoutMs: QUIT_TIMEOUT_MS, intervalMs: 20 });
