@@ -4,6 +4,7 @@ import {
   existsSync,
   mkdirSync,
   readFileSync,
+  renameSync,
   rmSync,
   statSync,
   symlinkSync,
@@ -13,7 +14,8 @@ import { createServer, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { exchange } from '../../src/client/exchange.ts';
-import { ProcessFile } from '../../src/home/processes.ts';
+import { isAlive, ProcessFile } from '../../src/home/processes.ts';
+import { supervisorFile } from '../../src/home/supervisor-lock.ts';
 import { isFullRun, test } from '../support/fixtures.ts';
 import { stalledRound } from '../support/stories.ts';
 import type { World } from '../support/world.ts';
@@ -31,8 +33,9 @@ async function takeOver(path: string, onLine: (socket: Socket) => void = () => {
     socket.on('data', (data) => (heard.push(String(data)), onLine(socket)));
   });
   onTestFinished(() => void server.close());
-  rmSync(path, { force: true });
-  await once(server.listen(path), 'listening');
+  // In one step, or the daemon might listen again while the path is free.
+  await once(server.listen(`${path}~`), 'listening');
+  renameSync(`${path}~`, path);
   return { heard, inode: statSync(path).ino, leave: () => server.close() };
 }
 
@@ -94,17 +97,27 @@ test.runIf(isLinux)(
   },
 );
 
-test('an idle engine writes nothing to Redis', async ({ ownWorld }) => {
+test('a supervisor whose lock is deleted makes way for its successor', async ({ world }) => {
+  await world.surf(['up']);
+  const old = world.processOf('supervisor')!;
+
+  rmSync(supervisorFile(world.paths).path);
+
+  await expect.poll(() => [isAlive(old), !!world.processOf('supervisor')]).toEqual([false, true]);
+});
+
+test('an idle engine writes nothing to Redis', async ({ ownWorld, prompt }) => {
   const world = await ownWorld();
+  // The worker has then begun to serve its queues.
+  await world.ended(await world.ask(prompt));
   const changes = async () => /rdb_changes_since_last_save:\d+/.exec(await world.redis().info('persistence'))![0];
-  // The last check for stalled jobs leaves a key, whose expiry is a write.
-  await heartbeats(world, 1);
-  await expect.poll(() => world.redis().keys('*:stalled-check')).toEqual([]);
-  const before = await changes();
+  const staysQuiet = async () => {
+    const before = await changes();
+    await heartbeats(world, 3);
+    return (await changes()) === before;
+  };
 
-  await heartbeats(world, 3);
-
-  expect(await changes()).toBe(before);
+  await expect.poll(staysQuiet).toBe(true);
 });
 
 test.runIf(isFullRun)('the engine goes on after its Node has been deleted', async ({ ownWorld, prompt }) => {

@@ -9,7 +9,7 @@ import { createIdentityLock } from '../../home/process-identity.ts';
 import { processIdOf, ProcessFile } from '../../home/processes.ts';
 import { HEARTBEAT_INTERVAL_MS } from '../../home/heartbeat.ts';
 import { isStopRequested } from '../../home/stop-request.ts';
-import { takeSupervisorLock } from '../../home/supervisor-lock.ts';
+import { supervisorFile, takeSupervisorLock } from '../../home/supervisor-lock.ts';
 import { RedisStarter } from './redis-starter.ts';
 import { RedisProbe } from './redis.ts';
 import { SupervisedProcess } from './supervised-process.ts';
@@ -50,9 +50,15 @@ const redis = redisUrl
       pulse: () => probe.pulse(),
     });
 
+/** Whether another has the lock, as after its file was deleted. With two supervisors, a process would be restarted twice. */
+function hasSuccessor(): boolean {
+  const holder = supervisorFile(paths).living();
+  return !!holder && holder.pid !== process.pid;
+}
+
 function check(): void {
   home.check();
-  if (isStopRequested(paths)) process.exit(0);
+  if (isStopRequested(paths) || hasSuccessor()) process.exit(0);
   lock.beat();
   if (probe.hasLostSocket) redis?.restart('has lost its socket file');
   for (const supervised of [redis, ...processes]) supervised?.check();
