@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SurfError, type Failure } from '../base/errors.ts';
 import type { CommandName, InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
 import { build, type Reply } from '../contract/protocol.ts';
-import { pathsOf, type Paths } from '../home/paths.ts';
+import { distPath, pathsOf, type Paths } from '../home/paths.ts';
 import type { Configuration, GivenSettings } from '../home/settings.ts';
 import { requestWithRetry } from './retry.ts';
 
@@ -44,7 +44,8 @@ export class Client {
     { onUpdate, signal, persist, asText }: CallOptions<Name> = {},
   ): Promise<OutputOf<Name>> {
     const { given: settings, session, hidesSecrets, via } = this.configuration;
-    const request = { command, input, asText, caller: { build, settings, session, hidesSecrets, via } };
+    const caller = { build, dist: distPath(''), settings, session, hidesSecrets, via };
+    const request = { command, input, asText, caller };
     let configuration = this.configuration;
     let [isOnce, wasUpgraded, startedAt] = [false, false, 0];
     /** When the request first reached a daemon, from which time it may have taken effect. */

@@ -35,6 +35,8 @@ export interface Identity {
 /** What a request on the socket says of its sender. */
 export interface Caller extends Partial<Identity> {
   build: Build;
+  /** The `dist` folder of the caller's copy of surf. */
+  dist?: string;
   settings: Record<string, string>;
 }
 

@@ -1,6 +1,7 @@
 import type { Services } from '../engine/services.ts';
 import { SurfError } from '../base/errors.ts';
 import { build, isNewer, type Caller } from '../contract/protocol.ts';
+import { hasEngineFiles } from '../home/paths.ts';
 import { parseSettings, settingTable, withoutPassword, type Settings } from '../home/settings.ts';
 
 /** The settings for one call. Only what the caller set itself is compared, so that any plain shell can collect a round. */
@@ -21,14 +22,18 @@ export function settingsFor(caller: Caller, engine: Services, warn: (warning: st
   return { ...engine.settings, ...perRound } as Settings;
 }
 
-/** Refuses a caller of a newer build, which then restarts the engine with the settings in the error's details. */
-export function assertNotOutdated(caller: Caller, { given }: Services): void {
-  if (!isNewer(caller.build, build)) return;
-  throw new SurfError(
-    'engine_outdated',
-    caller.build.version === build.version
+/** Why the caller's copy of surf should run the engine instead of this one, if it should. */
+function reasonToRestart({ build: theirs, dist }: Caller): string | undefined {
+  if (isNewer(theirs, build))
+    return theirs.version === build.version
       ? 'The engine is an older build than this command.'
-      : `The engine (${build.version}) is older than this command (${caller.build.version}).`,
-    { details: { given } },
-  );
+      : `The engine (${build.version}) is older than this command (${theirs.version}).`;
+  const isReinstalled = theirs.version === build.version && !hasEngineFiles() && !!dist && hasEngineFiles(dist);
+  return isReinstalled ? "The engine's files have been deleted." : undefined;
+}
+
+/** Refuses a caller that has a better copy of surf. It then restarts the engine, with the settings in the error's details. */
+export function assertNotOutdated(caller: Caller, { given }: Services): void {
+  const reason = reasonToRestart(caller);
+  if (reason) throw new SurfError('engine_outdated', reason, { details: { given } });
 }

@@ -17,6 +17,7 @@ const requestSchema = z.object({
   input: z.unknown(),
   caller: z.object({
     build: z.object({ version: z.string(), builtAt: z.number() }),
+    dist: z.string().optional(),
     settings: z.record(z.string(), z.string()),
     via: z.enum(interfaces).default('client'),
     session: z.string().optional(),

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { SurfError } from '../base/errors.ts';
 import { defaultHome, type Configuration } from './settings.ts';
@@ -138,3 +138,6 @@ export function makeHome(paths: Paths): void {
 export function distPath(file: string): string {
   return join(import.meta.dirname, file);
 }
+
+/** Whether a copy of surf is still on the disk. nvm and fnm delete it with the Node under which it was installed. */
+export const hasEngineFiles = (dist = distPath('')): boolean => existsSync(join(dist, 'daemon.cjs'));

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import {
   copyFileSync,
+  cpSync,
   existsSync,
   mkdirSync,
   readFileSync,
@@ -16,6 +17,7 @@ import { expect, onTestFinished } from 'vitest';
 import { exchange } from '../../src/client/exchange.ts';
 import { isAlive, ProcessFile } from '../../src/home/processes.ts';
 import { supervisorFile } from '../../src/home/supervisor-lock.ts';
+import { DIST } from '../support/cli.ts';
 import { isFullRun, test } from '../support/fixtures.ts';
 import { stalledRound } from '../support/stories.ts';
 import type { World } from '../support/world.ts';
@@ -147,3 +149,34 @@ test.runIf(isFullRun)('the engine goes on after its Node has been deleted', asyn
   expect(await world.settled(id)).toMatchObject(whole);
   expect(world.sends(prompt)).toHaveLength(1);
 });
+
+test.runIf(isFullRun && isLinux).for(['is running', 'has died'])(
+  'surf, installed again after its files were deleted, takes over an engine whose daemon %s',
+  async (state, { ownWorld, prompt }) => {
+    const dist = join(DIST, '../node_modules/.cache', `deleted-${process.pid}`);
+    cpSync(DIST, dist, { recursive: true });
+    onTestFinished(() => rmSync(dist, { recursive: true, force: true }));
+    const world = await ownWorld({ dist });
+    const { id, goOn } = await stalledRound(world, prompt);
+    // A caller whose own files have gone could not start the engine again.
+    const { version, builtAt } = JSON.parse(readFileSync(join(DIST, 'build.json'), 'utf8'));
+    const request = {
+      command: 'status',
+      input: {},
+      caller: { build: { version, builtAt: builtAt - 1 }, dist, settings: {} },
+    };
+    const askAsDeletedCopy = () => exchange(world.paths.socket, request, () => {});
+    expect(await askAsDeletedCopy()).toHaveProperty('result');
+
+    rmSync(dist, { recursive: true });
+    expect(await askAsDeletedCopy()).toHaveProperty('result');
+    if (state === 'has died') world.signal('daemon', 'SIGKILL');
+    goOn();
+
+    const { stdout, stderr } = await world.surf(['result', id, '--wait'], { dist: DIST });
+    expect(stdout, stderr).toBe(`You said: ${prompt}\n`);
+    expect(world.sends(prompt)).toHaveLength(1);
+    for (const role of ['supervisor', 'daemon', 'worker'] as const)
+      expect(readFileSync(`/proc/${world.processOf(role)!.pid}/cmdline`, 'utf8')).toContain(join(DIST, role));
+  },
+);

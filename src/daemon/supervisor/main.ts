@@ -4,9 +4,9 @@ import { RemovalWatch } from '../../home/removal-watch.ts';
 import { launchEngineProcess } from '../../home/launch.ts';
 import { openLog } from '../../home/log.ts';
 import { machineName } from '../../home/machine.ts';
-import { pathsOf } from '../../home/paths.ts';
+import { hasEngineFiles, pathsOf } from '../../home/paths.ts';
 import { createIdentityLock } from '../../home/process-identity.ts';
-import { processIdOf, ProcessFile } from '../../home/processes.ts';
+import { processIdOf, ProcessFile, signal } from '../../home/processes.ts';
 import { HEARTBEAT_INTERVAL_MS } from '../../home/heartbeat.ts';
 import { isStopRequested } from '../../home/stop-request.ts';
 import { supervisorFile, takeSupervisorLock } from '../../home/supervisor-lock.ts';
@@ -32,6 +32,7 @@ const processes = (['daemon', 'worker'] as const).map((name) => {
     ...common,
     name,
     file,
+    mayStart: () => mayStart() && hasEngineFiles(),
     launch: (locks) => launchEngineProcess(paths, name, process.env, locks),
     pulse: () => file.lastBeat(),
   });
@@ -56,9 +57,19 @@ function hasSuccessor(): boolean {
   return !!holder && holder.pid !== process.pid;
 }
 
+/** Ends the engine if the daemon has died and its files have gone, so that the next command's copy of surf starts it. */
+function exitIfUninstalled(): void {
+  if (hasEngineFiles() || ProcessFile.of(paths, 'daemon').living()) return;
+  log.warn("The engine's files have been deleted. The next command starts it again.");
+  const worker = ProcessFile.of(paths, 'worker').living();
+  if (worker) signal(worker, 'SIGKILL');
+  process.exit(0);
+}
+
 function check(): void {
   home.check();
   if (isStopRequested(paths) || hasSuccessor()) process.exit(0);
+  exitIfUninstalled();
   lock.beat();
   if (probe.hasLostSocket) redis?.restart('has lost its socket file');
   for (const supervised of [redis, ...processes]) supervised?.check();
