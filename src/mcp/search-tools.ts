@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { parseDuration } from '../contract/duration.ts';
 import { commands, type OutputOf } from '../contract/index.ts';
 import { defineTool, type Fields, type Tool } from './tool.ts';
 
@@ -29,12 +30,13 @@ const searchTool = defineTool({
   input: commands['web.search'].input.omit({
     stdin_results: true,
     key: true,
+    deadline: true,
     timeout: true,
     allow_private_sources: true,
   }),
   annotations: { destructiveHint: false, openWorldHint: true },
   async run(input, { caller, timeLeft }) {
-    const limited = { ...input, ...(input.deep && { timeout: timeLeft() }) };
+    const limited = { ...input, deadline: Date.now() + parseDuration(timeLeft()) };
     const { error, ...found } = await caller.local.run('web.search', limited, undefined, caller.signal);
     const value = factsOf(found as OutputOf<'web.search'>);
     // An agent that met an error would ask in other words, which is another prompt.
@@ -45,17 +47,28 @@ const searchTool = defineTool({
   },
 });
 
-function researchTool(name: Extract<keyof typeof commands, `research.${string}`>, annotations = OFFLINE): Tool {
+function researchTool(name: Extract<keyof typeof commands, `research.${string}`>): Tool {
   return defineTool({
     name: `surf_${name.replaceAll(/\W/g, '_')}`,
     description: commands[name].summary,
     input: commands[name].input as z.ZodObject,
-    annotations,
+    annotations: OFFLINE,
     run: async (input, { caller }) => ({
       value: await caller.local.run(name, input as never, undefined, caller.signal),
     }),
   });
 }
+
+const enrichTool = defineTool({
+  name: 'surf_research_enrich_fetch',
+  description: commands['research.enrich-fetch'].summary,
+  input: commands['research.enrich-fetch'].input.omit({ deadline: true }),
+  annotations: { readOnlyHint: true, openWorldHint: true },
+  async run(input, { caller, timeLeft }) {
+    const limited = { ...input, deadline: Date.now() + parseDuration(timeLeft()) };
+    return { value: await caller.local.run('research.enrich-fetch', limited, undefined, caller.signal) };
+  },
+});
 
 export const searchTools: Tool[] = [searchTool];
 
@@ -63,6 +76,6 @@ export const searchTools: Tool[] = [searchTool];
 export const researchTools: Tool[] = [
   researchTool('research.plan'),
   researchTool('research.normalize-results'),
-  researchTool('research.enrich-fetch', { readOnlyHint: true, openWorldHint: true }),
+  enrichTool,
   researchTool('research.browse-plan'),
 ];

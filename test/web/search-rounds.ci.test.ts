@@ -80,6 +80,20 @@ test("over MCP, the same call finds its round, and the results' leave does not p
   expect(pages.asked).not.toContain('/docs/app');
 });
 
+test("over MCP, a result that never answers fails when the call's time is up", async ({ world, pages }) => {
+  const { call } = await connectMcp(world, '--max-wait', '1s', '--tools', 'web,research');
+  const plan = await call('surf_research_plan', { query: 'router' });
+  const input = { results: [{ url: pages.route('/silent', () => {}) }], allow_private: true, timeout_ms: 600_000 };
+
+  const [found, enriched] = await Promise.all([
+    call('surf_web_search', { ...input, query: 'router' }),
+    call('surf_research_enrich_fetch', { ...input, plan }),
+  ]);
+
+  expect(found.pages).toMatchObject([{ verdict: 'fetch_timeout' }]);
+  expect(enriched.candidates).toMatchObject([{ fetch: { errorCode: 'fetch_timeout' } }]);
+});
+
 test('research steps hand values on, and a search step that is taken again finds its round', async ({
   world,
   pages,

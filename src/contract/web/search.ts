@@ -29,6 +29,8 @@ const fetchFields = {
   ).optional(),
   timeout_ms: positiveNumber('MS', 'How long one page may take').max(600_000).optional(),
   allow_private: toggle('Let the results be private, loopback or link-local addresses'),
+  /** When an MCP call's time is up, in Unix milliseconds. */
+  deadline: z.number().meta({ internal: true }).optional(),
 };
 
 const progress = { update: z.object({ note: z.string() }) };

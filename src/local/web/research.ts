@@ -7,7 +7,10 @@ import type { LocalCall, LocalHandler } from '../handler.ts';
 import { readJsonInput, readOutputOf } from './json-input.ts';
 
 export type SearchCall = LocalCall<{ note: string }>;
-type FetchFlags = Pick<ParsedInputOf<'research.enrich-fetch'>, 'browser' | 'timeout_ms' | 'allow_private'>;
+type FetchFlags = Pick<ParsedInputOf<'research.enrich-fetch'>, 'browser' | 'timeout_ms' | 'allow_private' | 'deadline'>;
+
+/** Pages get this long even past a deadline, since a round before them may have used up the time. */
+const LEAST_FETCH_MS = 10_000;
 
 export async function readResults(field: string, given: unknown, labels = {}): Promise<Results> {
   const { value, name } = await readJsonInput(field, given);
@@ -16,13 +19,13 @@ export async function readResults(field: string, given: unknown, labels = {}): P
 
 export async function fetchResults(
   rows: FetchedResult['row'][],
-  { browser = 'never', timeout_ms, allow_private }: FetchFlags,
+  { browser = 'never', timeout_ms, allow_private, deadline }: FetchFlags,
   call: SearchCall,
 ): Promise<FetchedResult[]> {
   const { fetcherFor } = await import('../../client/web.ts');
   const pages = await fetcherFor(call).fetchPages(
     rows.map(({ url }) => url),
-    { browser, timeout_ms, allow_private },
+    { browser, timeout_ms, allow_private, deadline: deadline && Math.max(deadline, Date.now() + LEAST_FETCH_MS) },
     ({ done, total, page }) =>
       call.update({ note: `${done}/${total} ${page.error?.code ?? page.verdict} ${page.url}` }),
   );

@@ -63,9 +63,9 @@ function searchOutput(plan: Plan, fetched: FetchedResult[], { browser = 'never',
 
 export const search: LocalHandler<'web.search'> = async (input, call) => {
   assertFlagsAgree(input);
-  const { verify, browser, timeout_ms, allow_private, max_results } = input;
+  const { verify, browser, timeout_ms, allow_private, max_results, deadline } = input;
   if (verify) {
-    const page = await fetcherFor(call).fetchPage(verify, { browser, timeout_ms, allow_private });
+    const page = await fetcherFor(call).fetchPage(verify, { browser, timeout_ms, allow_private, deadline });
     return { ...verificationOf(page), ...(page.error && { error: page.error }) };
   }
 
@@ -80,7 +80,8 @@ export const search: LocalHandler<'web.search'> = async (input, call) => {
     return output;
   }
 
-  const { deep, rows, error } = await deepSearch.askVendor(vendor!, plan, input, call);
+  const timeout = deadline ? `${Math.max(1, deadline - Date.now())}ms` : input.timeout;
+  const { deep, rows, error } = await deepSearch.askVendor(vendor!, plan, { ...input, timeout }, call);
   if (error) return { ...output, deep, error };
   const { results } = normalizeResults([...fetched.map(({ row }) => row), ...rows], 'The answer', {});
   // `allow_private` is leave for the user's own results, and not for what an answer cites.
