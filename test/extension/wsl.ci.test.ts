@@ -57,6 +57,15 @@ test("install tells Windows's browsers and WSL's own, and uninstall undoes that"
   expect([windows.registry(), existsSync(windows.folder), existsSync(linuxManifest)]).toEqual([{}, false, false]);
 });
 
+test("uninstall works although Windows's programs no longer run", async ({ surf, folder }) => {
+  const windows = windowsIn(folder, ['Google/Chrome']);
+  await surf(['install'], windows);
+
+  const { json } = await surf(['uninstall', '--json'], { env: { ...windows.env, PATH: '' } });
+
+  expect([json.default_changed, existsSync(windows.folder)]).toEqual([true, false]);
+});
+
 test('--target chooses one side, and a second home takes Windows over', async ({ surf, folder }) => {
   const { env, registry } = windowsIn(folder, []);
   const other = { ...env, WSL_DISTRO_NAME: '', WSL_INTEROP: '/run/WSL/1_interop', SURF_HOME: join(folder, 'other') };

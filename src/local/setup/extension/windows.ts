@@ -103,11 +103,20 @@ export function troubleInWindows(paths: Paths, install: WindowsInstall): string 
   return missing ? `The registry key ${missing} is missing.` : tryWrapper(paths, folder);
 }
 
+/** Says whether the key was deleted. One that is left, as when interop is off, only names a manifest that has gone. */
+function deleteKey(key: string): boolean {
+  try {
+    return runWindowsProgram('reg.exe', ['delete', key, '/f']).ok;
+  } catch {
+    return false;
+  }
+}
+
 /** Undoes the set-up on Windows, unless another home has taken it over. Returns what was removed. */
 export function unregisterInWindows(paths: Paths): string[] {
   const install = windowsInstall(paths);
   if (!install || hostStartedFromWindows(install) !== extensionFiles(paths).launcher) return [];
-  const keys = install.keys.filter((key) => runWindowsProgram('reg.exe', ['delete', key, '/f']).ok);
+  const keys = install.keys.filter(deleteKey);
   rmSync(install.folder, { recursive: true });
   return [...keys, install.folder];
 }
