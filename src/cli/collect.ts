@@ -1,8 +1,9 @@
 import { exitCodes, type Failure } from '../base/errors.ts';
-import { withSourcesChecked, type SourceCheckFlags } from '../client/check-sources.ts';
+import { withSourcesChecked } from '../client/check-sources.ts';
 import { assertOutputs } from '../client/paths.ts';
 import { awaitJob, type JobObserver, type JobOutcome } from '../client/wait.ts';
 import type { InputOf } from '../contract/index.ts';
+import type { SourceCheckFlags } from '../contract/web/source-check.ts';
 import type { Invocation } from './invocation.ts';
 import { Progress } from './progress.ts';
 import { reportFailure, isTerminal, printExact, printJson, say, showStatus } from './terminal.ts';

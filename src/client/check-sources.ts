@@ -1,12 +1,7 @@
 import type { RoundView } from '../contract/rounds/views.ts';
-import type { SourceCheck } from '../contract/web/source-check.ts';
+import type { SourceCheck, SourceCheckFlags } from '../contract/web/source-check.ts';
 import { failureOf, SurfError } from '../base/errors.ts';
 import { inProcessPacker, type CallerContext } from './caller.ts';
-
-export interface SourceCheckFlags {
-  check_sources?: boolean;
-  allow_private_sources?: boolean;
-}
 
 /** A round's view or a panel's. */
 type Answered = Partial<Pick<RoundView, 'response' | 'citations' | 'warnings'>> & {

@@ -37,6 +37,7 @@ export const sourceCheckView = z.object({ counts: z.record(status, z.int()), sou
 /** What a caller adds to an answer's view. */
 export const withSourceCheck = { source_check: sourceCheckView.optional() };
 
+export type SourceCheckFlags = { [Flag in keyof typeof sourceCheckFields]?: boolean };
 export type SourceCheck = z.infer<typeof sourceCheckView>;
 export type CheckedSource = z.infer<typeof source>;
 export type CheckedClaim = z.infer<typeof claim>;
