@@ -3,6 +3,7 @@ import { namedAs } from './names.ts';
 import { isSentence, isUnit } from './prune.ts';
 import { articleUnits } from './readability.ts';
 import { contains, element, findAll, isBlock, isHeading, proseOf, type Node } from './tree.ts';
+import { twinsOf } from './twins.ts';
 
 /** For each node, how many of its characters Readability kept. */
 type Shares = Map<Node, number>;
@@ -12,6 +13,8 @@ export interface Article {
   text: Node;
   /** The page's elements that hold all of that, from the outermost to the innermost. */
   containers: Node[];
+  /** Whether the page has other posts beside it. */
+  isPost: boolean;
 }
 
 function sharesOf(node: Node, kept: Set<Node>, shares: Shares = new Map()): Shares {
@@ -63,12 +66,26 @@ function keptPart(node: Node, shares: Shares): Node {
   return element(node.tag, children, node.attributes);
 }
 
+/** The elements from a node down to the paragraphs' parent, by way of the child of which most was kept. */
+function heaviestPath(node: Node, shares: Shares): Node[] {
+  const [inner] = node.children
+    .filter((child) => shares.has(child))
+    .toSorted((one, other) => shares.get(other)! - shares.get(one)!);
+  return !inner || inner.tag === 'p' || isUnit(inner) ? [node] : [node, ...heaviestPath(inner, shares)];
+}
+
 function attempt(page: Node, title: string, readsNames: boolean): Article {
-  const shares = sharesOf(page, articleUnits(page, title, readsNames));
+  const kept = articleUnits(page, title, readsNames);
+  const chosen = sharesOf(page, kept);
+  const { texts, arePosts } = twinsOf(heaviestPath(page, chosen), title);
+  const dropped = texts.filter((text) => !chosen.has(text));
+  for (const unit of findAll(element('div', arePosts ? [] : dropped), isUnit)) kept.add(unit);
+  const shares = sharesOf(page, kept);
   const containers = containersOf(page, shares);
   return {
     containers,
     text: shares.has(page) ? keptPart(innermost(containers.at(-1)!, shares), shares) : element('div'),
+    isPost: arePosts && dropped.length > 0,
   };
 }
 

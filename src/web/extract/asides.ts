@@ -7,6 +7,7 @@ const isNamedAside =
   namedAs(`author bio byline cta date dateline disclaimer disclosure meta more_stories most_popular most_read
   post_info promo promotion published read_more read_next recirc recommended related share sign_up social sponsor sponsored
   subscribe subscription tags time_stamp trending`);
+const isNamedFold = namedAs('read_more subscribe subscription');
 const isNamedCaption = namedAs('attribution caption carousel copyright credit cutline gallery slide_show');
 const isNamedPicture = namedAs('figure image img media photo picture');
 
@@ -20,10 +21,14 @@ export const withoutComments = (page: Node): Node => pruned(page, isComments);
 const isEssential = (part: Node, article: Node): boolean =>
   proseOf(part) > proseOf(article) / 3 || contains(part, ({ tag }) => /^(?:blockquote|pre|table)$/.test(tag));
 
+/** The rest of a story, in a wrapper that is named for the button or the subscription that reveals it. */
+const isContinuation = (part: Node): boolean =>
+  isNamedFold(part) && findAll(part, (node) => node.tag === 'p' && proseOf(node) > 150).length > 1;
+
 /** An article without what stands beside its text: bylines, teasers, forms and comments. */
 export function withoutAsides(article: Node): Node {
   const isAside = (node: Node) => /^(?:button|form)$/.test(node.tag) || isNamedAside(node) || isComments(node);
-  return pruned(article, (node) => isAside(node) && !isEssential(node, article));
+  return pruned(article, (node) => isAside(node) && !isEssential(node, article) && !isContinuation(node));
 }
 
 function isCaptioned(node: Node): boolean {

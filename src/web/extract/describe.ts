@@ -16,13 +16,17 @@ export function linksOf(root: Node, base: string): Link[] {
   return Array.from(texts, ([url, text]) => ({ url, text }));
 }
 
-/** A simplified tree in a format, as plain text and as records. */
-export function describe(simple: Node, format: Format): Pick<Content, 'content' | 'text' | 'headings' | 'tables'> {
+/** A simplified tree in a format, as plain text and as records. Only plain text is without the headline of `titled`. */
+export function describe(
+  simple: Node,
+  format: Format,
+  titled = simple,
+): Pick<Content, 'content' | 'text' | 'headings' | 'tables'> {
   const text = writeText(simple);
   return {
-    content: format === 'text' ? text : format === 'html' ? writeHtml(simple) : writeMarkdown(simple),
+    content: format === 'text' ? text : format === 'html' ? writeHtml(titled) : writeMarkdown(titled),
     text,
-    headings: findAll(simple, isHeading).map((node) => ({ level: Number(node.tag[1]), text: lineOf(node) })),
+    headings: findAll(titled, isHeading).map((node) => ({ level: Number(node.tag[1]), text: lineOf(node) })),
     tables: findAll(simple, ({ tag }) => tag === 'table').map(recordsOf),
   };
 }

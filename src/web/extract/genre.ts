@@ -1,4 +1,5 @@
 import type { Metadata } from './content.ts';
+import { namedAs } from './names.ts';
 import { contains, findAll, isFormula, isHeading, lineOf, proseOf, type Node } from './tree.ts';
 
 /** The schema.org types of a page's own subjects, not of what those refer to. */
@@ -21,9 +22,10 @@ function typesOf(body: Node, { jsonLd }: Metadata): string {
 export function declaredGenre(body: Node, metadata: Metadata): 'article' | 'collection' | undefined {
   const types = typesOf(body, metadata);
   const openGraph = metadata.openGraph.type ?? '';
-  if (/DiscussionForumPosting|LiveBlogPosting|QAPage|Question\b/.test(types)) return 'collection';
+  if (/DiscussionForumPosting|LiveBlogPosting|QAPage/.test(types)) return 'collection';
   if (/Article|BlogPosting/.test(types)) return 'article';
-  if (/CollectionPage|SearchResultsPage|ProfilePage/.test(types) || /product/i.test(openGraph)) return 'collection';
+  if (/Question\b|CollectionPage|SearchResultsPage|ProfilePage/.test(types) || /product/i.test(openGraph))
+    return 'collection';
   if (/article/i.test(openGraph)) return 'article';
   return /Product|JobPosting|Event\b/.test(types) ? 'collection' : undefined;
 }
@@ -61,3 +63,9 @@ export function isInSeries(containers: Node[]): boolean {
     return containers[at]!.children.filter(isAlike).length > 1;
   });
 }
+
+const [isNamedQuestion, isNamedAnswer] = [namedAs('question'), namedAs('answer')];
+
+/** Whether one of these nested elements is a question that has answers, or one of those. */
+export const isAnswered = (containers: Node[], region: Node): boolean =>
+  containers.some((node) => isNamedQuestion(node) || isNamedAnswer(node)) && contains(region, isNamedAnswer);

@@ -1,11 +1,31 @@
-import { isTag, isText, type Document, type Element } from 'domhandler';
+import { isTag, isText, type AnyNode, type Document, type Element } from 'domhandler';
 import { elementsNamed, ownText } from './parse.ts';
 
-const HIDING_STYLE =
-  /(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?:left|top|text-indent)\s*:\s*-\d{4})/i;
+const declaring = (...declarations: RegExp[]): RegExp =>
+  new RegExp(`(?:^|;)(?:${declarations.map(({ source }) => source).join('|')})(?:!important)?(?:;|$)`);
+const compact = (style: string): string => style.toLowerCase().replaceAll(/\s/g, '');
+
+const HIDING_STYLE = declaring(
+  /display:none|visibility:(?:hidden|collapse)/,
+  /(?:left|top|text-indent):-(?:\d{4,}|999)[a-z%]*/,
+  /clip:rect\((?:[01](?:px)?,?){4}\)/,
+);
 /** Styles that hide text. On a wrapper they are a trick of layout, or the start of an animation. */
-const TEXT_HIDING_STYLE =
-  /(?:^|;)\s*(?:font-size|opacity)\s*:\s*0[a-z%]*\s*(?:!important\s*)?;?\s*$|(?:^|;)\s*font-size\s*:\s*0[a-z%]*\s*;/i;
+const TEXT_HIDING_STYLE = declaring(/font-size:(?:0[a-z%]*|[0-2](?:\.\d+)?p[xt])/, /opacity:0(?:\.0\d*)?/);
+const [NO_SIZE, CUT_OFF] = [declaring(/(?:max-)?(?:height|width):[01](?:px)?/), declaring(/overflow:hidden/)];
+
+/** Whether a compact style makes an element's own text too small or too faint to see. */
+function hidesText(style: string): boolean {
+  if (TEXT_HIDING_STYLE.test(style) || (NO_SIZE.test(style) && CUT_OFF.test(style))) return true;
+  const color = /(?:^|;)color:([^;]+)/.exec(style)?.[1];
+  const background = /(?:^|;)background(?:-color|-image)?:([^;]+)/.exec(style)?.[1];
+  return !!color && color === (background ?? 'transparent');
+}
+
+/** Whether these children are a run of text, and not what a wrapper holds. */
+const hasOwnText = (children: AnyNode[]): boolean =>
+  children.every(isText) || children.some((child) => isText(child) && child.data.trim().length > 20);
+
 const HIDING_CLASS = /(?:^|\s)(?:hidden|d-none|is-hidden|MathJax_Preview)(?:\s|$)/;
 const SCREEN_READER_CLASS = /(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-(?:text|only))(?:\s|$)/;
 /** Classes that show an element again on a wide screen. */
@@ -27,7 +47,8 @@ export function isHidden(source: Element): boolean {
   if (hidden !== undefined && hidden !== 'until-found' && !/^S:\w+$/.test(id)) return true;
   if (name === 'dialog') return attribs.open === undefined;
   if (name === 'template') return attribs.shadowrootmode === undefined;
-  if (style && (HIDING_STYLE.test(style) || (TEXT_HIDING_STYLE.test(style) && children.every(isText)))) return true;
+  const own = compact(style ?? '');
+  if (own && (HIDING_STYLE.test(own) || (hidesText(own) && hasOwnText(children)))) return true;
   return !!classes && (HIDING_CLASS.test(classes) || SCREEN_READER_CLASS.test(classes)) && !SHOWING_CLASS.test(classes);
 }
 
@@ -40,24 +61,30 @@ export function isDecoration({ attribs, prev, next }: Element): boolean {
 }
 
 /**
- * The classes and ids, as `.name` and `#name`, that the page's own style sheets hide outright and never show.
+ * The classes and ids, as `.name`, `tag.name` and `#name`, that the page's own style sheets hide outright and never show.
  * A rule with a condition or a longer selector is not evaluated.
  */
 export function hiddenByStyle(document: Document): Set<string> {
   const [hidden, shown] = [new Set<string>(), new Set<string>()];
   for (const sheet of elementsNamed(document, ['style'])) {
-    const parts = ownText(sheet).split(/([{}])/);
-    let depth = sheet.attribs.media || (sheet.parent as Element).name === 'noscript' ? 1 : 0;
+    const parts = ownText(sheet)
+      .replaceAll(/\/\*[^]*?(?:\*\/|$)/g, '')
+      .split(/([{}])/);
+    const isConditional = !/^(?:all|screen|)$/.test(sheet.attribs.media ?? '');
+    let depth = isConditional || (sheet.parent as Element).name === 'noscript' ? 1 : 0;
     for (let at = 1; at < parts.length; at += 2) {
       depth += parts[at] === '{' ? 1 : -1;
-      const [selectors, rule] = [parts[at - 1]!, parts[at + 1]!];
-      if (parts[at] !== '{' || !/display|visibility/.test(rule)) continue;
+      const [selectors, rule] = [parts[at - 1]!, compact(parts[at + 1]!)];
+      if (parts[at] !== '{' || !(/display|visibility/.test(rule) || HIDING_STYLE.test(rule))) continue;
       if (!HIDING_STYLE.test(rule)) for (const name of selectors.match(/[.#][\w-]+/g) ?? []) shown.add(name);
       else if (depth === 1) for (const selector of selectors.split(',')) hidden.add(selector.trim());
     }
   }
-  return new Set([...hidden].filter((name) => !shown.has(name)));
+  return new Set([...hidden].filter((name) => !shown.has(name.replace(/^\w+/, ''))));
 }
 
-export const isNamedIn = (names: Set<string>, { attribs }: Element): boolean =>
-  names.size > 0 && (names.has(`#${attribs.id}`) || !!attribs.class?.split(' ').some((name) => names.has(`.${name}`)));
+export function isNamedIn(names: Set<string>, { name: tag, attribs }: Element): boolean {
+  if (names.size === 0) return false;
+  const own = [`#${attribs.id}`, ...(attribs.class?.split(/\s+/) ?? []).map((name) => `.${name}`)];
+  return own.some((name) => names.has(name) || names.has(tag + name));
+}

@@ -1,8 +1,9 @@
 import { findArticle } from './article.ts';
 import { withoutAsides, withoutCaptions, withoutComments } from './asides.ts';
 import { mainRegion, withoutFrame } from './frame.ts';
-import { declaredGenre, isInSeries, isInThread, isManual } from './genre.ts';
+import { declaredGenre, isAnswered, isInSeries, isInThread, isManual } from './genre.ts';
 import type { Head } from './metadata.ts';
+import { aroundRecipe } from './recipe.ts';
 import { simplify } from './simplify.ts';
 import { trimStory } from './story.ts';
 import { contains, element, findAll, isHeading, lineOf, proseOf, type Node } from './tree.ts';
@@ -39,10 +40,10 @@ export function mainContent(body: Node, head: Head): Node {
   const hasArticle = isDeclared || contains(region, ({ tag }) => tag === 'article');
   if (genre === 'collection' || (!hasArticle && isManual(region, body))) return simplify(region, base);
 
-  const { text, containers } = findArticle(page, title);
+  const { text, containers, isPost } = findArticle(page, title);
   const isPublished = isDeclared || Object.keys(metadata.openGraph).length > 0;
   const isLongEnough = text.size >= (isPublished ? MIN_ARTICLE_SIZE : MIN_PLAIN_SIZE);
-  const isOneOfMany = isInThread(containers) || isInSeries(containers);
+  const isOneOfMany = isPost || isInThread(containers) || isInSeries(containers) || isAnswered(containers, region);
   if (!isLongEnough || isOneOfMany || !isMostOf(region, text, isDeclared)) return simplify(region, base);
 
   const article = containers.findLast(({ tag }) => tag === 'article');
@@ -50,6 +51,8 @@ export function mainContent(body: Node, head: Head): Node {
     const titled = containers.findLast((one) => one.size < 2 * text.size && contains(one, ({ tag }) => tag === 'h1'));
     return simplify(isDeclared ? withoutAsides(article ?? titled ?? containers.at(-1)!) : (article ?? region), base);
   }
+  const recipe = aroundRecipe(withoutAsides(text), containers, metadata);
+  if (recipe) return simplify(withoutComments(recipe.size < region.size ? recipe : region), base);
   if (!isPublished) return underHeading(simplify(withoutAsides(text), base), region, head);
   const addresses = [base, metadata.canonicalUrl ?? metadata.openGraph.url ?? base];
   const story = trimStory(simplify(withoutCaptions(withoutAsides(text)), base), addresses);

@@ -2,7 +2,7 @@ import { markdownConverter } from '../../base/markdown.ts';
 import { writeHtml } from './html.ts';
 import { rectangleOf } from './tables.ts';
 import { markerOf } from './text.ts';
-import { element, isBlock, oneLine, textNode, type Node } from './tree.ts';
+import { element, isBlock, oneLine, spacedText, textNode, type Node } from './tree.ts';
 
 /** Turndown copies all its output so far for each child that it adds, so many children are nested in groups. */
 const GROUP_SIZE = 32;
@@ -37,7 +37,7 @@ converter.escape = (text) =>
     // `--flag` and `-1` start no list.
     .replace(/^\\(?=-+\w)/, '')
     // A page's words about a tag or an entity must not become one.
-    .replaceAll(/<(?=[a-z/!?][^<>]*>)|&(?=#?\w+;)/gi, '\\$&');
+    .replaceAll(/<(?=[a-z/!?][^<>]*>|[a-z][\w-]*[\s/]+[\w-]+=)|&(?=#?\w+;)/gi, '\\$&');
 
 converter.addRule('heading', {
   filter: ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'],
@@ -76,10 +76,44 @@ function pipeTable(table: Node): Node[] {
   return [element('p', caption ? inside(caption) : []), part('table', lines)];
 }
 
+const isEmphasis = ({ tag }: Node): boolean => tag === 'strong' || tag === 'em' || tag === 'del';
+const endsInBreak = ({ tag, children }: Node): boolean => {
+  const last = children.findLast((child) => child.size > 0 || child.tag !== '#text');
+  return tag === 'br' || (!!last && endsInBreak(last));
+};
+
+/** Whether Markdown would leave the marks of this emphasis as they are, as it does in `**Note:**go`. */
+function isUnmarkable(node: Node, before?: Node, after?: Node): boolean {
+  const text = spacedText(node);
+  const isWord = (letter = '') => /[\p{L}\p{N}]/u.test(letter);
+  const isSign = (letter = '') => /[\p{P}\p{S}]/u.test(letter);
+  return (
+    (isSign(text[0]) && isWord(before?.text.at(-1))) ||
+    (isSign(text.at(-1)) && isWord(after?.text[0])) ||
+    endsInBreak(node)
+  );
+}
+
+/** Neighbours that Markdown would misread: `**a****b**` is joined, and `!` before a link must not make it a picture. */
+function readable(nodes: Node[]): Node[] {
+  const result: Node[] = [];
+  for (const node of nodes.filter(({ tag, text }) => tag !== '#text' || text)) {
+    const last = result.at(-1);
+    if (last?.tag === node.tag && isEmphasis(node)) last.children.push(...node.children);
+    else if (node.tag === 'a' && last?.text.endsWith('!')) result.push(textNode(' '), node);
+    else result.push({ ...node, children: [...node.children] });
+  }
+  return result.flatMap((node, at) =>
+    isEmphasis(node) && isUnmarkable(node, result[at - 1], result[at + 1]) ? node.children : node,
+  );
+}
+
 function prepared(node: Node): Node[] {
   if (node.tag === 'table') return pipeTable(node);
+  if (node.tag === 'img')
+    return [element('img', [], { ...node.attributes, alt: node.attributes.alt?.replaceAll('<', '&lt;') })];
   if (node.children.length === 0 || node.tag === 'math') return [node];
-  let children = node.children.flatMap(prepared);
+  let children = readable(node.children).flatMap(prepared);
   if (node.tag === 'ul' || node.tag === 'ol')
     children = children.map((item, index) => element('li', item.children, { 'data-marker': markerOf(node, index) }));
   return [element(node.tag, grouped(children), node.attributes)];

@@ -1,6 +1,7 @@
 import { isTag, type Document } from 'domhandler';
 import type { Content, ExtractOptions } from './content.ts';
 import { describe, linksOf } from './describe.ts';
+import { withHeadline } from './headline.ts';
 import { hiddenByStyle, isHidden } from './hidden.ts';
 import { mainContent } from './main-content.ts';
 import { readHead } from './metadata.ts';
@@ -41,7 +42,8 @@ export function extractPage(html: string, { url, format, selector }: ExtractOpti
     const hiddenNames = hiddenByStyle(document);
     const bodies = () => elementsNamed(document, ['body']).map((body) => visibleTree(body, hiddenNames));
     const whole = selector === undefined ? (bodies()[0] ?? element('body')) : selected(document, selector, hiddenNames);
-    const described = describe(selector === undefined ? mainContent(whole, head) : simplify(whole, head.base), format);
+    const main = selector === undefined ? mainContent(whole, head) : simplify(whole, head.base);
+    const described = describe(main, format, selector === undefined ? withHeadline(main, whole, head) : main);
     const source = selector === undefined ? 'The page' : `What "${selector}" matches`;
     return {
       kind: 'page',

@@ -9,6 +9,7 @@ import {
   isHeading,
   isImage,
   lineOf,
+  oneLine,
   setOf,
   textNode,
   withoutFragment,
@@ -29,7 +30,7 @@ function image({ attributes }: Node, base: string): Node[] {
   const addresses = [attributes['data-src'], attributes['data-lazy-src'], src, srcset?.trim().split(/,?\s/)[0]];
   const url = addresses.map((address) => absoluteUrl(address, base)).find(Boolean);
   const isPixel = [width, height].some((length) => length === '0' || length === '1');
-  return url && !isPixel ? [element('img', [], { src: url, alt: alt || title || '' })] : [];
+  return url && !isPixel ? [element('img', [], { src: url, alt: oneLine(alt || title || '') })] : [];
 }
 
 /** A link beside a heading or definition to itself, such as ¶ or #. */

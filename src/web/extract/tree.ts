@@ -11,7 +11,12 @@ export interface Node {
 
 const NONE = Object.freeze({});
 
-export function textNode(text: string): Node {
+/** Control characters, which a terminal would obey, and tag characters outside a flag, which spell unseen words. */
+const UNSEEN = /(\u{1F3F4}[\u{E0061}-\u{E007A}]{5}\u{E007F})|[^\P{Cc}\s]|[\u{E0000}-\u{E007F}]/gu;
+const printable = (text: string): string => text.replaceAll(UNSEEN, '$1');
+
+export function textNode(source: string): Node {
+  const text = printable(source);
   return { tag: '#text', attributes: NONE, children: [], text, size: text.replaceAll(/\s+/g, '').length, linkSize: 0 };
 }
 
@@ -27,8 +32,11 @@ export function element(tag: string, children: Node[] = [], attributes: Node['at
 /** The attribute that marks a formula. The parser gives names in lower case, so no page can set this one. */
 const TEX = 'data-TeX';
 
+/** A formula. TeX ignores the space that keeps its source from being read as a tag. */
 export const formula = (tex: string, isDisplayed: boolean): Node =>
-  element(isDisplayed ? 'div' : 'var', [textNode(tex)], { [TEX]: tex });
+  element(isDisplayed ? 'div' : 'var', [textNode(tex)], {
+    [TEX]: printable(tex).replaceAll(/<(?=\/|[a-z][^<>]*>)/gi, '< '),
+  });
 
 export const setOf = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
 
@@ -42,7 +50,7 @@ export const isFormula = (node: Node): boolean => node.attributes[TEX] !== undef
 export const isImage = (node: Node): boolean => node.tag === 'img';
 /** How many of its characters are outside links. */
 export const proseOf = (node: Node): number => node.size - node.linkSize;
-export const oneLine = (text: string): string => text.replaceAll(/\s+/g, ' ').trim();
+export const oneLine = (text: string): string => printable(text).replaceAll(/\s+/g, ' ').trim();
 
 /** The nodes that match, in page order, without looking inside those. */
 export function findAll(node: Node, matches: (node: Node) => boolean, found: Node[] = []): Node[] {
