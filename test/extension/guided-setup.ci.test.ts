@@ -28,9 +28,11 @@ test('setup guides a person from nothing to an answer, by way of signing in', as
     expect(world.site.ledger).toEqual([]);
 
     const person = new Person(() => ({ browser: browser!.process, profileDir }));
-    world.site.set({ access: 'open' });
-    await person.send(await person.siteTab(), 'Page.navigate', { url: 'https://claude.ai/new' });
+    // The round's tab, and the one that is shown for signing in.
+    const signInTabs = async () => (await person.tabs()).filter(({ url }) => url.startsWith('https://claude.ai/login'));
+    await expect.poll(signInTabs).toHaveLength(2);
     person.leave();
+    world.site.set({ access: 'open' });
 
     const { code, stdout } = await setup.done;
     expect(stdout).toMatch(/is connected[^]+You said: Say hello[^]+surf is ready.+--provider claude/);
