@@ -4,22 +4,22 @@ import { defineCommand, internal, presets } from '../define.ts';
 import { positiveNumber, text, toggle } from '../fields.ts';
 import { tabId, withTarget } from '../tabs/fields.ts';
 import { cutNote } from './fields.ts';
-import { fetched, fetchFields } from './read.ts';
+import { pageFetchReply, pageFetchFields } from './read.ts';
 
 const traits = presets({ topic: 'look', step: 'page', needsStore: false });
 
 const pageText = z.object({ url: z.string(), title: z.string(), text: z.string() });
 export type PageText = z.infer<typeof pageText>;
 
-export const fetchCommands = {
+export const pageFetchCommands = {
   'page.fetch': defineCommand({
     summary: 'Fetch an address from inside a page, with its login. If no tab matches, one is opened for the purpose.',
     example: 'surf page.fetch https://example.com/api/me --out me.json',
     printsContent: true,
     positionals: ['url'],
     ...traits.reads,
-    input: withTarget({ ...fetchFields, keep: toggle('Keep a tab that was opened for it') }),
-    output: fetched,
+    input: withTarget({ ...pageFetchFields, keep: toggle('Keep a tab that was opened for it') }),
+    output: pageFetchReply,
     text: (output) =>
       output.path
         ? `Saved ${output.path} (status ${output.status}, ${output.total_bytes} bytes).`

@@ -3,7 +3,7 @@ import { actCommands } from './act.ts';
 import { cookieCommands } from './cookies.ts';
 import { emulateCommands } from './emulate.ts';
 import { evidenceCommands } from './evidence.ts';
-import { fetchCommands } from './fetch.ts';
+import { pageFetchCommands } from './fetch.ts';
 import { frameCommands } from './frames.ts';
 import { healthCommands } from './health.ts';
 import { inputCommands } from './input.ts';
@@ -40,5 +40,5 @@ export type OnPageCommandName = keyof typeof onPageCommands;
 /** The commands on a page, and those that the daemon builds out of them. */
 export const pageCommands = {
   ...onPageCommands,
-  ...withNames({ ...fetchCommands, ...sequenceCommands, ...healthCommands }),
+  ...withNames({ ...pageFetchCommands, ...sequenceCommands, ...healthCommands }),
 };

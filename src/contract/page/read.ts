@@ -104,14 +104,14 @@ const styling = {
   output: z.object({ elements: z.array(styled), total: z.int() }),
 } as const;
 
-export const fetchFields = {
+export const pageFetchFields = {
   url: plainText('URL', 'The address, which may be relative to the page'),
   out: outputPath('Save the whole body here, as it came').optional(),
   header: repeated('HEADER', 'A request header, as "Name: value"').default([]),
   csrf: toggle('Send the JSESSIONID cookie as the csrf-token header'),
   ...capFields,
 };
-export const fetched = cappedText.extend({
+export const pageFetchReply = cappedText.extend({
   url: z.string(),
   status: z.int(),
   type: z.string(),
@@ -221,8 +221,8 @@ export const readCommands = {
     summary: 'Fetch an address from inside an open tab.',
     ...lookTraits.reads,
     ...internal,
-    fields: fetchFields,
-    output: fetched,
+    fields: pageFetchFields,
+    output: pageFetchReply,
   }),
   search: definePageCommand({
     aliases: ['find'],

@@ -49,7 +49,7 @@ async function loadWithPerson(call: Call, link: Link, url: URL, guard: Guard, li
 }
 
 /** The rungs of `fetch` that use the user's browser. */
-export const loadPage: Handler<'page.load'> = async (input, call) => {
+export const loadInUserBrowser: Handler<'page.load'> = async (input, call) => {
   const url = checkUrl(input.url);
   const guard = { allowPrivate: input.allow_private };
   const limits = { timeoutMs: input.timeout_ms, maxBytes: input.max_bytes, signal: call.signal };

@@ -1,18 +1,15 @@
-import { createContext, Script } from 'node:vm';
 import { errnoOf, SurfError } from '../../base/errors.ts';
+import { runInterruptibly } from '../../base/interruptible.ts';
 
 export const TIME_LIMIT_SECONDS = 60;
 
 export const tooSlow = (): SurfError =>
   new SurfError('content_unreadable', `The content could not be read within ${TIME_LIMIT_SECONDS} s.`);
 
-const context = createContext();
-const call = new Script('work()');
-
-/** Runs synchronous work on untrusted markup. No timer can interrupt such work, but the time limit of `vm` can. */
+/** Runs synchronous work on untrusted markup, which may be made to take for ever or to overflow the stack. */
 export function withinLimits<Result>(work: () => Result): Result {
   try {
-    return call.runInContext(Object.assign(context, { work }), { timeout: TIME_LIMIT_SECONDS * 1000 }) as Result;
+    return runInterruptibly(work, TIME_LIMIT_SECONDS * 1000);
   } catch (error) {
     if (errnoOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw tooSlow();
     if (error instanceof RangeError)
@@ -20,7 +17,5 @@ export function withinLimits<Result>(work: () => Result): Result {
         cause: error,
       });
     throw error;
-  } finally {
-    context.work = undefined;
   }
 }

@@ -39,7 +39,7 @@ const UNIT_SYMBOL = /^ ?(%|(?:[mk]?g|[kcm]m|ml|[kmgt]b|[kmg]hz|[kmg]wh?|°[cf])(
 const SHORT_SCALES = { k: 1e3, m: 1e6, mn: 1e6, b: 1e9, bn: 1e9, tn: 1e12, hundred: 100, 천: 1e3, 千: 1e3 };
 
 const anyOf = (words: Iterable<string>): string => [...words].toSorted((a, b) => b.length - a.length).join('|');
-const lettersOf = (text: string): string => /\p{L}[\p{L}\p{M}]*/u.exec(fold(text))?.[0] ?? '';
+const firstWordOf = (text: string): string => /\p{L}[\p{L}\p{M}]*/u.exec(fold(text))?.[0] ?? '';
 
 function monthsOf(locale: string): [string, number][] {
   return (['long', 'short'] as const).flatMap((month) =>
@@ -48,7 +48,7 @@ function monthsOf(locale: string): [string, number][] {
       const format = new Intl.DateTimeFormat(locale, { month, day, calendar: 'gregory' });
       return Array.from({ length: 12 }, (_, index): [string, number] => {
         const name = format.formatToParts(new Date(2001, index, 15)).find(({ type }) => type === 'month')!.value;
-        return [/\d/.test(name) ? '' : lettersOf(name), index + 1];
+        return [/\d/.test(name) ? '' : firstWordOf(name), index + 1];
       });
     }),
   );
@@ -61,7 +61,7 @@ function scalesOf(locale: string): [string, number][] {
     return samples.map((sample): [string, number] => {
       const written = format.format(sample);
       return [
-        written.trim().split(/\s/).length > 2 ? '' : lettersOf(written),
+        written.trim().split(/\s/).length > 2 ? '' : firstWordOf(written),
         sample / Number(written.replaceAll(/\D/g, '')),
       ];
     });
