@@ -38,8 +38,11 @@ interface Trial {
   prompt: string;
   answer: string;
   output: string;
+  id?: string;
   /** Undefined if it never settled. */
   round?: RoundView;
+  /** Why it has no round. */
+  failure?: string;
 }
 
 /** One in ten is asked as an agent would: by a command that is killed, and then run again. */
@@ -58,7 +61,9 @@ function judge(world: World, trials: Trial[]) {
   const named = (test: (trial: Trial) => unknown) =>
     trials
       .filter(test)
-      .map(({ prompt, round }) => `${prompt} ${round?.id} ${round?.state} ${round?.error?.code ?? ''}`);
+      .map(
+        ({ prompt, id, round, failure }) => `${prompt} ${id} ${round?.state} ${round?.error?.code ?? failure ?? ''}`,
+      );
   const isWrong = ({ provider, prompt, answer, output, round }: Trial) => {
     const [send] = world.sends(prompt);
     if (send && send.site !== provider) return true;
@@ -124,8 +129,10 @@ export async function storm({ rounds, seed, link = 'cdp', dist, fault, onProgres
         });
         await last;
       }
-      const settled = ask(world, trial, dice, parent?.id).then(world.settled);
-      previous = trial.round = await withTimeout(LOST_AFTER_MS, trial.prompt, settled).catch(() => undefined);
+      const settled = ask(world, trial, dice, parent?.id).then((id) => world.settled((trial.id = id)));
+      previous = trial.round = await withTimeout(LOST_AFTER_MS, trial.prompt, settled).catch(
+        (error) => void (trial.failure = String(error)),
+      );
       onProgress?.(number);
     }
   }

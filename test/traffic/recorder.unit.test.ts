@@ -84,3 +84,28 @@ test('a recorder that cannot start lets go of the tab', async () => {
   await expect(Recorder.start(cdp, 'target', newLog())).rejects.toThrow('No.');
   expect(asked.at(-1)).toBe('Target.detachFromTarget');
 });
+
+test('a reply that was over before it could be followed is logged before the one that continues it', async () => {
+  const unanswered = new Map<string, number>();
+  const cdp: CdpClient = new CdpClient(({ id, method, params }) => {
+    if ((params as { requestId?: string }).requestId === 'first') unanswered.set(method, id);
+    else cdp.receive({ id, result: { sessionId: 'tab', bufferedData: btoa('the end') } });
+  }, 60_000);
+  const log = newLog();
+  const recorder = await Recorder.start(cdp, 'target', log);
+  const emit = (method: string, params: object) =>
+    cdp.receive({ method: `Network.${method}`, params, sessionId: 'tab' });
+  const request = { method: 'GET', url: 'https://a.test/stream', headers: {} };
+
+  emit('requestWillBeSent', { requestId: 'first', type: 'Fetch', request });
+  emit('loadingFinished', { requestId: 'first' });
+  emit('requestWillBeSent', { requestId: 'second', type: 'Fetch', request });
+  cdp.receive({ id: unanswered.get('Network.streamResourceContent'), error: { message: 'It has finished.' } });
+  await expect.poll(() => unanswered.has('Network.getResponseBody')).toBe(true);
+  cdp.receive({ id: unanswered.get('Network.getResponseBody'), result: { body: 'the start', base64Encoded: false } });
+  await recorder.settled();
+
+  const texts = () => log.read(0, () => {}).flatMap((event) => (event.kind === 'data' ? atob(event.bytes) : []));
+  await expect.poll(texts).toHaveLength(2);
+  expect(texts()).toEqual(['the start', 'the end']);
+});

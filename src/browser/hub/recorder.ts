@@ -22,6 +22,8 @@ interface Exchange {
   /** Chunks that overtook the reply with the stream's start, as they can through an extension. */
   overtaking: string[] | undefined;
   response?: { charset: string; mimeType: string };
+  /** Set when Chrome reports its end. It resolves once that end has been noted. */
+  finishing?: Promise<void>;
 }
 
 /**
@@ -32,6 +34,8 @@ export class Recorder {
   private readonly exchanges = new Map<string, Exchange>();
   private readonly sessions: Set<string>;
   private readonly unread = new Set<Promise<void>>();
+  /** For each session: resolves once all that its requests so far had received is in the log. */
+  private readonly caughtUp = new Map<string, Promise<unknown>>();
   private readonly stopListening: () => void;
   /** Until the prompt is typed nothing can carry it, so bodies, which may be whole files, are not read. */
   readsOutgoing = false;
@@ -137,7 +141,8 @@ export class Recorder {
         return exchange.overtaking ? void exchange.overtaking.push(params.data) : this.noteBytes(exchange, params.data);
       case 'Network.loadingFinished':
       case 'Network.loadingFailed':
-        return exchange && void this.finish(exchange);
+        if (exchange) exchange.finishing = this.finish(exchange);
+        return;
       case 'Network.webSocketCreated':
         return this.noteFrameSent(id, Buffer.from(params.url), { isAddress: true });
       case 'Network.webSocketFrameSent': {
@@ -191,7 +196,8 @@ export class Recorder {
     const exchange = this.follow(id, sessionId);
     const [{ readsOutgoing }, isArmed] = [this, this.log.latchId !== null];
     const reading = readsOutgoing && hasPostData ? this.readBody(exchange) : Promise.resolve(Buffer.alloc(0));
-    const judged = reading.then((body) => {
+    // A short reply may be over before we have its bytes. They must still precede those of the stream that continues it.
+    const judged = Promise.all([reading, this.caughtUp.get(sessionId)]).then(([body]) => {
       this.unread.delete(judged);
       const isSend = readsOutgoing && this.noteOutgoing(this.classifyRequest(address, request.headers, body), isArmed);
       const held = exchange.held ?? [];
@@ -200,6 +206,8 @@ export class Recorder {
       for (const event of [{ kind: 'request', id, method, ...told } as const, ...held]) this.record(event);
     });
     this.unread.add(judged);
+    const received = exchange.streaming.then((isStreaming) => (isStreaming ? undefined : exchange.finishing));
+    this.caughtUp.set(sessionId, Promise.all([judged, received]));
   }
 
   /** Collects the reply before we know whether it matters: by then it might be over. */
