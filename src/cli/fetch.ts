@@ -1,4 +1,4 @@
-import { errors, exitCodes } from '../base/errors.ts';
+import { exitCodes } from '../base/errors.ts';
 import { DEFAULT_JSON_CONTENT_BYTES } from '../base/limits.ts';
 import { inert, oneLine } from '../contract/text.ts';
 import { fetchText, pagesOf } from '../contract/web/fetch-text.ts';
@@ -6,7 +6,7 @@ import type { Fetched } from '../contract/web/fetch.ts';
 import { fetchAddresses, type FetchInput } from '../local/web/fetch.ts';
 import { entryNamed } from './catalogue.ts';
 import type { Invocation } from './invocation.ts';
-import { isTerminal, print, printJson, reportFailure, say, showStatus } from './terminal.ts';
+import { exitCodeOf, isTerminal, print, printJson, reportFailure, say, showStatus } from './terminal.ts';
 
 /** Checks the input. Loading zod takes longer than reading a page, so it is skipped where the parser has done all. */
 async function checked(typed: Record<string, unknown>): Promise<FetchInput> {
@@ -46,7 +46,7 @@ export async function fetchCommand(
   else if (text) print(inert(text.replace(/\n$/, '')));
   const exits = pagesOf<Fetched>(output).map((page) => {
     if (!json) sayNotes(page, isSeveral ? `${page.url}: ` : '');
-    return page.error ? exitCodes[errors[page.error.code]?.exit ?? 'failure'] : exitCodes.ok;
+    return page.error ? exitCodeOf(page.error) : exitCodes.ok;
   });
   const exit = exits.find(Boolean) ?? exitCodes.ok;
   return isSeveral && exit ? exitCodes.failure : exit;

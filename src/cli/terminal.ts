@@ -74,10 +74,12 @@ export function printResult(json: boolean, value: unknown, text: string): number
   return exitCodes.ok;
 }
 
+/** The exit code for a failure. A newer engine may know error codes that this command does not. */
+export const exitCodeOf = ({ code }: Failure): number => exitCodes[errors[code]?.exit ?? 'failure'];
+
 /** Prints a failure, beside the fields of whatever it concerns, and returns the exit code. */
 export function reportFailure(error: Failure, json: boolean, beside: object = {}): number {
   if (json) printJson({ ...beside, error });
   if (!json || error.code === 'interrupted') say(`[${error.code}] ${error.message}\n${error.hint}`);
-  // A newer engine may know codes that this command does not.
-  return exitCodes[errors[error.code]?.exit ?? 'failure'];
+  return exitCodeOf(error);
 }

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import type { Client } from '../../client/index.ts';
 import type { Check } from '../../contract/views/checks.ts';
 import type { EngineView } from '../../contract/views/engine.ts';
-import { failure, failureOf, SurfError } from '../../base/errors.ts';
+import { errorOf, failure, failureOf, SurfError } from '../../base/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import { isInstalled } from '../../home/extension.ts';
 import { findBrowser, findDisplay, HEADLESS_WARNING } from '../../home/programs.ts';
@@ -74,7 +74,7 @@ async function stalledRounds(client: Client): Promise<Check[]> {
     error && stallCodes.includes(error.code)
       ? [
           {
-            ...failing('round', new SurfError(error.code, error.message, error)),
+            ...failing('round', errorOf(error)),
             detail: `${id}: [${error.code}] ${error.message}`,
           },
         ]

@@ -1,4 +1,4 @@
-import { SurfError } from '../../base/errors.ts';
+import { errorOf, SurfError } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
 import { enqueue } from '../../client/enqueue.ts';
 import { awaitJob, type JobOutcome } from '../../client/wait.ts';
@@ -75,6 +75,6 @@ export const setup: LocalHandler<'setup'> = async ({ wait, provider, timeout, ..
   if (provider === undefined) return { ...installation, profile, round: null };
 
   const { id, response, error } = await askSite(call, provider, profile, timeout);
-  if (error) throw new SurfError(error.code, error.message, error);
+  if (error) throw errorOf(error);
   return { ...installation, profile, round: { id: id!, provider, response: response! } };
 };
