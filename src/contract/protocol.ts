@@ -18,6 +18,10 @@ export function isNewer(one: Build, other: Build): boolean {
 /** The interfaces through which a command reaches the daemon. `client` is the typed client, or any other on the socket. */
 export const interfaces = ['cli', 'mcp', 'http', 'client', 'workflow', 'surf-cli'] as const;
 
+/** How much a credential allows, from the least. Only `full` reaches the engine's files, cookies or scripts. */
+export const scopes = ['read', 'rounds', 'full'] as const;
+export type Scope = (typeof scopes)[number];
+
 /** Who asks for a command. The daemon's middleware and every handler are given it. */
 export interface Identity {
   /** A caller on the socket states this itself. Only the user can open the socket, so nothing is proven there. */
@@ -30,6 +34,8 @@ export interface Identity {
   hasSecretInput?: boolean;
   /** The caller is an agent over MCP: it gets no HttpOnly cookie's value, and `reveal` is refused. */
   hidesSecrets?: boolean;
+  /** The credential that a remote or HTTP caller has proven. A caller on the user's own socket has none. */
+  credential?: { label: string; scope: Scope };
 }
 
 /** What a request on the socket says of its sender. */
