@@ -8,7 +8,7 @@ export const layers: Record<string, string[]> = {
   contract: ['machines', 'base', 'node:'],
   home: [...shared, 'node:'],
   web: [...shared, 'node:'],
-  semantic: inNode,
+  semantic: [...inNode, 'web'],
   store: [...inNode, 'ioredis', 'bullmq'],
   browser: [...inNode, 'web', 'playwright-core'],
   providers: [...inNode, 'browser'],

@@ -21,5 +21,6 @@ export { readShownHtml } from './read/shown-html.ts';
 export { pageState } from './read/state.ts';
 export { styles } from './read/styles.ts';
 export { hasRef } from './refs.ts';
+export { listControls } from './semantic/controls.ts';
 export { nextPaint, pageExtent, scroll, scrollState, showElement } from './scroll.ts';
 export { countShown, isLoaded, showsText, msSinceInput, waitForStableDom } from './waits.ts';
