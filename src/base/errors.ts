@@ -1,4 +1,5 @@
 import type { ProblemCode } from '../../machines/round/problems.ts';
+import { modelErrors } from './model-errors.ts';
 
 export const exitCodes = {
   ok: 0,
@@ -89,6 +90,7 @@ const roundErrors: Record<ProblemCode, Entry> = {
 
 export const errors = {
   ...roundErrors,
+  ...modelErrors,
   cancelled: entry('failure', 'See how far it got: surf show ID'),
   not_finished: entry('unfinished', 'The round goes on. Collect it with: surf result ID --wait'),
   interrupted: entry('interrupted', 'Recover with: surf result ID'),

@@ -10,7 +10,7 @@ export function settingsFor(caller: Caller, engine: Services, warn: (warning: st
   const perRound: Partial<Record<keyof Settings, unknown>> = {};
   for (const [key, { variable, scope }] of Object.entries(settingTable)) {
     const name = key as keyof Settings;
-    if (wanted[name] === engine.settings[name] || name === 'socket') continue;
+    if (wanted[name] === engine.settings[name] || name === 'socket' || scope === 'caller') continue;
     const [theirs, ours] = [wanted, engine.settings].map((settings) =>
       withoutPassword(String(settings[name] ?? 'unset')),
     );

@@ -1,4 +1,4 @@
-import { parseSettings, type Configuration } from './settings.ts';
+import { parseSettings, withoutCallerSettings, type Configuration } from './settings.ts';
 
 const VARIABLE = 'SURF_ENGINE';
 
@@ -7,7 +7,7 @@ const VARIABLE = 'SURF_ENGINE';
  * process gets the same ones.
  */
 export function engineEnvironment({ home, given }: Pick<Configuration, 'home' | 'given'>): NodeJS.ProcessEnv {
-  return { ...process.env, [VARIABLE]: JSON.stringify({ home, given }) };
+  return { ...process.env, [VARIABLE]: JSON.stringify({ home, given: withoutCallerSettings(given) }) };
 }
 
 export function engineConfiguration(): Configuration {

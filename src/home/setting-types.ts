@@ -32,6 +32,20 @@ export interface SettingType<Value> {
   isSecret?: boolean;
 }
 
+export interface Setting<Value> extends SettingType<Value> {
+  variable: string;
+  /** Another spelling of the variable. */
+  alias?: string;
+  /**
+   * `fixed`: a caller may not differ from the engine. `round`: the caller's value travels with its request. `caller`:
+   * it travels too, and the engine has no value of its own.
+   */
+  scope: 'fixed' | 'engine' | 'round' | 'caller';
+  meaning: string;
+  /** What happens without a value, where there is no default to show. */
+  unset?: string;
+}
+
 /** Resolves a path, with `~` as the user's home: no shell expands it in config.json or in an agent's variables. */
 export const absolute = (path: string, folder: string): string => resolve(folder, path.replace(/^~(?=\/|$)/, homedir));
 

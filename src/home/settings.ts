@@ -14,20 +14,10 @@ import {
   secret,
   secretAddress,
   word,
-  type SettingType,
+  type Setting,
 } from './setting-types.ts';
+import { modelSettings } from './model-settings.ts';
 import type { Identity } from '../contract/protocol.ts';
-
-interface Setting<Value> extends SettingType<Value> {
-  variable: string;
-  /** Another spelling of the variable. */
-  alias?: string;
-  /** `fixed`: a caller may not differ from the engine. `round`: the caller's value travels with its request. */
-  scope: 'fixed' | 'engine' | 'round';
-  meaning: string;
-  /** What happens without a value, where there is no default to show. */
-  unset?: string;
-}
 
 const table = {
   socket: {
@@ -209,6 +199,7 @@ const table = {
     meaning: 'Accept an external Redis that may lose or evict writes',
     ...flag,
   },
+  ...modelSettings,
 } satisfies Record<string, Setting<unknown>>;
 
 export type Settings = { [Name in keyof typeof table]: (typeof table)[Name]['fallback'] };
@@ -217,6 +208,12 @@ export const settingTable: Record<keyof Settings, Setting<Settings[keyof Setting
 export type Environment = Record<string, string | undefined>;
 /** The values that somebody set, as text, by variable name. */
 export type GivenSettings = Record<string, string>;
+
+/** The settings without those that belong to one caller, which an engine must not inherit from whoever starts it. */
+export const withoutCallerSettings = (given: GivenSettings): GivenSettings =>
+  Object.fromEntries(
+    Object.entries(given).filter(([name]) => !Object.values(modelSettings).some(({ variable }) => variable === name)),
+  );
 
 export interface Configuration {
   home: string;

@@ -12,8 +12,8 @@ export interface RunOptions {
   node?: string;
 }
 
-/** These would point a test at a real home, browser or display. Extra certificates can treble the time of Node's start. */
-const UNWANTED = /^(SURF_(?!CHROME)|NODE_OPTIONS|NODE_EXTRA_CA_CERTS|DISPLAY|WAYLAND_DISPLAY)/;
+/** These would point a test at a real home, browser, model or display. Extra certificates can treble the time of Node's start. */
+const UNWANTED = /^(SURF_(?!CHROME)|TYPESAFE_|CLOUDFLARE_|NODE_OPTIONS|NODE_EXTRA_CA_CERTS|DISPLAY|WAYLAND_DISPLAY)/;
 
 export const cleanEnv = Object.fromEntries(Object.entries(process.env).filter(([name]) => !UNWANTED.test(name)));
 

@@ -5,7 +5,8 @@ import { Client } from '../../src/client/index.ts';
 import { awaitJob } from '../../src/client/wait.ts';
 import type { Host } from '../../src/compat/compat-command.ts';
 import type { Services } from '../../src/engine/services.ts';
-import { parseSettings } from '../../src/home/settings.ts';
+import { parseSettings, type GivenSettings } from '../../src/home/settings.ts';
+import { keysIn } from '../../src/semantic/models/settings.ts';
 
 /** What every step of one run is taken with. */
 export interface StepContext {
@@ -16,10 +17,17 @@ export interface StepContext {
   signal: AbortSignal;
 }
 
+/** The settings of whoever started the run. Their keys for models are kept with the run's secrets. */
+export const settingsOfRun = ({ sources, secrets }: StepContext): GivenSettings => ({
+  ...sources.plan.settings,
+  ...keysIn(secrets),
+});
+
 /** A step as a caller of the engine, with the folder, settings and session of whoever started the run. */
-export function callerOf({ services, sources: { plan }, signal }: StepContext): Host {
-  const { folder, session, hidesSecrets } = plan;
-  const given = { ...services.given, ...plan.settings };
+export function callerOf(context: StepContext): Host {
+  const { services, signal } = context;
+  const { folder, session, hidesSecrets } = context.sources.plan;
+  const given = { ...services.given, ...settingsOfRun(context) };
   const sources = Object.fromEntries(Object.keys(given).map((name) => [name, 'environment' as const]));
   const settings = parseSettings(given);
   const configuration = {

@@ -33,7 +33,7 @@ import type { TabBrief } from '../../src/contract/tabs/views.ts';
 import { wouldReplace } from '../../src/home/outputs.ts';
 import { callEngine } from './call-engine.ts';
 import { runCallerCommand } from './caller-commands.ts';
-import { callerOf, type StepContext } from './step-context.ts';
+import { callerOf, settingsOfRun, type StepContext } from './step-context.ts';
 import { requestScriptFor, valueOfReply } from './page-request.ts';
 import { checkRound, queueRound, sharedKeyOf, useResult } from './rounds.ts';
 import { TAB_FIELDS } from '../../src/contract/page/batch-input.ts';
@@ -129,7 +129,8 @@ async function perform(context: StepContext, step: Step, input: Fields, isBranch
   const [name, sent] = tool === 'request' ? ['js', requestScriptFor(input)] : [tool, input];
   // With no session, a new tab becomes everybody's current one. A branch's is its own.
   const session = tool === 'tab.new' && isBranch ? 'workflow' : sources.plan.session;
-  const { settings, hidesSecrets } = sources.plan;
+  const { hidesSecrets } = sources.plan;
+  const settings = settingsOfRun(context);
   const caller = { settings, session, hidesSecrets, hasSecretInput: holdsSecret(input, context.secrets) };
   const send = (command: string, given: Fields) => callEngine<Fields>(services, command, given, caller, signal);
   const output = await send(name, sent).catch(async (error: unknown) => {

@@ -11,6 +11,7 @@ import { sha256 } from '../../base/files.ts';
 import { assertStoreIsSafe } from '../../engine/store/safety.ts';
 import type { Paths } from '../../home/paths.ts';
 import { settingTable } from '../../home/settings.ts';
+import { keysForRun, ownModelSettings } from '../../semantic/models/settings.ts';
 import { loadRun } from '../../store/runs.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { reusedRequestId } from '../../engine/rounds/create.ts';
@@ -32,7 +33,8 @@ function planOf({ plan }: PreparedRun, { caller }: Call): Plan {
   const travelling = Object.values(settingTable).flatMap(({ variable, scope }) =>
     scope === 'round' && variable in callerSettings ? [[variable, callerSettings[variable]]] : [],
   );
-  return { version: RUN_VERSION, ...plan, session, hidesSecrets, settings: Object.fromEntries(travelling) };
+  const settings = { ...Object.fromEntries(travelling), ...ownModelSettings(caller).plain };
+  return { version: RUN_VERSION, ...plan, session, hidesSecrets, settings };
 }
 
 async function launch(input: RunInput, prepared: PreparedRun, call: Call) {
@@ -48,7 +50,7 @@ async function launch(input: RunInput, prepared: PreparedRun, call: Call) {
       : digest(call.paths, withSecrets);
   const { creation, id } = await storeRun(call, runIdOf(input.request_id ?? mintRoundId()), {
     plan,
-    secrets,
+    secrets: { ...secrets, ...keysForRun(plan, call.caller) },
     label: input.label ?? null,
     key: input.key ?? null,
     schedule: null,
@@ -85,7 +87,11 @@ const use = async (input: RunInput, call: Call) =>
 const start: Handler<'do'> = async (input, call) => {
   if (input.dry_run || input.cron === undefined) return use(input, call);
   const prepared = await prepare(input, call);
-  return schedule(call, { ...input, cron: input.cron }, planOf(prepared, call), prepared.secrets);
+  const plan = planOf(prepared, call);
+  return schedule(call, { ...input, cron: input.cron }, plan, {
+    ...prepared.secrets,
+    ...keysForRun(plan, call.caller),
+  });
 };
 
 export const startHandlers = { use, do: start };

@@ -7,7 +7,7 @@ import { shellQuote } from '../../base/shell-quote.ts';
 import { sha256, writeAtomically } from '../../base/files.ts';
 import { findDisplay } from '../../home/programs.ts';
 import { installSurfLauncher } from '../../home/node-path.ts';
-import { defaultHome, type Configuration } from '../../home/settings.ts';
+import { defaultHome, withoutCallerSettings, type Configuration } from '../../home/settings.ts';
 import { isWsl } from '../../home/wsl.ts';
 import type { LocalHandler } from '../handler.ts';
 
@@ -119,7 +119,7 @@ function serviceFor({ home, given, sources }: Configuration, launcher: string): 
     // WSL's screen is always there, but systemd is not told of it.
     ...(isWsl() && process.env.DISPLAY ? [['DISPLAY', process.env.DISPLAY] satisfies Variables[0]] : []),
     // Only settings from the environment are copied. config.json is read at each start, so it can still be changed.
-    ...Object.entries(given).filter(([variable]) => sources[variable] === 'environment'),
+    ...Object.entries(withoutCallerSettings(given)).filter(([variable]) => sources[variable] === 'environment'),
   ];
   return (process.platform === 'darwin' ? launchdAgent : systemdUnit)(name, launcher, variables);
 }

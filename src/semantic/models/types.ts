@@ -26,6 +26,12 @@ export interface DecisionReply<Key extends string = string> {
   usage: { inputTokens: number; outputTokens: number };
 }
 
+/** A request for free text. */
+export interface TextRequest {
+  instructions: string;
+  text: string;
+}
+
 /** A hosted or local model that picks from our menus. */
 export interface DecisionModel {
   provider: string;
@@ -36,4 +42,6 @@ export interface DecisionModel {
     request: DecisionRequest<Key>,
     signal: AbortSignal,
   ): Promise<DecisionReply<Key> & { hasRealProbabilities: boolean }>;
+  /** Answers in its own words. TypeSafe's and Cloudflare's models only pick, and so lack this. */
+  write?(request: TextRequest, signal: AbortSignal): Promise<string>;
 }

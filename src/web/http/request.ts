@@ -3,7 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import { errnoOf, failureOf, messageOf, SurfError } from '../../base/errors.ts';
 import { build } from '../../contract/protocol.ts';
 import { readBody } from './body.ts';
-import { startGet } from './connection.ts';
+import { startRequest } from './connection.ts';
 import { checkUrl, type Guard } from './guard.ts';
 import { Pacing, rateLimited, retryAfterMs } from './pacing.ts';
 
@@ -20,6 +20,8 @@ export interface RequestOptions extends Guard {
   accept?: string;
   /** If false, a redirect is the reply. */
   followsRedirects?: boolean;
+  /** Makes it a POST. A redirect or a 429 is then the reply. */
+  post?: { headers: Record<string, string>; body: string };
   signal?: AbortSignal;
   /** Shared by requests that should all slow down when one gets a 429. */
   pacing?: Pacing;
@@ -45,9 +47,13 @@ function untilAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise
 }
 
 async function send(url: URL, options: RequestOptions, signal: AbortSignal): Promise<IncomingMessage> {
+  const { post } = options;
   const headers = { 'user-agent': USER_AGENT, accept: options.accept ?? '*/*', 'accept-encoding': 'gzip, br' };
   for (;;) {
-    const sent = await untilAborted(startGet(url, headers, options, signal), signal);
+    const sent = await untilAborted(
+      startRequest(url, { ...headers, ...post?.headers }, options, signal, post?.body),
+      signal,
+    );
     try {
       return ((await untilAborted(once(sent, 'response'), signal)) as [IncomingMessage])[0];
     } catch (error) {
@@ -63,7 +69,7 @@ async function sendPatiently(url: URL, options: RequestOptions, deadline: number
   for (let retries = 0; ; retries++) {
     await pacing.turn(url.host, deadline, signal);
     const response = await send(url, options, signal);
-    if (response.statusCode !== 429) {
+    if (response.statusCode !== 429 || options.post) {
       pacing.answered(url.host);
       return response;
     }
@@ -98,7 +104,7 @@ function networkFailure(error: unknown, url: URL): SurfError {
 }
 
 /**
- * One GET, with the guard at every redirect and limits on bytes and time. It sends no cookies. Any status is a reply,
+ * One request, with the guard at every redirect and limits on bytes and time. It sends no cookies. Any status is a reply,
  * except that a 429 is waited out or thrown.
  */
 export async function request(address: string, options: RequestOptions): Promise<Reply> {
@@ -118,7 +124,7 @@ export async function request(address: string, options: RequestOptions): Promise
     for (url = checkUrl(address); ;) {
       response = await sendPatiently(url, options, deadline, signal);
       const { statusCode: status = 0, headers, headersDistinct } = response;
-      if (!REDIRECTS.includes(status) || !headers.location || options.followsRedirects === false) {
+      if (!REDIRECTS.includes(status) || !headers.location || options.followsRedirects === false || options.post) {
         const limit = typeof maxBytes === 'number' ? maxBytes : maxBytes(headers['content-type'] ?? '');
         const lines = Object.entries(headersDistinct).map(([name, values]) => [name, values!.join('\n')] as const);
         const joined = { ...Object.fromEntries(lines), 'content-type': headers['content-type'] ?? '' };
