@@ -66,8 +66,7 @@ test('only a ref is taken for one, and any other target is passed on as it is', 
     fc.property(madeOf('e', '5', '@', 'text=', '"', "'", '\n', '#'), (target) => {
       const query = queryOf({ target })!;
       if ('ref' in query) expect([query.ref, `@${query.ref}`]).toContain(/^@?e\d+$/.exec(target)?.[0]);
-      else if ('text' in query) expect([`text=${query.text}`, `text="${query.text}"`]).toContain(target);
-      else expect(query.css).toBe(target);
+      else expect(query).toEqual({ selector: target });
       expect(unlessRefused(() => queryOf({ ref: target }))).toEqual('ref' in query ? query : undefined);
     }),
     seeded,

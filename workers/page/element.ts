@@ -10,6 +10,8 @@ export interface Located {
 }
 
 const REF = /^@?(e\d+)$/;
+/** How a chain of Playwright's goes on inside an iframe. */
+const ENTER_FRAME = /^(.+?)>>\s*internal:control=enter-frame\s*>>(.+)$/s;
 
 /** The query for the element that the flags name, or undefined if they name none. */
 export function queryOf({ target, ref, selector }: ElementInput): Query | undefined {
@@ -19,16 +21,23 @@ export function queryOf({ target, ref, selector }: ElementInput): Query | undefi
   const number = REF.exec(given)?.[1];
   if (number) return { ref: number };
   if (ref !== undefined) throw new SurfError('bad_usage', `--ref: expected a ref such as e5, not ${ref}.`);
-  return given.startsWith('text=') ? { text: given.slice('text='.length).replace(/^"(.*)"$/s, '$1') } : { css: given };
+  return { selector: given };
 }
 
 /** Finds an element's frame: the chosen one for a selector, and for a ref the frame that gave it. */
-export async function locate({ tab, page, frame }: PageCall, input: ElementInput): Promise<Located> {
+export async function locate(call: PageCall, input: ElementInput): Promise<Located> {
+  const { tab, page, frame } = call;
   const query = queryOf(input);
   if (!query)
     throw new SurfError('bad_usage', 'Name an element: a ref from `surf read`, a selector or text=WORDS.', {
       hint: 'The element comes first, and then any value: surf fill e2 Ada',
     });
+  const [, owner, rest] = ('selector' in query && ENTER_FRAME.exec(query.selector)) || [];
+  if (owner && rest) {
+    const inner = await (await handleAt(call, await locate(call, { target: owner.trim() }))).contentFrame();
+    if (!inner) throw new SurfError('element_unusable', `${owner.trim()} is not a frame.`);
+    return locate({ ...call, frame: inner }, { target: rest.trim() });
+  }
   const others = page.frames().filter((other) => other !== frame);
   if (!('ref' in query) || others.length === 0 || (await tab.script(frame, 'hasRef', query.ref)))
     return { frame, query };

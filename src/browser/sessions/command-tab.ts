@@ -10,6 +10,7 @@ import { onceActive } from '../hub/wake.ts';
 import type { ToolsApi, ToolReply } from '../injected/tools/main.ts';
 import { TOOLS, toolsCall, toolsSource } from '../tools-script.ts';
 import { connectPlaywright } from './connect.ts';
+import { callWithMatches } from './playwright-selectors.ts';
 
 /** Ref numbers are set aside in blocks, so that few reads wait for a write. */
 const REF_BLOCK = 1000;
@@ -141,7 +142,13 @@ export class CommandTab {
     const call = toolsCall(name, args, numbering.next);
     const text =
       (await frame.evaluate<string | undefined>(call)) ?? (await frame.evaluate<string>(`${toolsSource};${call}`));
-    const { value, failure, nextRef } = JSON.parse(text) as ToolReply;
+    let reply = JSON.parse(text) as ToolReply;
+    if (reply.unmatched !== undefined) {
+      const matched = await callWithMatches(frame, reply.unmatched, { name, args, nextRef: numbering.next });
+      if (matched === undefined) return this.script(frame, name, ...args);
+      reply = JSON.parse(matched) as ToolReply;
+    }
+    const { value, failure, nextRef } = reply;
     numbering.next = Math.max(numbering.next, nextRef);
     if (frame === this.page.mainFrame() && nextRef > this.options.memory.refsBelow)
       await this.remember({ refsBelow: nextRef + REF_BLOCK });

@@ -16,7 +16,10 @@ export const jsonList = <Item extends z.ZodType>(item: Item, description: string
 export const trusted = ignoredToggle('input is always trusted');
 
 export const elementFields = {
-  target: plainText('ELEMENT', 'A ref (e5, @e5), a CSS selector, or text=WORDS').optional(),
+  target: plainText(
+    'ELEMENT',
+    'A ref (e5), or a selector: CSS, text=WORDS, role=button[name="Save"], XPath',
+  ).optional(),
   ref: plainText('REF', 'The element, by its ref from `surf read`').optional(),
   selector: plainText('CSS', 'The element, by a selector that matches only it').optional(),
 };

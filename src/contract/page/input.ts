@@ -38,6 +38,22 @@ export const inputCommands = {
     presses: true,
     fields: { ...elementFields, value: value.meta({ value: 'VALUE', description: 'The value', mayBeEmpty: true }) },
   }),
+  check: defineAction({
+    summary: 'Check a checkbox, a radio button or a switch, unless it is checked.',
+    example: 'surf check e7',
+    positionals: ['target'],
+    repeat: 'asStep',
+    presses: true,
+    fields: elementFields,
+  }),
+  uncheck: defineAction({
+    summary: 'Uncheck a checkbox or a switch, unless it is unchecked.',
+    example: 'surf uncheck e7',
+    positionals: ['target'],
+    repeat: 'asStep',
+    presses: true,
+    fields: elementFields,
+  }),
   clear: defineAction({
     summary: 'Empty a field or an editor.',
     example: 'surf clear e2',

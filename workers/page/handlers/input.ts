@@ -10,6 +10,7 @@ import type { inputCommands, FieldValue } from '../../../src/contract/page/input
 import { assertNoSecrets } from '../../../src/base/secrets/check.ts';
 import { runAction, type Action, type ActionLog } from '../run-action.ts';
 import type { PageCall, PageHandlers } from '../page-call.ts';
+import { setChecked } from '../check.ts';
 import { handleAt, locate, scopeOf, type Located } from '../element.ts';
 import { readBytes } from '../files.ts';
 import { chordOf } from '../keys.ts';
@@ -32,12 +33,10 @@ async function choose(call: PageCall, list: FoundField, wanted: string[], by?: '
   await (await handleAt(call, list)).selectOption(options, { force: true });
 }
 
-async function setSwitch(call: PageCall, box: FoundField, value: FieldValue, { noteChange }: ActionLog): Promise<void> {
+async function setSwitch(call: PageCall, box: FoundField, value: FieldValue, log: ActionLog): Promise<void> {
   const wanted = /^(true|on|yes|1)$/i.test(String(value));
   if (!wanted && !/^(false|off|no|0)$/i.test(String(value))) throw unusable(`${box.what} takes true or false.`);
-  if (wanted === box.isChecked) return noteChange(`~ ${box.what} was ${wanted ? '' : 'un'}checked already`);
-  if (!wanted && box.kind === 'radio') throw unusable(`${box.what} is unchecked only by checking another.`);
-  await clickOn(call, box, () => {});
+  await setChecked(call, box, wanted, log);
 }
 
 async function setValue(call: PageCall, field: FoundField, value: FieldValue, log: ActionLog): Promise<void> {
@@ -151,6 +150,9 @@ export const inputHandlers: PageHandlers<typeof inputCommands> = {
   },
 
   fill: (input, call) => onField(call, input, 'Filled', (field, log) => setValue(call, field, input.value, log)),
+
+  check: (input, call) => onField(call, input, 'Checked', (box, log) => setChecked(call, box, true, log)),
+  uncheck: (input, call) => onField(call, input, 'Unchecked', (box, log) => setChecked(call, box, false, log)),
 
   clear: (input, call) =>
     onField(call, input, 'Emptied', (field, log) => {

@@ -34,7 +34,11 @@ async function find(way: Omit<LocateQuery, 'exact' | 'all'>, input: Input, call:
   if (total === 0) throw new SurfError('element_not_found', `Nothing that is shown matches ${what}.`);
   if (!action) return found;
   if (total > 1) {
-    const listed = matches.map(({ ref, role, name }) => `${ref} ${role} ${JSON.stringify(name)}`).join(', ');
+    const listed = await tab.script(
+      frame,
+      'listRefs',
+      matches.map(({ ref }) => ref),
+    );
     const more = total > LISTED ? ', …' : '';
     throw new SurfError('ambiguous_element', `${total} elements match ${what}: ${listed}${more}.`);
   }

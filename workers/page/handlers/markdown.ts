@@ -6,14 +6,21 @@ import { queryOf, readScopeOf } from '../element.ts';
 import type { PageHandler } from '../page-call.ts';
 import { truncate } from '../truncate.ts';
 
+/** The attribute that `readShownHtml` gives to a selector's matches. */
+const SELECTED = 'data-selected-by-surf';
+
 export const pageMarkdown: PageHandler<(typeof readCommands)['page.markdown']> = async (input, call) => {
   const { format, query: words } = input;
   if (words && format === 'html') throw misuse('page.markdown', '--query goes with Markdown or text.');
-  // The extractor applies a selector, since one may match several elements. Only the page knows a ref.
+  // A selector may match several elements, so the page marks them for the extractor.
   const isSelected = queryOf(input) && input.selector !== undefined;
   const { frame, query: element } = await readScopeOf(call, isSelected ? {} : input);
-  const { url, html } = await call.tab.script(frame, 'readShownHtml', element, input.reveal);
-  const { title, content } = extractPage(html, { url, format, selector: element ? 'body' : input.selector });
+  const marked = isSelected ? { selector: input.selector! } : null;
+  const { url, html } = await call.tab.script(frame, 'readShownHtml', element, input.reveal, marked);
+  if (marked && !html.includes(` ${SELECTED}>`))
+    throw new SurfError('selector_unmatched', `Nothing on the page matches "${marked.selector}".`);
+  const selector = element ? 'body' : marked ? `[${SELECTED}]` : undefined;
+  const { title, content } = extractPage(html, { url, format, selector });
   const text = words ? bestPassages(content, words) : content;
   if (words && !text)
     throw new SurfError('no_content', `No passage of the page has any of the words "${words}".`, {

@@ -88,7 +88,7 @@ export const performanceHandlers: PageHandlers<typeof performanceCommands> = {
   },
 
   async 'animate-audit'({ selector, duration, fps, max_bytes, output }, { tab, frame }) {
-    const { matched, samples } = await tab.script(frame, 'sampleAnimation', selector, duration, fps);
+    const { matched, samples } = await tab.script(frame, 'sampleAnimation', { selector }, duration, fps);
     if (matched === 0) throw new SurfError('element_not_found', `Nothing matched ${selector} in ${duration} ms.`);
     if (output) await writePrivately(output, JSON.stringify({ selector, matched, samples }));
     let bytes = 0;

@@ -2,8 +2,9 @@
 
 export { auditSpeed, loadTimes, sampleAnimation } from './audits.ts';
 export { waitForChanges, recordChanges } from './changes.ts';
+export { checkedState } from './checked.ts';
 export { assertValidValue, optionIndexes, focusOn, describeField, paste } from './fields.ts';
-export { refFor } from './find.ts';
+export { listRefs, refFor } from './find.ts';
 export { aim, confirmPress, describeAt, pressLands } from './pointer.ts';
 export { armKeyClick, confirmKeyClick, focusLink } from './key-click.ts';
 export { removeOverlays, showBanner, showMarker, toggleGrid } from './overlays.ts';

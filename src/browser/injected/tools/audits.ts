@@ -1,6 +1,6 @@
 import type { AnimationSample, Audit } from '../../../contract/page/performance.ts';
 import { sleep } from '../dom/sleep.ts';
-import { describe, findAll } from './find.ts';
+import { describeWithClass, findAll, type Query } from './find.ts';
 
 const MAX_ANIMATED = 20;
 const MAX_ENTRIES = 50;
@@ -16,13 +16,13 @@ function appearanceOf(element: Element, index: number): AnimationSample['element
 }
 
 /** Samples the matching elements. Each is listed in the first sample, and then whenever its appearance changes. */
-export async function sampleAnimation(css: string, durationMs: number, fps: number) {
+export async function sampleAnimation(query: Query, durationMs: number, fps: number) {
   const samples: AnimationSample[] = [];
   const start = performance.now();
   let [matched, last] = [0, [] as string[]];
   for (let due = 0; due <= durationMs; due = Math.max(due + 1000 / fps, performance.now() - start)) {
     await sleep(start + due - performance.now());
-    const found = findAll({ css });
+    const found = findAll(query);
     const appearances = found.slice(0, MAX_ANIMATED).map(appearanceOf);
     const texts = appearances.map((appearance) => JSON.stringify(appearance));
     const elements = appearances.filter((_, index) => texts[index] !== last[index]);
@@ -73,7 +73,7 @@ export async function auditSpeed(durationMs: number): Promise<Audit> {
     shifts: shifts.slice(0, MAX_ENTRIES).map((shift) => ({
       t: timed(shift).t,
       value: Number(shift.value.toFixed(4)),
-      moved: shift.sources.flatMap(({ node }) => (node instanceof Element ? describe(node) : [])),
+      moved: shift.sources.flatMap(({ node }) => (node instanceof Element ? describeWithClass(node) : [])),
     })),
     long_tasks: ofType('longtask').slice(0, MAX_ENTRIES).map(timed),
     slow_events: ofType('event')

@@ -60,6 +60,8 @@ function altered(element: Element, attribute: string, was: string | null): strin
   if (!element.isConnected || now === was) return [];
   if (!isVisible(element)) return [`~ ${describe(element)} is hidden`];
   if (attribute === 'hidden' || attribute === 'style') return added(element);
+  // Class names mean nothing to a reader, but a new one is often the only sign that a click did something.
+  if (attribute === 'class') return [`~ ${describeWithRef(element)} is styled differently`];
   if (attribute === 'src') return [`~ ${describe(element)} has another src`];
   return [
     `~ ${describeWithRef(element)} ${now === null ? `is not ${attribute}` : now ? `${attribute}=${quoted(now)}` : attribute}`,

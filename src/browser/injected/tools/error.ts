@@ -11,3 +11,10 @@ export class PageToolError extends Error {
 }
 
 export const unusable = (message: string): PageToolError => new PageToolError('element_unusable', message);
+
+/** Thrown for a selector that only Playwright can match. The engine then repeats the call with the matches. */
+export class NeedsPlaywright extends Error {
+  constructor(readonly selector: string) {
+    super(`${selector} needs Playwright.`);
+  }
+}

@@ -9,7 +9,7 @@ import { refOf } from './refs.ts';
 
 const MAX_LISTED_OPTIONS = 30;
 const FIELD_TAGS = 'input,textarea,select';
-const CHECKABLE = '[type=checkbox],[type=radio],[role=checkbox],[role=radio],[role=switch]';
+const CHECKABLE = '[type=checkbox],[type=radio],[role$=checkbox],[role$=radio],[role=switch]';
 
 /** The field that a query means. A label means its field, and a custom element means the only field inside it. */
 function fieldFor(query: Query): HTMLElement {
@@ -29,7 +29,7 @@ export interface Field {
 function kindOfField(field: HTMLElement): Field['kind'] {
   if (field.matches('select')) return 'select';
   if (field.matches('input[type=file]')) return 'file';
-  if (field.matches(CHECKABLE)) return field.matches('[type=radio],[role=radio]') ? 'radio' : 'check';
+  if (field.matches(CHECKABLE)) return field.matches('[type=radio],[role$=radio]') ? 'radio' : 'check';
   const isButton = field.matches('[type=submit],[type=button],[type=reset],[type=image]');
   return (field.matches(FIELD_TAGS) && !isButton) || field.isContentEditable ? 'text' : 'other';
 }

@@ -27,7 +27,7 @@ export const label = (role: string, name: string): string => (name ? `${role} ${
 const identity = (element: Element, role: string, name: string): string =>
   name || (['row', 'listitem', 'cell'].includes(role) ? collapseSpaces(element.textContent).slice(0, 200) : '');
 
-const ROW = 'tr, li, [role="row"], [role="listitem"]';
+export const ROW = 'tr, li, [role="row"], [role="listitem"]';
 /** A cache that lasts for one call, during which the page cannot change. */
 const rowTexts = new Map<Element, string>();
 

@@ -4,7 +4,7 @@ import { pageRoot } from '../../dom/flat-tree.ts';
 import { collapseSpaces, includesWords } from '../../dom/text.ts';
 import { isRendered } from '../../dom/visibility.ts';
 import { HUMAN_CHECK_WORDS, isCaptchaFrame } from '../access-block.ts';
-import { findAll } from '../find.ts';
+import { findAll, type SelectorQuery } from '../find.ts';
 import { renderedText } from '../rendered-text.ts';
 import { redactor } from '../secrets.ts';
 import type { Item } from './tree.ts';
@@ -21,8 +21,10 @@ const MUST_SIGN_IN =
   /(sign|log) ?in to (continue|view|see)|must be (signed|logged) in|session (has )?(expired|timed out)/i;
 const LOGIN_ROUTE = /\/(log-?in|sign[-_]?in|sso|authorize)(\/|\.\w+$|$)/i;
 
-const shown = (css: string): Element[] =>
-  findAll({ css }).filter((element) => isRendered(element) && getComputedStyle(element).visibility === 'visible');
+const shown = (css: string | SelectorQuery): Element[] =>
+  findAll(typeof css === 'string' ? { css } : css).filter(
+    (element) => isRendered(element) && getComputedStyle(element).visibility === 'visible',
+  );
 
 export const busyElements = (): Element[] => shown('[aria-busy=true], [role=progressbar]:not([aria-valuenow])');
 
@@ -64,7 +66,7 @@ export function readiness(expected: ReadinessCriteria, reveal = false, items?: I
   const has = (words: string): boolean => includesWords(text, words);
   const isElsewhere = !!url_prefix && !location.href.startsWith(url_prefix);
   const missing = [
-    selector && shown(selector).length === 0 && `nothing shown matches ${selector}`,
+    selector && shown({ ...expected, selector }).length === 0 && `nothing shown matches ${selector}`,
     wantedText && !has(wantedText) && `the page does not say ${JSON.stringify(wantedText)}`,
   ].filter((lack) => typeof lack === 'string');
   const isExpecting = !!(selector || wantedText);

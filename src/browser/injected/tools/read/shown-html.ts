@@ -1,6 +1,6 @@
 import { childNodes, isElement, isText } from '../../dom/flat-tree.ts';
 import { NEVER_RENDERED, OPAQUE } from '../../dom/visibility.ts';
-import { findOne, type Query } from '../find.ts';
+import { findAll, findOne, type Query } from '../find.ts';
 import { redactor } from '../secrets.ts';
 import { escapeText, openingTag, VOID } from './html.ts';
 
@@ -10,14 +10,20 @@ const DATA_SCRIPT = 'script[type="application/ld+json"], script[type^="math/"]';
 
 /**
  * The page as it is drawn, as plain HTML for an extractor: open shadow roots and slots are flattened, and what is hidden
- * is left out. With a query, the body holds only that element.
+ * is left out. With a query, the body holds only that element. The matches of `marked` get the attribute `data-selected-by-surf`.
  */
-export function readShownHtml(query: Query | null, reveal: boolean): { url: string; html: string } {
+export function readShownHtml(
+  query: Query | null,
+  reveal: boolean,
+  marked: Query | null = null,
+): { url: string; html: string } {
   const redact = redactor(reveal);
+  const selected = new Set(marked && findAll(marked));
 
   function write(element: Element, inFormula = false): string {
     const tag = element.localName;
-    const opening = (): string => openingTag(element, redact, true);
+    const opening = (): string =>
+      `${openingTag(element, redact, true).slice(0, -1)}${selected.has(element) ? ' data-selected-by-surf' : ''}>`;
     if (element.matches(DATA_SCRIPT))
       return `${opening()}${redact(element.textContent).replaceAll('</', '<\\/')}</script>`;
     const { display, visibility } = getComputedStyle(element);

@@ -1,6 +1,5 @@
 import type { Box, StyledElement } from '../../../../contract/page/read-views.ts';
-import { PageToolError } from '../error.ts';
-import { describe, findAll, type Query } from '../find.ts';
+import { describeWithClass, findAll, nothingMatches, type Query } from '../find.ts';
 import { refOf } from '../refs.ts';
 
 const PROPERTIES = [
@@ -15,13 +14,12 @@ export function boxOf({ x, y, width, height }: Box): Box {
 
 export function styles(query: Query, limit: number): { elements: StyledElement[]; total: number } {
   const found = findAll(query);
-  if (found.length === 0)
-    throw new PageToolError('element_not_found', `Nothing matches ${JSON.stringify(Object.values(query)[0])}.`);
+  if (found.length === 0) throw nothingMatches(query);
   const elements = found.slice(0, limit).map((element) => {
     const computed = getComputedStyle(element) as unknown as Record<string, string>;
     return {
       ref: refOf(element),
-      element: describe(element),
+      element: describeWithClass(element),
       rect: boxOf(element.getBoundingClientRect()),
       styles: Object.fromEntries(PROPERTIES.map((name) => [name, computed[name]!])),
     };
