@@ -81,6 +81,8 @@ const requestSchema = z.object({
   fingerprint: z.string(),
   key: z.string().nullable(),
   label: z.string().nullable(),
+  /** Who asked, if that was recorded. */
+  askedBy: z.string().optional(),
   parentId: z.string().nullable(),
   /** The page to start from; null is a new chat. */
   url: z.string().nullable(),

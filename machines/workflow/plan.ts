@@ -97,6 +97,9 @@ export interface Plan extends Program {
   hidesSecrets?: boolean;
   /** An agent started it over MCP, so its steps replace no file that is older than the run. */
   keepsFiles?: boolean;
+  askedBy?: string;
+  /** The credential of whoever started it. Each step is held to its scope. */
+  credential?: { label: string; scope: 'read' | 'rounds' | 'full'; folder?: string };
   /** The caller's folder, from which relative paths start. */
   folder: string;
   /** The caller's settings that travel with a round. */
@@ -107,8 +110,9 @@ export interface Plan extends Program {
 export const isNewer = (stored: unknown): boolean => isObject(stored) && Number(stored.version) > RUN_VERSION;
 
 /** The part of a plan that the caller asked for. The rest changes whenever a release adds a flag. */
-export const requestedPartOf = ({ version: _version, signatures: _signatures, ...asked }: Plan): Json =>
-  asked as unknown as Json;
+export function requestedPartOf({ version: _v, signatures: _s, askedBy: _a, credential, ...asked }: Plan): Json {
+  return { ...asked, ...(credential?.scope !== 'full' && { scope: credential?.scope }) } as unknown as Json;
+}
 
 /** Whether a round step is one of surf's own commands. Any other is a compat command. */
 export const isOwnVerb = (tool: string): boolean => tool === 'ask' || tool === 'follow';

@@ -102,6 +102,7 @@ export const errors = {
 
   bad_usage: entry('usage', 'See: surf --help'),
   bad_setting: entry('usage', 'Correct it, then check with: surf config'),
+  out_of_scope: entry('failure', "Nothing was done. Ask the engine's owner for a credential with that scope."),
   empty_prompt: entry('usage', 'Give a prompt: surf ask "…", or --input FILE, or on stdin.'),
   prompt_too_large: entry('usage', 'Split it over several rounds with: surf follow ID PROMPT'),
   input_unreadable: entry('usage', 'Check the path and its permissions, then run the command again.'),

@@ -40,7 +40,7 @@ async function valuesOf(
   }
   if (field === 'workflow') {
     const { runLibraryCommand } = await import('../workflows/index.ts');
-    const listed = runLibraryCommand('workflow.list', {}, process.cwd(), (await homePaths()).home);
+    const listed = runLibraryCommand('workflow.list', {}, process.cwd(), await homePaths());
     return plain((listed as OutputOf<'workflow.list'>).workflows.map((workflow) => workflow.name));
   }
   if (field !== 'id') return [];

@@ -14,8 +14,8 @@ function openInBrowser(url: string): void {
     .unref();
 }
 
-export async function dashboard({ client, json, signal }: Invocation): Promise<number> {
-  const { url } = await client.call('dashboard', {}, { signal });
+export async function dashboard(input: InputOf<'dashboard'>, { client, json, signal }: Invocation): Promise<number> {
+  const { url } = await client.call('dashboard', input, { signal });
   if (!json) openInBrowser(url);
   return printResult(json, { url }, url);
 }

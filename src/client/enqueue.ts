@@ -6,6 +6,7 @@ import type { CallerContext, CommandContext, DryRun } from './caller.ts';
 import type { CallOptions } from './index.ts';
 import { assertOutputs } from './paths.ts';
 import { scanAttachments, type RoundInput } from './prepare.ts';
+import { assertPermitted } from '../home/access/index.ts';
 
 /** A request that is held up for longer than this is dropped, since its caller will have given up on it. */
 const EXPIRY_MS = 60_000;
@@ -49,6 +50,7 @@ export const dryRun = async (verb: Verb, prepared: RoundInput, caller: CommandCo
 
 /** Scans and stores the files that `sources` is to add. */
 export async function prepareSources(input: InputOf<'sources'>, caller: CallerContext): Promise<InputOf<'sources'>> {
+  await assertPermitted(caller.client.configuration, 'sources', input);
   await scanAttachments(input, caller);
   return attachFiles(input, caller);
 }

@@ -43,8 +43,8 @@ export class Client {
     input: InputOf<Name>,
     { onUpdate, signal, persist, asText }: CallOptions<Name> = {},
   ): Promise<OutputOf<Name>> {
-    const { given: settings, session, hidesSecrets, via } = this.configuration;
-    const caller = { build, dist: distPath(''), settings, session, hidesSecrets, via };
+    const { given: settings, session, hidesSecrets, via, credential: actsFor } = this.configuration;
+    const caller = { build, dist: distPath(''), settings, session, hidesSecrets, via, actsFor };
     const request = { command, input, asText, caller };
     let configuration = this.configuration;
     let [isOnce, wasUpgraded, startedAt] = [false, false, 0];

@@ -10,6 +10,7 @@ import { checkNeedsAnswer } from './check-sources.ts';
 import type { Piped } from './pack/index.ts';
 import { assertOutputs, STANDARD_STREAM } from './paths.ts';
 import { readPromptFile, sourceLimit } from './read-text.ts';
+import { assertPermitted } from '../home/access/index.ts';
 
 /** The input of `ask` or, with an `id`, of `follow`. */
 export type RoundInput = InputOf<'ask'> & { id?: string };
@@ -90,6 +91,7 @@ async function withContext(given: RoundInput, caller: CallerContext): Promise<Ro
 
 /** The first stage of asking: refuses what needs no engine to refuse, reads the prompt, and packs its context. */
 export async function prepare({ input, ...given }: RoundInput, caller: CallerContext): Promise<RoundInput> {
+  await assertPermitted(caller.client.configuration, 'ask', { ...given, input });
   assertOutputs(given);
   if (given.check_sources && given.detach) throw checkNeedsAnswer('--detach');
   const prompt = normalizePrompt(await readPrompt({ ...given, input }, caller));

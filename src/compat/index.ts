@@ -7,6 +7,7 @@ import { surfCli } from './surf-cli/index.ts';
 import { webAiErrorStyle } from './web-ai/errors.ts';
 import { webAi } from './web-ai/index.ts';
 import { webgpt } from './webgpt/index.ts';
+import { assertPermitted } from '../home/access/index.ts';
 
 /** Every compat command. Each tool that they come from has a folder here. */
 export const compatCommands: CompatCommand[] = [
@@ -27,5 +28,7 @@ export const compatCommandNamed = (name: string): CompatCommand | undefined =>
 
 export async function runCompatCommand(name: string, input: unknown, host: Host): Promise<CompatResult> {
   const command = compatCommandNamed(name)!;
-  return command.run(parseInput(command, input), host);
+  const parsed = parseInput(command, input);
+  await assertPermitted(host.client.configuration, command, parsed);
+  return command.run(parsed, host);
 }

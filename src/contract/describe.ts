@@ -53,20 +53,25 @@ function flagSyntax(field: string, { value, short, default: initial }: FieldSche
   return initial === true ? `--no-${flag}` : `${letter}--${flag}`;
 }
 
-const schemas = new WeakMap<z.ZodObject, Record<string, FieldSchema & { isRequired: boolean }>>();
+type Fields = Record<string, FieldSchema & { isRequired: boolean }>;
 
-/** The fields of a command's input, without the internal ones. */
-export function fieldsOf({ input }: Pick<Command, 'input'>): Record<string, FieldSchema & { isRequired: boolean }> {
+const schemas = new WeakMap<z.ZodObject, { all: Fields; offered: Fields }>();
+
+function schemasOf(input: z.ZodObject): { all: Fields; offered: Fields } {
   if (!schemas.has(input)) {
     const { properties, required = [] } = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
-    const fields = Object.entries(properties as Record<string, FieldSchema>).filter(([, { internal }]) => !internal);
-    schemas.set(
-      input,
-      Object.fromEntries(fields.map(([name, field]) => [name, { ...field, isRequired: required.includes(name) }])),
+    const all = Object.entries(properties as Record<string, FieldSchema>).map(
+      ([name, field]) => [name, { ...field, isRequired: required.includes(name) }] as const,
     );
+    const offered = all.filter(([, { internal }]) => !internal);
+    schemas.set(input, { all: Object.fromEntries(all), offered: Object.fromEntries(offered) });
   }
   return schemas.get(input)!;
 }
+
+/** The fields of a command's input, without the internal ones. */
+export const fieldsOf = ({ input }: Pick<Command, 'input'>): Fields => schemasOf(input).offered;
+export const allFieldsOf = ({ input }: Pick<Command, 'input'>): Fields => schemasOf(input).all;
 
 /** A declaration as plain data, which is all that the command line loads of it. */
 export function describe(command: Omit<Command, 'output' | 'text' | 'needsStore'>): ManifestEntry {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { MAX_DURATION_SECONDS } from '../base/limits.ts';
 import { DURATION_FORMS, isTimerLength, parseDuration } from './duration.ts';
+import type { Reach } from './traits.ts';
 
 /** What a field of an input declares beside its type. */
 export interface FlagMeta {
@@ -16,6 +17,8 @@ export interface FlagMeta {
   fromStdin?: boolean;
   /** It is a path, to be resolved from the caller's folder: `out` if it is written, `in` if it is only read or named. */
   path?: 'in' | 'out';
+  /** What the command reaches when this is given, beyond its own reach and the paths and addresses that it names. */
+  reaches?: Reach;
   /** The engine reads the file by its path, so the command line first saves a `-` or a `<(…)` to a file. */
   isRead?: boolean;
   /** An empty value is meant, and is not an unset shell variable. */

@@ -22,6 +22,15 @@ export const interfaces = ['cli', 'mcp', 'http', 'client', 'workflow', 'surf-cli
 export const scopes = ['read', 'rounds', 'full'] as const;
 export type Scope = (typeof scopes)[number];
 
+export const covers = (held: Scope, needed: Scope): boolean => scopes.indexOf(held) >= scopes.indexOf(needed);
+
+export interface Credential {
+  label: string;
+  scope: Scope;
+  /** Where its uploaded files and its outputs lie on the engine's machine. Any scope may name a path in it. */
+  folder?: string;
+}
+
 /** Who asks for a command. The daemon's middleware and every handler are given it. */
 export interface Identity {
   /** A caller on the socket states this itself. Only the user can open the socket, so nothing is proven there. */
@@ -35,11 +44,17 @@ export interface Identity {
   /** The caller is an agent over MCP: it gets no HttpOnly cookie's value, and `reveal` is refused. */
   hidesSecrets?: boolean;
   /** The credential that a remote or HTTP caller has proven. A caller on the user's own socket has none. */
-  credential?: { label: string; scope: Scope };
+  credential?: Credential;
 }
+
+/** Who asked, as activity, rounds and runs say it: the credential's label, or else the interface. */
+export const askerOf = ({ via, credential }: Pick<Identity, 'via' | 'credential'>): string =>
+  credential ? `${credential.label} (${via})` : via;
 
 /** What a request on the socket says of its sender. */
 export interface Caller extends Partial<Identity> {
+  /** For a workflow's step or an MCP tool in the engine: the credential of whoever asked. Only the user's socket takes it. */
+  actsFor?: Credential;
   build: Build;
   /** The `dist` folder of the caller's copy of surf. */
   dist?: string;

@@ -22,12 +22,34 @@ export type Repeat = 'safe' | 'deduplicated' | 'asStep' | 'never';
 /** How a workflow runs the command as a step or, if it cannot be one, the reason that the user is given. */
 type StepUse = Route | { refused: string };
 
+/**
+ * What a command or one of its fields reaches, from which its scope and a policy's verdict follow (see `needs.ts`).
+ * - `rounds`: only rounds, runs and the engine's own state.
+ * - `pages`: the browser's tabs and what they show, but no cookies, traffic or history.
+ * - `web`: public addresses, without the user's logins.
+ * - `filePages`: `file:` addresses in the browser.
+ * - `host`: anything else on the engine's machine.
+ */
+export type Reach =
+  | 'rounds'
+  | 'pages'
+  | 'web'
+  | 'uploads'
+  | 'files'
+  | 'filePages'
+  | 'scripts'
+  | 'clipboardRead'
+  | 'clipboardWrite'
+  | 'host';
+
 /** The facts that every command states, ours and other tools' alike. */
 export interface Traits {
   topic: Topic;
   effect: Effect;
   repeat: Repeat;
   step: StepUse;
+  /** By default `host`, which only the scope `full` may reach. */
+  reaches?: Reach | ((input: Record<string, unknown>) => Reach);
 }
 
 export const mayResend = ({ repeat }: Pick<Traits, 'repeat'>): boolean =>

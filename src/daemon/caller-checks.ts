@@ -3,6 +3,24 @@ import { SurfError } from '../base/errors.ts';
 import { build, isNewer, type Caller } from '../contract/protocol.ts';
 import { hasEngineFiles } from '../home/paths.ts';
 import { parseSettings, settingTable, withoutPassword, type Settings } from '../home/settings.ts';
+import { isLimited } from '../home/access/scope.ts';
+
+/** The settings that any scope may bring: the profile, and a round's own times and counts. No address is among them. */
+const harmless = Object.values(settingTable).flatMap(({ variable, scope, fallback }) =>
+  scope === 'round' && (typeof fallback === 'number' || variable === settingTable.profile.variable) ? variable : [],
+);
+
+/** A caller with its credential, and only the settings that its scope may bring. A proven credential comes first. */
+export function identify<Stated extends Caller>({ actsFor, ...caller }: Stated, warn: (warning: string) => void) {
+  const credential = caller.credential ?? actsFor;
+  if (!isLimited(credential)) return { ...caller, credential };
+  const settings = Object.entries(caller.settings).filter(([variable]) => {
+    // A part of the engine states the engine's own settings.
+    if (!harmless.includes(variable) && caller.credential) warn(`${variable} is ignored: it needs the scope full.`);
+    return harmless.includes(variable);
+  });
+  return { ...caller, credential, settings: Object.fromEntries(settings) };
+}
 
 /** The settings for one call. Only what the caller set itself is compared, so that any plain shell can collect a round. */
 export function settingsFor(caller: Caller, engine: Services, warn: (warning: string) => void): Settings {
@@ -34,6 +52,6 @@ function reasonToRestart({ build: theirs, dist }: Caller): string | undefined {
 
 /** Refuses a caller that has a better copy of surf. It then restarts the engine, with the settings in the error's details. */
 export function assertNotOutdated(caller: Caller, { given }: Services): void {
-  const reason = reasonToRestart(caller);
+  const reason = !isLimited(caller.credential) && reasonToRestart(caller);
   if (reason) throw new SurfError('engine_outdated', reason, { details: { given } });
 }

@@ -5,7 +5,8 @@ import { commandFor } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';
 import { parseInput } from '../contract/parse-input.ts';
 import type { Call } from '../engine/services.ts';
-import { middleware, type CommandRequest } from './middleware.ts';
+import { middleware } from './middleware/index.ts';
+import type { CommandRequest } from './middleware/types.ts';
 
 /** The part of a call that is the same for every caller of this daemon. */
 export type Daemon = Omit<Call, 'caller' | 'signal' | 'update' | 'warn' | 'run'>;

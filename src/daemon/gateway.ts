@@ -7,8 +7,8 @@ import { toolRequestsOn } from '../compat/surf-cli/socket-protocol.ts';
 import { commandFor } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';
 import { mayResend } from '../contract/traits.ts';
-import { interfaces, type Reply, type Request } from '../contract/protocol.ts';
-import { assertNotOutdated, settingsFor } from './caller-checks.ts';
+import { interfaces, scopes, type Reply, type Request } from '../contract/protocol.ts';
+import { assertNotOutdated, identify, settingsFor } from './caller-checks.ts';
 import { execute, type Daemon } from './execute.ts';
 import { serveRequest } from './sockets.ts';
 
@@ -23,6 +23,7 @@ const requestSchema = z.object({
     session: z.string().optional(),
     hasSecretInput: z.boolean().optional(),
     hidesSecrets: z.boolean().optional(),
+    actsFor: z.object({ label: z.string(), scope: z.enum(scopes), folder: z.string().optional() }).optional(),
   }),
   asText: z.boolean().optional(),
 }) satisfies z.ZodType<Request>;
@@ -36,9 +37,10 @@ async function answer(
   const request = requestSchema.safeParse(message).data;
   if (!request) throw new SurfError('bad_usage', 'A request is {"command", "input", "caller"}.');
   const warn = (warning: string): void => send({ warning });
-  const settings = settingsFor(request.caller, daemon, warn);
-  assertNotOutdated(request.caller, daemon);
-  const { command: name, input, caller, asText } = request;
+  const caller = identify(request.caller, warn);
+  const settings = settingsFor(caller, daemon, warn);
+  assertNotOutdated(caller, daemon);
+  const { command: name, input, asText } = request;
   const command = (commands as Record<string, Command | undefined>)[commandFor(name as CommandName, input)];
   const update = (value: unknown): void => send({ update: asText ? (command?.updateText?.(value) ?? '') : value });
   // Tells the client, before anything is done, not to send this request again if its outcome is lost.

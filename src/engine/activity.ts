@@ -8,7 +8,7 @@ import { targetFields } from '../contract/tabs/fields.ts';
 import type { Call } from './services.ts';
 
 export type NotedTab = Parameters<NonNullable<Call['noteTab']>>[0];
-type EndedCommand = Pick<ActivityEntry, 'line' | 'outcome' | 'failed'> & { started: Date; tab?: NotedTab };
+type EndedCommand = Pick<ActivityEntry, 'line' | 'asked_by' | 'outcome' | 'failed'> & { started: Date; tab?: NotedTab };
 type Fields = Record<string, unknown>;
 
 /** A key that types no character, such as Enter or ctrl+a. Any other key could be part of a password. */
@@ -40,10 +40,11 @@ export function commandLineOf(command: Command, given: unknown, input: Fields): 
 }
 
 /** Adds a command that has just ended, and tells whoever follows the list. */
-export function addActivity({ line, started, tab, outcome, failed }: EndedCommand): void {
+export function addActivity({ line, asked_by, started, tab, outcome, failed }: EndedCommand): void {
   const entry = {
     time: started.toISOString(),
     line,
+    asked_by,
     is_whole: !line.includes(REDACTED),
     tab_id: tab?.id ?? null,
     url: tab ? redactUrl(tab.url.slice(0, MAX_VALUE_CHARS)) : null,

@@ -2,7 +2,7 @@ import type { Hub } from '../browser/hub/hub.ts';
 import type { FileFormat } from '../contract/rounds/file-formats.ts';
 import type { PrepareRun } from '../contract/workflows/start.ts';
 import type { CommandName, EngineCommandName, InputOf, OutputOf, ParsedInputOf, UpdateOf } from '../contract/index.ts';
-import type { Identity } from '../contract/protocol.ts';
+import type { Identity, Scope } from '../contract/protocol.ts';
 import type { Logger } from '../home/log.ts';
 import type { Paths } from '../home/paths.ts';
 import type { GivenSettings, Settings } from '../home/settings.ts';
@@ -28,8 +28,8 @@ export interface Services {
 /** One call of a command. */
 export interface Call<Update = never> extends Services {
   hub: Hub;
-  /** Starts the HTTP server, unless it is running. */
-  dashboardUrl: () => Promise<string>;
+  /** Starts the HTTP server, unless it is running. The address has a token with this scope. */
+  dashboardUrl: (scope: Scope) => Promise<string>;
   /** The engine's settings, with those of the caller that travel with a round. */
   settings: Settings;
   caller: Identity;

@@ -225,6 +225,8 @@ export interface Configuration {
   /** Set for an MCP server, and for the steps of the runs that it starts. See `Identity`. */
   hidesSecrets?: boolean;
   via?: Identity['via'];
+  /** Set in the engine, for a workflow's step or an MCP tool: the credential of whoever asked. */
+  credential?: Identity['credential'];
 }
 
 export function defaultHome(): string {

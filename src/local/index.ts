@@ -3,6 +3,7 @@ import { parseInput } from '../contract/parse-input.ts';
 import type { Command } from '../contract/define.ts';
 import type { LibraryCommand } from '../workflows/library.ts';
 import type { LocalCall, LocalHandler } from './handler.ts';
+import { assertPermitted } from '../home/access/index.ts';
 
 /**
  * Loads each command's handler, so that none pays for another's libraries. `mcp` is served by the command line, and the
@@ -38,12 +39,13 @@ export const commandNamed = (name: CommandName): Command => commands[name];
 
 export async function runLocally(name: CommandName, input: unknown, call: LocalCall<unknown>): Promise<unknown> {
   const { client } = call;
+  await assertPermitted(client.configuration, name, input as object);
   if (name in handlers) {
     const handler = await handlers[name as keyof typeof handlers]();
     return handler(parseInput(commandNamed(name), input) as never, call);
   }
   const { runLibraryCommand } = await import('../workflows/index.ts');
-  return runLibraryCommand(name as LibraryCommand, input, process.cwd(), client.paths.home, (words) =>
+  return runLibraryCommand(name as LibraryCommand, input, process.cwd(), client.configuration, (words) =>
     client.warn(words),
   );
 }

@@ -19,9 +19,9 @@ import { withSurfJson } from '../home/surf-json.ts';
 import { perceptionTools } from './perception-tools.ts';
 import {
   defineTool,
-  inputFor,
   listingOf,
   outputFieldsOf,
+  permittedInput,
   type Fields,
   type Tool,
   type ToolCall,
@@ -102,10 +102,10 @@ const anyCommand: Tool[] = [
       input: z.record(z.string(), z.unknown()).default({}).describe('Its fields'),
     }),
     annotations: { destructiveHint: true, openWorldHint: true },
-    run({ command: name, input }, call) {
+    async run({ command: name, input }, call) {
       const command = commandNamed(name);
       const tool = toolOf(command);
-      return tool.run(inputFor(tool, asFields(command, input), call), call);
+      return tool.run(await permittedInput(tool, asFields(command, input), call), call);
     },
   }),
   defineTool({

@@ -47,6 +47,7 @@ export async function runMcp(
   const input = parseInput(commands.mcp, given);
   const options = serverOptionsOf(input);
   if (input.http && input.reveal) throw misuse('mcp', '--reveal works only on stdio.');
+  if (input.scope && !input.http) throw misuse('mcp', '--scope goes with --http. On stdio, use --policy.');
   if (input.action === 'config') return (await import('./config/entry.ts')).printableEntry(input, context);
   if (input.action !== 'serve') return (await import('./config/install.ts')).installOrUninstall(input, context);
   if (input.client) throw misuse('mcp', 'A client is named only for config, install and uninstall.');

@@ -11,7 +11,7 @@ import type { Configuration } from '../home/settings.ts';
 import { sites } from '../providers/index.ts';
 import { limitsOf } from './client-limits.ts';
 import { replyOf, withinLimit, withNotes } from './reply.ts';
-import { inputFor, listingOf, type Tool, type ToolResult } from './tool.ts';
+import { listingOf, permittedInput, type Tool, type ToolResult } from './tool.ts';
 
 /** How often progress is reported. Some clients restart their time limit at each report. */
 const PROGRESS_MS = 5000;
@@ -99,7 +99,7 @@ export function createServer(options: ServerOptions, connection: Connection): Se
 
     let result: ToolResult;
     try {
-      result = await tool.run(inputFor(tool, params.arguments, call), call);
+      result = await tool.run(await permittedInput(tool, params.arguments, call), call);
       if (tool.lean && !hasWholeReplies) result.value = tool.lean(result.value);
     } catch (error) {
       result = { value: { error: failureOf(error) }, isError: true };

@@ -9,6 +9,8 @@ import type { FlagMeta } from '../contract/fields.ts';
 import { parseInput } from '../contract/parse-input.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
 import { wouldReplace } from '../home/outputs.ts';
+import { needsOfFields } from '../contract/needs.ts';
+import { assertNeedsMet } from '../home/access/index.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -116,7 +118,7 @@ function assertNeedsNoFolder(tool: Tool, input: Fields): void {
 }
 
 /** Parses a tool's input, and makes its paths absolute. */
-export function inputFor(tool: Tool, given: Fields = {}, { isRemote }: Pick<ToolCall, 'isRemote'>): Fields {
+function inputFor(tool: Tool, given: Fields = {}, { isRemote }: Pick<ToolCall, 'isRemote'>): Fields {
   let input: Fields;
   try {
     // Some models write null for each field that they leave out.
@@ -128,7 +130,13 @@ export function inputFor(tool: Tool, given: Fields = {}, { isRemote }: Pick<Tool
   if (isRemote) assertNeedsNoFolder(tool, input);
   const root = resolve((input.files_root as string | undefined) ?? '');
   const paths = fieldsOf(tool).flatMap(([field, { path, hasCommas }]) => (path ? { field, hasCommas } : []));
-  input = withAbsolutePaths(input.files_root ? { ...input, files_root: root } : input, paths, root);
+  return withAbsolutePaths(input.files_root ? { ...input, files_root: root } : input, paths, root);
+}
+
+/** A tool's input, if the caller may reach what its fields name and it replaces no file. */
+export async function permittedInput(tool: Tool, given: Fields | undefined, call: ToolCall): Promise<Fields> {
+  const input = inputFor(tool, given, call);
+  await assertNeedsMet(call.caller.client.configuration, () => needsOfFields(tool, input));
   const existing = !tool.checksOwnOutputs && existingOutput(tool, input);
   if (existing) throw alreadyExists(existing);
   return input;

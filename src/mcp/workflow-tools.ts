@@ -75,7 +75,7 @@ export const workflowTools = (collect: Collect): Tool[] => [
     async run({ workflow, playbook }, { caller }) {
       const { runLibraryCommand } = await import('../workflows/index.ts');
       const read = (name: Parameters<typeof runLibraryCommand>[0], input = {}) =>
-        runLibraryCommand(name, input, caller.folder, caller.client.paths.home) as Fields;
+        runLibraryCommand(name, input, caller.folder, caller.client.configuration) as Fields;
       if (workflow) return { value: read('workflow.info', { workflow }) };
       return {
         value: playbook ? read('playbook.show', { playbook }) : { ...read('workflow.list'), ...read('playbook.list') },

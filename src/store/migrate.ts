@@ -8,7 +8,7 @@ import { SurfError } from '../base/errors.ts';
 import { parseJson } from '../base/json-lines.ts';
 
 const roundMigrations: Migrations = {
-  // Version 4 adds an answer's optional `citations`, and the counts `setbacks` and `waits`, which default to 0.
+  // Version 4 adds an answer's optional `citations`, a request's optional `askedBy`, and the counts `setbacks` and `waits`, which default to 0.
   3: (record) => record,
 };
 

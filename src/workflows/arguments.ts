@@ -10,6 +10,10 @@ import { parseJson } from '../base/json-lines.ts';
 import type { Argument } from './schema.ts';
 import { suggestion } from './source.ts';
 import { fieldName } from './step-commands.ts';
+import { isLimited, outOfScope } from '../home/access/scope.ts';
+import type { SearchRoots } from './search-path.ts';
+
+type Roots = Pick<SearchRoots, 'folder' | 'credential'>;
 
 export type DeclaredArguments = Record<string, Argument>;
 
@@ -26,7 +30,8 @@ export function typeOf({ type, default: initial }: Argument): NonNullable<Argume
   return Array.isArray(initial) ? 'list' : initial !== null && typeof initial === 'object' ? 'json' : 'string';
 }
 
-function filesNamed(pattern: string, folder: string): string[] {
+function filesNamed(pattern: string, { folder, credential }: Roots): string[] {
+  if (isLimited(credential)) throw outOfScope(credential, 'An argument that names files');
   const path = resolve(folder, pattern);
   if (statSync(path, { throwIfNoEntry: false })?.isFile()) return [path];
   const found = fastGlob.sync(pattern, {
@@ -69,7 +74,7 @@ export interface GivenArguments {
 }
 
 /** Checks the given arguments against the declared ones. Each secret is replaced by a stand-in, and returned apart. */
-export function bindArguments(declared: DeclaredArguments, given: GivenArguments, folder: string, hint: string) {
+export function bindArguments(declared: DeclaredArguments, given: GivenArguments, roots: Roots, hint: string) {
   const refuse = (message: string, instead = hint): SurfError => new SurfError('bad_usage', message, { hint: instead });
   const names = Object.keys(declared);
   const nameOf = (written: string): string => {
@@ -104,7 +109,7 @@ export function bindArguments(declared: DeclaredArguments, given: GivenArguments
       throw refuse(`--${name} takes a ${typeOf(argument).replace('json', 'JSON value')}.`);
     if (value === undefined) continue;
     if (argument.type === 'files')
-      value = [...new Set([value].flat().flatMap((one) => filesNamed(textOf(one), folder)))];
+      value = [...new Set([value].flat().flatMap((one) => filesNamed(textOf(one), roots)))];
     if (isSecret(name, argument) && textOf(value) !== '') {
       const word = standIn(randomBytes(8).toString('hex'));
       secrets[word] = textOf(value);

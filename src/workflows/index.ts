@@ -18,9 +18,10 @@ import { library, unknownWorkflow, type LibraryCommand } from './library.ts';
 import { findPlaybook } from './operation.ts';
 import { outline } from './outline.ts';
 import { readPlaybook } from './playbooks.ts';
-import { findWorkflow, type SearchRoots } from './search-path.ts';
+import { findWorkflow, readable, type SearchRoots } from './search-path.ts';
 import { parseSource, readSource, suggestion, type Source } from './source.ts';
 import { stepCommandNamed, stepCommandNames } from './step-commands.ts';
+import type { Asker } from '../home/access/index.ts';
 
 type DoInput = Exclude<RunInput, { op: string }>;
 
@@ -34,19 +35,21 @@ interface Selection {
 
 const NAME_CHARS = 60;
 
-function searchRootsOf(folder: string, home: string, warn: SearchRoots['warn']): SearchRoots {
+function searchRootsOf(folder: string, { home, credential }: Asker, warn: SearchRoots['warn']): SearchRoots {
   // The user's own sites can be steps by name.
   useSiteFiles(join(home, 'sites'));
-  return { folder, home, warn, builtIn: join(packageFolder, 'workflows') };
+  return { folder, home, credential, warn, builtIn: join(packageFolder, 'workflows') };
 }
 
 function sourceOf({ workflow, file, definition }: DoInput, roots: SearchRoots): [Source, name: string | undefined] {
   if ([workflow, file, definition].filter((way) => way !== undefined).length !== 1)
     throw misuse('do', "Give the workflow's commands or its name, or else --file.");
   if (definition) return [parseSource('The definition', JSON.stringify(definition, null, 2)), 'workflow'];
-  if (file)
-    return [readSource(file === '-' ? file : resolve(roots.folder, file)), basename(file).replace(/\.\w+$/, '')];
-  if (workflow === '-') return [readSource(workflow), 'workflow'];
+  if (file) {
+    const path = file === '-' ? file : resolve(roots.folder, file);
+    return [readSource(readable(path, roots)), basename(file).replace(/\.\w+$/, '')];
+  }
+  if (workflow === '-') return [readSource(readable(workflow, roots)), 'workflow'];
   const found = findWorkflow(workflow!, roots);
   if (found) return [readSource(found.path), found.name];
   if (/^[\w.-]+$/.test(workflow!) && !stepCommandNamed(workflow!))
@@ -108,8 +111,8 @@ function checkSchedule({ cron, timezone, key }: DoInput): void {
 }
 
 /** Reads and checks all that `do` or `use` was given. Nothing has run if this throws. */
-export const prepareRun: PrepareRun = async (input, home, warn) => {
-  const { folder = home, on_error: onError, step_delay: stepDelayMs, auto_wait: autoWait } = input;
+export const prepareRun: PrepareRun = async (input, asker, warn) => {
+  const { folder = asker.home, on_error: onError, step_delay: stepDelayMs, auto_wait: autoWait } = input;
   if (!isAbsolute(folder)) throw misuse('do', '"folder" must be an absolute path.');
   const target = Object.fromEntries(
     Object.entries(input).filter(([field, value]) => field in runTarget && value !== undefined),
@@ -117,14 +120,14 @@ export const prepareRun: PrepareRun = async (input, home, warn) => {
   if (Object.keys(target).filter((field) => field !== 'profile').length > 1)
     throw misuse('do', 'Give only one of --tab-id, --tab, --session and --window-id.');
   if (!('op' in input)) checkSchedule(input);
-  const roots = searchRootsOf(folder, home, warn);
+  const roots = searchRootsOf(folder, asker, warn);
   const { program, declared, hint, isWrite } =
     'op' in input ? chooseOperation(input, roots) : chooseWorkflow(input, roots);
   // A dry run only checks the workflow, so it needs none of the arguments.
   const wanted = input.dry_run
     ? Object.fromEntries(Object.entries(declared).map(([name, one]) => [name, { ...one, required: false }]))
     : declared;
-  const { args, secrets } = bindArguments(wanted, input, folder, hint);
+  const { args, secrets } = bindArguments(wanted, input, roots, hint);
   return {
     plan: { ...program, args, onError, stepDelayMs, autoWait, target, folder },
     secrets,
@@ -134,8 +137,8 @@ export const prepareRun: PrepareRun = async (input, home, warn) => {
 };
 
 /** `prepareRun`, for input that has not been parsed. */
-export const parseAndPrepareRun = (name: 'do' | 'use', given: unknown, home: string, warn?: SearchRoots['warn']) =>
-  prepareRun(parseInput(commands[name] as Command, given) as RunInput, home, warn);
+export const parseAndPrepareRun = (name: 'do' | 'use', given: unknown, asker: Asker, warn?: SearchRoots['warn']) =>
+  prepareRun(parseInput(commands[name] as Command, given) as RunInput, asker, warn);
 
 /** Compiles a workflow in the caller, where its files are, and queues its run. `amend` may change the plan first. */
 export async function startRun(
@@ -147,7 +150,7 @@ export async function startRun(
   const { client, folder } = caller;
   const input = { ...given, folder };
   const warn = (words: string): void => client.warn(words);
-  const { rehearsal, ...prepared } = await parseAndPrepareRun(name, input, client.paths.home, warn);
+  const { rehearsal, ...prepared } = await parseAndPrepareRun(name, input, client.configuration, warn);
   if (given.dry_run) return rehearsal;
   prepared.plan = await amend(prepared.plan);
 
@@ -160,8 +163,8 @@ export function runLibraryCommand(
   name: LibraryCommand,
   given: unknown,
   folder: string,
-  home: string,
+  asker: Asker,
   warn?: SearchRoots['warn'],
 ): unknown {
-  return library[name](parseInput(commands[name] as Command, given) as never, searchRootsOf(folder, home, warn));
+  return library[name](parseInput(commands[name] as Command, given) as never, searchRootsOf(folder, asker, warn));
 }

@@ -11,6 +11,7 @@ import { jsonSchema } from './schema.ts';
 import {
   allLibraryFiles,
   findWorkflow,
+  readable,
   partitionByTrust,
   searchFolders,
   usableFiles,
@@ -30,7 +31,9 @@ export function unknownWorkflow(name: string, roots: SearchRoots, others: string
 
 function describe(given: string, roots: SearchRoots): WorkflowView {
   const found =
-    given === '-' ? ({ name: 'stdin', scope: 'project', path: given } as const) : findWorkflow(given, roots);
+    given === '-'
+      ? ({ name: 'stdin', scope: 'project', path: readable(given, roots) } as const)
+      : findWorkflow(given, roots);
   if (!found) throw unknownWorkflow(given, roots);
   const { program, definition } = compile(readSource(found.path), found.name, roots);
   const { description = '', args } = definition;

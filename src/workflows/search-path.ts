@@ -4,6 +4,8 @@ import { SurfError } from '../base/errors.ts';
 import { shellQuote } from '../base/shell-quote.ts';
 import { stepCommandNamed } from './step-commands.ts';
 import { trustIn } from './trust.ts';
+import type { Credential } from '../contract/protocol.ts';
+import { isLimited, isWithin, outOfScope } from '../home/access/scope.ts';
 
 export type LibraryKind = 'workflows' | 'playbooks';
 
@@ -13,6 +15,8 @@ export interface SearchRoots {
   home: string;
   /** The package's own `workflows`. */
   builtIn: string;
+  /** That of a caller whose scope may keep it from the host's files. */
+  credential?: Credential;
   /** Told of a project's file that was passed over because it is not trusted. */
   warn?: (message: string) => void;
   /** The file that the user is about to trust. */
@@ -29,14 +33,24 @@ const EXTENSIONS = ['.json', '.jsonc', '.yaml', '.yml'];
 
 const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
 
-export function searchFolders(kind: LibraryKind, { folder, home, builtIn }: SearchRoots) {
+export function searchFolders(kind: LibraryKind, { folder, home, builtIn, credential }: SearchRoots) {
   const project = resolve(folder, '.surf', kind);
   const user = join(home, kind);
+  const isClosed = isLimited(credential) && !isWithin(credential.folder, project);
   return [
-    ...(real(project) === real(user) ? [] : [{ scope: 'project', path: project } as const]),
+    ...(isClosed || real(project) === real(user) ? [] : [{ scope: 'project', path: project } as const]),
     { scope: 'user', path: user } as const,
     { scope: 'built-in', path: kind === 'workflows' ? builtIn : join(builtIn, kind) } as const,
   ];
+}
+
+/** Returns the path, if the caller may read it. Anyone may read the home's and the built-in workflows. */
+export function readable(path: string, roots: SearchRoots): string {
+  const { credential, home, builtIn } = roots;
+  if (!isLimited(credential)) return path;
+  const open = [credential.folder, builtIn, join(home, 'workflows'), join(home, 'playbooks')];
+  if (open.some((folder) => isWithin(folder, path))) return path;
+  throw outOfScope(credential, "A path on the engine's machine");
 }
 
 export const isFile = (path: string): boolean => existsSync(path) && !statSync(path).isDirectory();
@@ -121,5 +135,5 @@ export function findWorkflow(given: string, roots: SearchRoots, from = roots.fol
   const isPath =
     /^\S*(\/|\.(jsonc?|ya?ml)$)/i.test(given) || (/\.(jsonc?|ya?ml)$/i.test(given) && isFile(resolve(from, given)));
   const name = given.replace(/^.*\/|\.(jsonc?|ya?ml)$/gi, '');
-  return named ?? (isPath ? { name, scope: 'project', path: resolve(from, given) } : undefined);
+  return named ?? (isPath ? { name, scope: 'project', path: readable(resolve(from, given), roots) } : undefined);
 }

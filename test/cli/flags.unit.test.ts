@@ -42,7 +42,9 @@ describe('a repeated flag', () => {
     await expect(inputOf('ask Hi --no-rollover --rollover')).rejects.toThrow('given twice');
     await expect(inputOf('--session a read --session b')).rejects.toThrow('given twice');
     expect(() => parseInline('ask Hi --model a --model b')).toThrow('given twice');
-    expect(() => bindArguments({ item: {} }, { arg: ['item=a', 'item=b'] }, '/', '')).toThrow('given twice');
+    expect(() => bindArguments({ item: {} }, { arg: ['item=a', 'item=b'] }, { folder: '/' }, '')).toThrow(
+      'given twice',
+    );
   });
 });
 

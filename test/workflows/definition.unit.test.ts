@@ -140,7 +140,7 @@ test('a pipe takes the words of the command line', () => {
 });
 
 test('a schedule has no random times', async () => {
-  const prepared = (cron: string) => parseAndPrepareRun('do', { workflow: 'sleep 1', cron }, folder);
+  const prepared = (cron: string) => parseAndPrepareRun('do', { workflow: 'sleep 1', cron }, { home: folder });
 
   await expect(prepared('H 9 * * *')).rejects.toThrow('a random time');
   for (const cron of ['0 9 * * THU', '@hourly', '@monthly']) await expect(prepared(cron)).resolves.toBeDefined();
@@ -223,7 +223,7 @@ test("a project's workflow, once trusted, hides the user's, which hides a built-
 });
 
 const stepsOf = async (workflow: string) =>
-  (await parseAndPrepareRun('do', { workflow, folder, dry_run: true }, here.home)).rehearsal.steps.join();
+  (await parseAndPrepareRun('do', { workflow, folder, dry_run: true }, here)).rehearsal.steps.join();
 
 test.for(['screenshot', 'read | page.text', 'sleep 1', 'mine.yaml', 'mine'])(
   'an untrusted workflow does not take the place of: surf do %j',
@@ -263,7 +263,7 @@ test('arguments take their types, and a secret is replaced by a stand-in', () =>
     zip: {},
     apiKey: { required: true },
   } as const;
-  const bind = (...arg: string[]) => bindArguments(declared, { arg }, folder, '');
+  const bind = (...arg: string[]) => bindArguments(declared, { arg }, { folder }, '');
 
   const { args, secrets } = bind('n=5', 'on', 'urls=a,b', 'urls=["c"]', 'zip=01234', 'api-key=k=v');
 

@@ -209,7 +209,7 @@ test.for([{}, { key: 'nightly' }])('a restored run leaves its command to a later
 
 test('a run is found again by a release whose commands have other flags', async ({ world }) => {
   const given = { definition: { steps: [{ approve: 'Go?' }, { tool: 'runs' }] }, folder: world.folder };
-  const prepared = await parseAndPrepareRun('do', given, world.paths.home);
+  const prepared = await parseAndPrepareRun('do', given, world.paths);
   const { id } = await world.call('do', { ...given, prepared });
   prepared.plan.signatures.runs!.fields.added = 'toggle';
 

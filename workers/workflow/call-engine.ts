@@ -8,13 +8,13 @@ export async function callEngine<Output>(
   { paths }: Services,
   command: string,
   input: object,
-  { settings = {}, session, hasSecretInput, hidesSecrets }: Partial<Caller> = {},
+  { settings = {}, session, hasSecretInput, hidesSecrets, credential: actsFor }: Partial<Caller> = {},
   signal?: AbortSignal,
 ): Promise<Output> {
   const request = {
     command,
     input,
-    caller: { build, via: 'workflow' as const, settings, session, hasSecretInput, hidesSecrets },
+    caller: { build, via: 'workflow' as const, settings, session, hasSecretInput, hidesSecrets, actsFor },
   };
   return (await requestWithRetry(paths.daemonSocket, request, {
     timeoutMs: Infinity,

@@ -37,6 +37,7 @@ import { callerOf, settingsOfRun, type StepContext } from './step-context.ts';
 import { requestScriptFor, valueOfReply } from './page-request.ts';
 import { checkRound, queueRound, sharedKeyOf, useResult } from './rounds.ts';
 import { TAB_FIELDS } from '../../src/contract/page/batch-input.ts';
+import { assertPermitted } from '../../src/home/access/index.ts';
 
 type Step = Node & CommandStep;
 
@@ -102,6 +103,12 @@ async function withPageTab(
   return { ...input, page_tab: id };
 }
 
+/** Holds a step to what its run's caller may do, before this process reads any file for it. */
+function assertStepPermitted({ services, sources: { plan } }: StepContext, { tool }: Step, input: Fields) {
+  const declared = commandOf(tool) ?? compatCommandNamed(tool) ?? tool;
+  return assertPermitted({ ...plan, home: services.paths.home }, declared, input);
+}
+
 /** Refuses an output that is older than the run, which may replace only what it wrote itself, as in a loop. */
 function assertReplacesNothing({ sources: { plan } }: StepContext, { tool }: Step, run: Run, input: Fields): void {
   const paths =
@@ -129,9 +136,8 @@ async function perform(context: StepContext, step: Step, input: Fields, isBranch
   const [name, sent] = tool === 'request' ? ['js', requestScriptFor(input)] : [tool, input];
   // With no session, a new tab becomes everybody's current one. A branch's is its own.
   const session = tool === 'tab.new' && isBranch ? 'workflow' : sources.plan.session;
-  const { hidesSecrets } = sources.plan;
   const settings = settingsOfRun(context);
-  const caller = { settings, session, hidesSecrets, hasSecretInput: holdsSecret(input, context.secrets) };
+  const caller = { ...sources.plan, settings, session, hasSecretInput: holdsSecret(input, context.secrets) };
   const send = (command: string, given: Fields) => callEngine<Fields>(services, command, given, caller, signal);
   const output = await send(name, sent).catch(async (error: unknown) => {
     if (failureOf(error).code !== 'stale_ref' || !('ref' in sent || 'target' in sent)) throw error;
@@ -216,6 +222,7 @@ export async function takeStep(context: StepContext, run: Run, branch: Branch): 
   try {
     const given = argumentsOf(context, step, run, branch);
     const input = { ...defaultsOf(context, step, branch, given), ...given };
+    await assertStepPermitted(context, step, input);
     if (context.sources.plan.keepsFiles) assertReplacesNothing(context, step, run, input);
     crashWindow('before', 'step');
     if (step.route === 'round') {

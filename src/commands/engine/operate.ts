@@ -18,7 +18,9 @@ const up: Handler<'up'> = async ({ keep_draining }, call) => {
   return viewEngine(call);
 };
 
-const dashboard: Handler<'dashboard'> = async (_, { dashboardUrl }) => ({ url: await dashboardUrl() });
+const dashboard: Handler<'dashboard'> = async ({ scope = 'full' }, { dashboardUrl }) => ({
+  url: await dashboardUrl(scope),
+});
 
 const reap: Handler<'reap'> = async (_, call) => {
   const delivered = await writeAllOwedFiles(call);

@@ -10,15 +10,16 @@ import { addressOf } from '../../engine/tabs/url.ts';
 import { tabLanes } from '../../base/lanes.ts';
 import { assertNoRound, boundTab, sessionLanes, unknownSession } from '../../engine/tabs/resolve.ts';
 import { closeTab } from './windows.ts';
+import { asVisible } from '../../engine/access.ts';
 
 export async function viewBinding(call: Call, name: string, bound: Binding): Promise<BindingView> {
   const { tabId, targetId, profile, place } = bound;
   const [tab, round] = await Promise.all([boundTab(call, bound), borrowerOf(call.store, targetId)]);
-  const [status, url, title] = tab ? (['live', tab.url, tab.title] as const) : (['tab_gone', place, ''] as const);
+  const { url, title } = await asVisible(call, tab ?? { url: place, title: '' });
   return {
     name,
     tab_id: tabId,
-    status,
+    status: tab ? 'live' : 'tab_gone',
     url: redactUrl(url),
     title: redactUrl(title),
     profile,

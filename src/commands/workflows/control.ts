@@ -6,6 +6,7 @@ import { controlRun, loadRun, readRunNodes } from '../../store/runs.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { wasNeverSent } from '../../engine/workflows/never-sent.ts';
 import { RunReader, viewRun } from '../../engine/workflows/view.ts';
+import { isLimited, outOfScope } from '../../home/access/scope.ts';
 
 type ResumeInput = ParsedInputOf<'resume'>;
 
@@ -74,6 +75,12 @@ async function tasksToResume(call: Call, run: Run, { id, step }: ResumeInput, re
   throw misuse(`It is not clear which step is meant. Waiting: ${waiting}.`, hint);
 }
 
+/** Refuses to let a caller steer a run whose steps may do more than the caller may. */
+function assertMayResume({ caller: { credential } }: Call, { plan }: RunReader): void {
+  if (isLimited(credential) && !(isLimited(plan?.credential) && plan.credential.label === credential.label))
+    throw outOfScope(credential, "Resuming somebody else's run");
+}
+
 const resume: Handler<'resume'> = async (asked, call) => {
   const { id, retry, skip, approve, reject, input } = asked;
   if ([retry, skip, approve, reject].filter(Boolean).length > 1 || (input !== undefined && (retry || skip)))
@@ -81,6 +88,7 @@ const resume: Handler<'resume'> = async (asked, call) => {
   let first: string | undefined;
   const { run, revision } = await controlRun(call.store, id, async (stored) => {
     const reader = await RunReader.of(call, stored);
+    assertMayResume(call, reader);
     const tasks = await tasksToResume(call, stored, asked, reader);
     // Another caller's decision may have been committed first, and this one must not apply to the step after it.
     const numbers = tasks.map(({ number, attempt }) => `${number}.${attempt}`).join();

@@ -18,6 +18,10 @@ import { reusedRequestId } from '../../engine/rounds/create.ts';
 import { storeRun } from '../../engine/workflows/create.ts';
 import { schedule } from '../../engine/workflows/schedules.ts';
 import { viewRun } from '../../engine/workflows/view.ts';
+import { askerOf } from '../../contract/protocol.ts';
+import { askerIn } from '../../engine/access.ts';
+import { assertPermitted } from '../../home/access/index.ts';
+import { isLimited } from '../../home/access/scope.ts';
 
 /** A digest that is keyed by a file in the home, so that a password cannot be guessed from what is in Redis. */
 function digest({ runs }: Paths, value: unknown): string {
@@ -29,12 +33,12 @@ function digest({ runs }: Paths, value: unknown): string {
 
 /** The plan to store, with those of the caller's settings that apply to each step's round. */
 function planOf({ plan }: PreparedRun, { caller }: Call): Plan {
-  const { session, hidesSecrets, settings: callerSettings = {} } = caller;
+  const { session, hidesSecrets, credential, settings: callerSettings = {} } = caller;
   const travelling = Object.values(settingTable).flatMap(({ variable, scope }) =>
     scope === 'round' && variable in callerSettings ? [[variable, callerSettings[variable]]] : [],
   );
   const settings = { ...Object.fromEntries(travelling), ...ownModelSettings(caller).plain };
-  return { version: RUN_VERSION, ...plan, session, hidesSecrets, settings };
+  return { version: RUN_VERSION, ...plan, session, hidesSecrets, credential, askedBy: askerOf(caller), settings };
 }
 
 async function launch(input: RunInput, prepared: PreparedRun, call: Call) {
@@ -71,17 +75,21 @@ async function launch(input: RunInput, prepared: PreparedRun, call: Call) {
 
 async function prepare(input: RunInput, call: Call): Promise<PreparedRun> {
   const prepared =
-    (input.prepared as PreparedRun | undefined) ?? (await call.prepareRun(input, call.paths.home, call.warn));
+    (input.prepared as PreparedRun | undefined) ?? (await call.prepareRun(input, askerIn(call), call.warn));
   // A plan that comes ready made has not been checked here, so only a caller on the socket may bring one.
   if (!Array.isArray(prepared.plan?.nodes) || (input.prepared !== undefined && !call.caller.settings))
     throw new SurfError('bad_usage', '"prepared" is for the command line.');
+  // Each step is judged again, with its values, as it is taken. This spares a run that could only stop halfway.
+  if (isLimited(call.caller.credential))
+    for (const node of prepared.plan.nodes)
+      if (node.kind === 'command') await assertPermitted(askerIn(call), node.tool, {});
   await assertStoreIsSafe(call);
   return prepared;
 }
 
 const use = async (input: RunInput, call: Call) =>
   input.dry_run
-    ? (await call.prepareRun(input, call.paths.home, call.warn)).rehearsal
+    ? (await call.prepareRun(input, askerIn(call), call.warn)).rehearsal
     : launch(input, await prepare(input, call), call);
 
 const start: Handler<'do'> = async (input, call) => {

@@ -9,6 +9,7 @@ const activityEntry = z.object({
   time: z.string(),
   line: z.string().describe('The command, without anything that was typed or could be secret'),
   is_whole: z.boolean().describe('Whether nothing had to be left out of it'),
+  asked_by: z.string().describe("The interface, after the credential's label if there was one"),
   tab_id: z.number().nullable(),
   url: z.string().nullable(),
   outcome: z.string().describe('ok, a verdict, or the code of a failure'),
@@ -17,8 +18,8 @@ const activityEntry = z.object({
 });
 export type ActivityEntry = z.output<typeof activityEntry>;
 
-const activityLine = ({ time, line, tab_id, outcome, ms: took }: ActivityEntry): string =>
-  `${time.slice(11, 19)} ${tab_id === null ? '' : `tab ${tab_id} `}${line} → ${outcome} (${took} ms)`;
+const activityLine = ({ time, line, asked_by, tab_id, outcome, ms: took }: ActivityEntry): string =>
+  `${time.slice(11, 19)} ${tab_id === null ? '' : `tab ${tab_id} `}${line} → ${outcome} (${took} ms)${asked_by === 'cli' ? '' : ` by ${asked_by}`}`;
 
 export const activityCommands = {
   activity: defineCommand({
@@ -26,6 +27,7 @@ export const activityCommands = {
     example: 'surf activity github -n 20',
     positionals: ['match'],
     ...traits.reads,
+    reaches: 'rounds',
     isUnlisted: true,
     input: z.strictObject({
       match: text('MATCH', "Only those whose tab's address or title had this, or id:N").optional(),

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { defineCommand, defineLocalCommand, presets, STOPS_ENGINE } from '../define.ts';
-import { duration, inputFile, noInput, outputPath, positiveNumber, text, toggle } from '../fields.ts';
+import { choice, duration, inputFile, noInput, outputPath, positiveNumber, text, toggle } from '../fields.ts';
 import { browserChoice } from '../setup/install.ts';
 import { savedPages, savedReport, siteCheck } from '../sites/fields.ts';
 import { counts, noText, oneLine, table } from '../text.ts';
 import { checksText, checkView } from '../views/checks.ts';
 import { engineText, engineView, machineView, profileView } from '../views/engine.ts';
+import { scopes } from '../protocol.ts';
 
 const traits = presets({ topic: 'engine', step: 'engine', needsStore: false });
 const local = presets({ topic: 'engine', step: 'caller' });
@@ -94,7 +95,7 @@ export const operateCommands = {
     step: {
       refused: "It gives a person's browser a key to the engine. Open it beside the workflow, and see its Runs page.",
     },
-    input: noInput,
+    input: z.strictObject({ scope: choice(scopes, "What the address's token allows; by default, full").optional() }),
     output: z.object({ url: z.string() }),
     text: ({ url }) => url,
   }),
@@ -140,6 +141,7 @@ export const operateCommands = {
     summary: 'List the browser profiles of every machine on this Redis.',
     example: 'surf profiles',
     ...traits.reads,
+    reaches: 'rounds',
     input: noInput,
     output: z.object({ profiles: z.array(profileView), machines: z.array(machineView) }),
     text: ({ profiles }) =>

@@ -5,7 +5,7 @@ import { roundView } from '../rounds/views.ts';
 import { accountView, machineView, profileView } from '../views/engine.ts';
 import { runView } from '../workflows/views.ts';
 
-const traits = presets({ topic: 'engine', step: 'engine', needsStore: false });
+const traits = presets({ topic: 'engine', step: 'engine', needsStore: false, reaches: 'rounds' });
 
 const managedTabView = z.object({
   tab_id: z.int().positive(),

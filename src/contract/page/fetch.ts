@@ -28,6 +28,7 @@ export const pageFetchCommands = {
   'tab.text': defineCommand({
     summary: 'Read the text of a tab or, with no id, of the one that a browser command would use.',
     ...traits.reads,
+    reaches: 'pages',
     ...internal,
     input: z.strictObject({
       tab_id: tabId('The tab').optional(),

@@ -40,6 +40,7 @@ export const frameCommands = {
     summary: "List the page's frames, those of other sites too.",
     example: 'surf frame.list',
     ...traits.reads,
+    reaches: 'pages',
     ...ofTab,
     output: z.object({ frames: z.array(frameView) }),
     text: (output) => output.frames.map(frameLine).join('\n'),

@@ -125,6 +125,7 @@ export const readCommands = {
     example: 'surf read --all',
     printsContent: true,
     ...lookTraits.reads,
+    reaches: 'pages',
     positionals: ['target'],
     fields: { ...elementFields, ...readFields },
     output: reading.extend({ tab_id: z.int() }),
@@ -135,6 +136,7 @@ export const readCommands = {
     example: 'surf page.text main',
     printsContent: true,
     ...lookTraits.reads,
+    reaches: 'pages',
     positionals: ['target'],
     fields: { ...elementFields, ...capFields },
     output: cappedText,
@@ -145,6 +147,7 @@ export const readCommands = {
     example: 'surf page.markdown --query "refund policy"',
     printsContent: true,
     ...lookTraits.reads,
+    reaches: 'pages',
     positionals: ['target'],
     fields: {
       ...elementFields,
@@ -161,6 +164,7 @@ export const readCommands = {
     example: 'surf page.html --selector "#artifact" --strip-scripts',
     printsContent: true,
     ...lookTraits.reads,
+    reaches: 'pages',
     positionals: ['target'],
     fields: { ...markupFields, ...capFields },
     output: cappedText,
@@ -180,6 +184,7 @@ export const readCommands = {
     example: 'surf page.state',
     printsContent: true,
     ...lookTraits.reads,
+    reaches: 'pages',
     output: pageState,
     text: ({ url, title, loading, modals, focused, viewport, scroll }) =>
       lines(
@@ -194,6 +199,7 @@ export const readCommands = {
     summary: 'Say whether a page is ready, empty, loading, a login, a challenge, not found or an error, and why.',
     example: 'surf page.readiness --json',
     ...lookTraits.reads,
+    reaches: 'pages',
     fields: expectations,
     output: readiness,
     text: readinessText,
@@ -202,6 +208,7 @@ export const readCommands = {
     summary: 'Wait until a page is ready, or fail at once on a login, challenge, missing page or error.',
     example: 'surf wait.ready --selector ".results" --empty-text "No results"',
     ...lookTraits.reads,
+    reaches: 'pages',
     topic: 'act',
     fields: {
       ...expectations,
@@ -230,6 +237,7 @@ export const readCommands = {
     example: 'surf search "login" --limit 5',
     printsContent: true,
     ...lookTraits.reads,
+    reaches: 'pages',
     positionals: ['term'],
     fields: {
       term: plainText('TEXT', 'The text to find').regex(/\S/, 'expected a value'),

@@ -34,6 +34,7 @@ export const screenshotCommands = {
     example: 'surf screenshot --full-page --output /tmp/shot.png',
     // The whole page is drawn by resizing the tab, and an element is scrolled to.
     ...lookTraits.idempotent,
+    reaches: 'pages',
     onlyReads: ({ full, full_page, ref, selector }) => !(full || full_page || ref || selector),
     positionals: ['file'],
     fields: {

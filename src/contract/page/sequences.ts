@@ -17,6 +17,7 @@ export const sequenceCommands = {
     example: 'surf wait --text "Saved"',
     positionals: ['duration', 'words'],
     ...traits.reads,
+    reaches: 'pages',
     input: withTarget({
       duration: z.coerce
         .string<string | number>()

@@ -11,7 +11,7 @@ export const waitedText = ({ saw, waited_ms }: WaitResult): string => `${saw} ($
 
 const defineWait = <Fields extends z.ZodRawShape = NoFields>(
   wait: Pick<Command, 'summary' | 'example' | 'positionals'> & { fields?: Fields },
-) => definePageCommand({ ...wait, ...actTraits.reads, output: waited, text: waitedText });
+) => definePageCommand({ ...wait, ...actTraits.reads, reaches: 'pages', output: waited, text: waitedText });
 
 const gone = toggle('Until it is no longer shown');
 

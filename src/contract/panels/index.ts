@@ -7,9 +7,20 @@ import { panelText, panelView } from './views.ts';
 
 /** A panel's command has the input and traits of the round's command, and `commandFor` chooses it by that input. */
 const inPlaceOf = <Input extends z.ZodObject>(
-  { name, input, topic, effect, repeat }: Traits & { name: string; input: Input },
+  { name, input, topic, effect, repeat, reaches }: Traits & { name: string; input: Input },
   summary = `What \`${name}\` does with a panel's id.`,
-) => ({ summary, ...internal, topic, effect, repeat, needsStore: true, input, output: panelView, text: panelText });
+) => ({
+  summary,
+  ...internal,
+  topic,
+  effect,
+  repeat,
+  reaches,
+  needsStore: true,
+  input,
+  output: panelView,
+  text: panelText,
+});
 
 const { ask, status, result, collected, watch, cancel } = roundCommands;
 

@@ -5,7 +5,16 @@ import { roundView } from '../rounds/views.ts';
 import { fields } from '../text.ts';
 
 export const panelView = roundView
-  .pick({ state: true, title: true, label: true, key: true, output: true, created_at: true, ended_at: true })
+  .pick({
+    state: true,
+    title: true,
+    label: true,
+    key: true,
+    asked_by: true,
+    output: true,
+    created_at: true,
+    ended_at: true,
+  })
   .extend(roundView.pick({ chars: true, waiting: true, warnings: true, error: true }).shape)
   .extend({
     id: z.string(),

@@ -20,7 +20,7 @@ import { answerFile, fileSet, roundId, sentinel, waitTimeout } from './fields.ts
 import { modeFields } from './modes.ts';
 import { roundView } from './views.ts';
 
-const traits = presets({ topic: 'rounds', step: 'round', needsStore: true });
+const traits = presets({ topic: 'rounds', step: 'round', needsStore: true, reaches: 'rounds' });
 
 const runWaits = { notInStep: 'runWaits' };
 
@@ -37,11 +37,11 @@ const askFields = {
     .optional(),
   effort: text('EFFORT', 'How hard it thinks: instant, medium, high, xhigh or pro').optional(),
   reasoning: text('EFFORT', 'The same as --effort').optional(),
-  file: inputFiles('Attach this file').optional(),
+  file: inputFiles('Attach this file').meta({ reaches: 'uploads' }).optional(),
   /** Files that `stash` has taken, or texts to attach as files. */
   attachments: z
     .array(z.union([storedFileSchema, z.object({ name: z.string().min(1), text: z.string() })]))
-    .meta({ internal: true })
+    .meta({ internal: true, reaches: 'uploads' })
     .optional(),
   output: answerFile,
   detach: toggle("Print the round's id and return at once").meta(runWaits),
@@ -87,7 +87,7 @@ export const askCommands = {
       url: text('URL', 'Go on in this conversation, in a tab of ours').optional(),
       ...tabChoice.shape,
       sentinel: sentinel('In place of a minted one').meta({ internal: true }).optional(),
-      file_set: fileSet.meta({ internal: true }).optional(),
+      file_set: fileSet.meta({ internal: true, reaches: 'files' }).optional(),
       batch: inputPath('Queue one round for each line of this JSON Lines file').optional().meta(runWaits),
       output_dir: outputPath("Write a batch's answers and their index to this folder", 'DIR').optional(),
     }),

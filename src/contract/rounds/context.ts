@@ -43,7 +43,9 @@ export const contextOpenings = { inline: '# Context\n\n', attached: 'The context
 
 /** The flags for context. The caller packs it, in its own folder and with its own rights, and the engine gets the result. */
 export const contextFields = {
-  files: repeated('GLOB', 'Send the text of these files, or leave out those after a !; - is stdin').optional(),
+  files: repeated('GLOB', 'Send the text of these files, or leave out those after a !; - is stdin')
+    .meta({ reaches: 'files' })
+    .optional(),
   files_root: inputPath('Where --files starts from; by default, the current folder', 'DIR').optional(),
   context_text: text('TEXT', 'Send this text as context; - is stdin').optional(),
   allow_file: inputPaths('Send this one file although it is a secret or git ignores it; - is piped text').optional(),
@@ -56,12 +58,15 @@ export const contextFields = {
     ['inline', 'upload'],
     `How the context goes; by default inline up to ${MAX_INLINE_CONTEXT_CHARS} characters`,
   ).optional(),
-  repomix: toggle('Pack the files with your own Repomix, which runs its configuration'),
+  repomix: toggle('Pack the files with your own Repomix, which runs its configuration').meta({ reaches: 'host' }),
   with_page: toggle('Send the text of the tab that a browser command would use'),
   session: text('NAME', "With --with-page, this session's tab (default: SURF_SESSION)").optional(),
   page_tab: tabId('Send the text of this tab, from `surf tab.list`').optional(),
   with_url: repeated('URL', 'Fetch this address, and send its content').optional(),
-  allow_private: toggle('Let --with-url reach loopback and private addresses'),
-  copy: toggle('With --dry-run, put the message and its context on the clipboard').meta({ notInStep: 'runWaits' }),
+  allow_private: toggle('Let --with-url reach loopback and private addresses').meta({ reaches: 'host' }),
+  copy: toggle('With --dry-run, put the message and its context on the clipboard').meta({
+    notInStep: 'runWaits',
+    reaches: 'clipboardWrite',
+  }),
 };
 export type ContextOptions = Partial<z.output<z.ZodObject<typeof contextFields>>>;

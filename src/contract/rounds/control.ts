@@ -8,7 +8,7 @@ import { anyId, filter, roundId } from './fields.ts';
 import { roundTable, roundText } from './text.ts';
 import { roundView } from './views.ts';
 
-const traits = presets({ topic: 'rounds', step: 'engine', needsStore: true });
+const traits = presets({ topic: 'rounds', step: 'engine', needsStore: true, reaches: 'rounds' });
 
 const oneOrMany = z.union([
   roundView,
@@ -62,6 +62,7 @@ export const controlCommands = {
     example: 'surf delete --older-than 90d --dry-run',
     positionals: ['id'],
     ...traits.once,
+    reaches: 'host',
     input: z.strictObject({
       id: anyId.optional(),
       ...filter.shape,

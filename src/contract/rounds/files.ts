@@ -32,6 +32,7 @@ export const fileCommands = {
   stash: defineCommand({
     summary: 'Take the next piece of a file that is to be attached. A call with no piece ends the file.',
     ...traits.idempotent,
+    reaches: 'rounds',
     needsStore: false,
     ...internal,
     input: z.strictObject({

@@ -5,7 +5,7 @@ import { filter } from './fields.ts';
 import { roundTable, summaryText } from './text.ts';
 import { roundSummary, roundView } from './views.ts';
 
-const traits = presets({ topic: 'rounds', step: 'engine', needsStore: true });
+const traits = presets({ topic: 'rounds', step: 'engine', needsStore: true, reaches: 'rounds' });
 
 export const listCommands = {
   rounds: defineCommand({

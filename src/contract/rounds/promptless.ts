@@ -8,7 +8,7 @@ import { answerFile, sentinel, waitTimeout } from './fields.ts';
 import { roundText } from './text.ts';
 import { roundView } from './views.ts';
 
-const traits = presets({ topic: 'rounds', step: 'caller', needsStore: true });
+const traits = presets({ topic: 'rounds', step: 'caller', needsStore: true, reaches: 'rounds' });
 
 const profile = text('NAME', 'The browser profile').optional();
 const timeout = duration('Stop waiting after this long; the work goes on').optional();
@@ -58,7 +58,7 @@ export const promptlessCommands = {
     input: z.strictObject({
       url: text('URL', "The project's address"),
       file: inputFiles('Add this file, unless the project has one of that name').optional(),
-      attachments: z.array(storedFileSchema).meta({ internal: true }).optional(),
+      attachments: z.array(storedFileSchema).meta({ internal: true, reaches: 'uploads' }).optional(),
       allow_sensitive: toggle('Add a file although it is a secret'),
       dry_run: toggle('Check the address and the files, and change nothing'),
       profile,

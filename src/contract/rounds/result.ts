@@ -11,7 +11,7 @@ import { saveFields } from './modes.ts';
 import { changeLine, roundText } from './text.ts';
 import { changeView, receiptView, roundView } from './views.ts';
 
-const traits = presets({ topic: 'rounds', step: 'engine', needsStore: true });
+const traits = presets({ topic: 'rounds', step: 'engine', needsStore: true, reaches: 'rounds' });
 
 export const resultCommands = {
   result: defineCommand({

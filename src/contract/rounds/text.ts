@@ -26,6 +26,7 @@ export function roundText(view: RoundView): string {
     state: state === step || state === 'needs_human' ? state : `${state} (${step})`,
     provider: view.provider,
     label: view.label,
+    'asked by': view.asked_by !== 'cli' && view.asked_by,
     sent: view.sent,
     proof:
       view.proof &&

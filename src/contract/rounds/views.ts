@@ -49,6 +49,7 @@ export const roundView = z.object({
   title: z.string().describe('The start of the prompt, on one line'),
   label: jobFields.label,
   key: jobFields.key,
+  asked_by: jobFields.asked_by,
   parent_id: z.string().nullable().describe('The round that it follows'),
   panel_id: z.string().optional().describe('The panel of which it is a member or the judge'),
   rollover: z

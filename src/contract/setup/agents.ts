@@ -3,6 +3,7 @@ import { defineLocalCommand, presets, SERVES } from '../define.ts';
 import { choice, duration, outputPath, text, toggle } from '../fields.ts';
 import { browserTopics } from '../help-topics.ts';
 import { noText } from '../text.ts';
+import { scopes } from '../protocol.ts';
 
 const local = presets({ topic: 'setup', step: 'caller' });
 
@@ -47,6 +48,7 @@ export const agentCommands = {
         `Which to offer, of rounds, browser (a few, which reach the rest), web, research, ${browserTopics.join(', ')} and all`,
       ).default(DEFAULT_TOOLS),
       reveal: toggle("Let the agent read HttpOnly cookies, and use a command's --reveal"),
+      scope: choice(scopes, "With --http, what the entry's token allows; by default, full").optional(),
       web_ai: toggle("Offer agbrowse's web_ai_* tools too"),
       whole_replies: toggle('For a program: give every field, and page no reply'),
       http: toggle("For install and config, use the engine's HTTP server instead of stdio"),

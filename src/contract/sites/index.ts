@@ -63,6 +63,7 @@ export const siteCommands = withNames({
     summary: 'List the sites, and what each can do.',
     example: 'surf providers',
     ...traits.reads,
+    reaches: 'rounds',
     input: noInput,
     output: z.object({
       providers: z.array(
@@ -87,6 +88,7 @@ export const siteCommands = withNames({
     summary: "List the models that the account offers, and the selected one's efforts; sends nothing.",
     example: 'surf models --json',
     ...traits.reads,
+    reaches: 'rounds',
     input: z.strictObject({
       provider: providerField.optional(),
       profile: text('NAME', 'A browser profile of this machine').optional(),

@@ -32,7 +32,7 @@ export const tabChoice = z.object({
   /** What to do if a project's tab has been closed. */
   repair: z.enum(['reopen', 'forget']).meta({ internal: true }).optional(),
   /** Open a tab if no other field leads to one. `remember` is a file that keeps its id, so that it is used again. */
-  otherwise: z.object({ remember: z.string().optional() }).meta({ internal: true }).optional(),
+  otherwise: z.object({ remember: z.string().optional() }).meta({ internal: true, reaches: 'host' }).optional(),
 });
 export type TabChoice = z.output<typeof tabChoice>;
 
@@ -50,8 +50,8 @@ export const targetFields = {
   expect_title: tabFields.expect_title,
   wait: z.boolean().default(true).describe('Fail with tab_busy rather than queue behind another command'),
   timeout: ms('Give up after this long (default: SURF_PAGE_TIMEOUT_SECONDS)').min(1).optional(),
-  auto_capture: toggle('On a failure, save a screenshot and add the latest console errors'),
-  reveal: toggle('Show cookies, tokens and passwords'),
+  auto_capture: toggle('On a failure, save a screenshot and add the latest console errors').meta({ reaches: 'host' }),
+  reveal: toggle('Show cookies, tokens and passwords').meta({ reaches: 'host' }),
   soft_fail: toggle('Report a failure as a warning, and exit with 0').meta({ isTerminalOnly: true }),
 };
 export type TargetInput = Partial<z.output<z.ZodObject<typeof targetFields>>>;

@@ -39,6 +39,7 @@ export const sessionCommands = {
     summary: 'List the sessions, and what their tabs are doing.',
     example: 'surf session.list',
     ...traits.reads,
+    reaches: 'pages',
     input: z.strictObject({ refresh }),
     output: z.object({ sessions: z.array(bindingView) }),
     text: (output) =>
@@ -49,6 +50,7 @@ export const sessionCommands = {
     example: 'surf session.info research',
     positionals: ['name'],
     ...traits.reads,
+    reaches: 'pages',
     input: z.strictObject({ name: sessionName, refresh, soft_fail }),
     ...oneBinding,
   }),

@@ -45,6 +45,7 @@ export const tabActionCommands = {
     example: 'surf tab.list --json',
     positionals: ['match'],
     ...traits.reads,
+    reaches: 'pages',
     isUnlisted: true,
     printsContent: true,
     prefersJson: true,
@@ -102,6 +103,7 @@ export const tabActionCommands = {
     summary: 'Show the window and tab that are in front.',
     example: 'surf focus.state --json',
     ...traits.reads,
+    reaches: 'pages',
     isUnlisted: true,
     prefersJson: true,
     input: z.strictObject({ profile: onlyProfile }),
@@ -127,6 +129,7 @@ export const tabActionCommands = {
   'tab.current': {
     ...onTab('tab.current', 'Show the tab that a browser command would use.', '', 'would be used', {}),
     ...targeted.reads,
+    reaches: 'pages' as const,
   },
   'tab.switch': {
     ...onTab(
@@ -184,6 +187,7 @@ export const tabActionCommands = {
     summary: 'List the named tabs.',
     example: 'surf tab.named',
     ...traits.reads,
+    reaches: 'pages',
     input: noInput,
     output: z.object({ tabs: z.array(bindingView) }),
     text: (output) => tabSeparated(output.tabs.map(bindingCells), 'No tab has a name.'),
@@ -203,6 +207,7 @@ export const tabActionCommands = {
     summary: 'List the groups of tabs. It needs the extension.',
     example: 'surf tab.groups',
     ...traits.reads,
+    reaches: 'pages',
     input: z.strictObject({ profile }),
     output: z.object({
       groups: z.array(

@@ -49,6 +49,7 @@ export const windowCommands = {
     summary: 'List the windows.',
     example: 'surf window.list --tabs',
     ...traits.reads,
+    reaches: 'pages',
     input: z.strictObject({ tabs: toggle('With their tabs'), profile }),
     output: z.object({ windows: z.array(windowView) }),
     text(output, input) {

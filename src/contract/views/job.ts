@@ -14,6 +14,7 @@ export const failureView = z.object({
 export const jobFields = {
   label: z.string().nullable().describe('From `--label`'),
   key: z.string().nullable().describe('From `--key`'),
+  asked_by: z.string().optional().describe("Who asked: the interface, after the credential's label if there was one"),
   created_at: time.describe('When it was queued'),
   ended_at: time.nullable().describe('When it was captured, failed or was cancelled'),
   waiting: z

@@ -27,7 +27,7 @@ export const fetchFields = {
   public_endpoints: z.boolean().default(true).describe("Read the page itself, and not its site's API or Markdown"),
   allow_third_party_reader: toggle('Let r.jina.ai read a public page that a direct request cannot'),
   allow_archive: toggle("Take the Internet Archive's copy of a public page that cannot be read"),
-  allow_private: toggle('Allow private, loopback and link-local addresses'),
+  allow_private: toggle('Allow private, loopback and link-local addresses').meta({ reaches: 'host' }),
   max_bytes: positiveNumber(
     'N',
     `The most to read of one reply (default: ${inMegabytes(limits.MAX_PAGE_BYTES)}, and ${inMegabytes(limits.MAX_DOCUMENT_BYTES)} for a PDF)`,
@@ -123,6 +123,7 @@ export const fetchCommands = {
     positionals: ['url'],
     printsContent: true,
     ...traits.reads,
+    reaches: 'web',
     input: z.strictObject({
       url: z.array(z.string().min(1)).min(1).meta({ value: 'URL', description: 'One address, or several' }),
       ...fetchFields,

@@ -28,7 +28,7 @@ const fetchFields = {
     'Whether a browser may read a page; by default, only for --verify',
   ).optional(),
   timeout_ms: positiveNumber('MS', 'How long one page may take').max(600_000).optional(),
-  allow_private: toggle('Let the results be private, loopback or link-local addresses'),
+  allow_private: toggle('Let the results be private, loopback or link-local addresses').meta({ reaches: 'host' }),
   /** When an MCP call's time is up, in Unix milliseconds. */
   deadline: z.number().meta({ internal: true }).optional(),
 };
@@ -41,6 +41,7 @@ export const searchCommands = {
     example: 'surf web.search "Next.js 15 app router migration" --results results.json',
     positionals: ['query'],
     ...traits.idempotent,
+    reaches: 'web',
     printsContent: true,
     mayQueueRound: true,
     input: z.strictObject({
@@ -64,6 +65,7 @@ export const searchCommands = {
     summary: 'Break a query into the constraints that a page must meet, and the queries to search for.',
     example: 'surf research plan --query "Next.js 15 app router migration" --json',
     ...traits.reads,
+    reaches: 'web',
     input: z.strictObject({ query: query('What to find') }),
     output: planView,
     text: planText,
@@ -72,6 +74,7 @@ export const searchCommands = {
     summary: "Turn any search service's reply into one list of distinct addresses.",
     example: 'surf research normalize-results --file results.json --backend exa --json',
     ...traits.reads,
+    reaches: 'web',
     input: z.strictObject({
       file: jsonFile("The search service's reply"),
       backend: plainText('NAME', "The service's name, which is only recorded").optional(),
@@ -84,6 +87,7 @@ export const searchCommands = {
     summary: "Fetch the results, and say which of a plan's constraints their pages bear out.",
     example: 'surf research enrich-fetch --plan plan.json --results results.json --json',
     ...traits.reads,
+    reaches: 'web',
     input: z.strictObject({ plan: planFile, results: jsonFile('The results, normalized or not'), ...fetchFields }),
     output: enrichmentView,
     ...progress,
@@ -93,6 +97,7 @@ export const searchCommands = {
     summary: 'List the commands that would read more of the results in a browser, and run none.',
     example: 'surf research browse-plan --plan plan.json --enrichment enrichment.json --json',
     ...traits.reads,
+    reaches: 'web',
     input: z.strictObject({
       plan: planFile,
       enrichment: jsonFile('What `research enrich-fetch` gave'),

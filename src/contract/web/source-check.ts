@@ -6,7 +6,11 @@ export const sourceCheckFields = {
     .boolean()
     .describe('Fetch each address that the answer cites, and report those that are dead or lack its words')
     .optional(),
-  allow_private_sources: z.boolean().describe('Let the addresses that the answer cites be private ones').optional(),
+  allow_private_sources: z
+    .boolean()
+    .describe('Let the addresses that the answer cites be private ones')
+    .meta({ reaches: 'host' })
+    .optional(),
 };
 
 const claim = z.object({

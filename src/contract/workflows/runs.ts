@@ -8,7 +8,7 @@ import { runTimeout } from './start.ts';
 import { changeText, runText, scheduleTable, stepLine } from './text.ts';
 import { nodeView, runChange, runResult, runView, scheduleView, stepView } from './views.ts';
 
-const traits = presets({ topic: 'workflows', step: 'engine', needsStore: true });
+const traits = presets({ topic: 'workflows', step: 'engine', needsStore: true, reaches: 'rounds' });
 
 const id = text('ID', "The run's id");
 

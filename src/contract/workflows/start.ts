@@ -6,8 +6,9 @@ import { callersId, choice, duration, inputPath, ms, stdinField, text, toggle } 
 import { targetFields } from '../tabs/fields.ts';
 import { startText } from './text.ts';
 import { runView, scheduleView } from './views.ts';
+import type { Credential } from '../protocol.ts';
 
-const traits = presets({ topic: 'workflows', step: 'engine', needsStore: true });
+const traits = presets({ topic: 'workflows', step: 'engine', needsStore: true, reaches: 'rounds' });
 export const runTimeout = duration('Stop waiting after this long; the run goes on').optional();
 
 const internalField = { internal: true };
@@ -98,6 +99,6 @@ export const startCommands = {
 export type RunInput = z.output<(typeof startCommands)['do' | 'use']['input']>;
 export type PrepareRun = (
   input: RunInput,
-  home: string,
+  asker: { home: string; credential?: Credential },
   warn?: (message: string) => void,
 ) => Promise<PreparedRun & { rehearsal: z.infer<typeof dryRunView> }>;

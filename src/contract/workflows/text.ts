@@ -24,6 +24,7 @@ export function runText({ error, waiting, current, decisions, ...view }: RunView
     workflow: view.name,
     state: view.state,
     label: view.label,
+    'asked by': view.asked_by !== 'cli' && view.asked_by,
     steps: `${view.steps_done} done${view.steps_failed > 0 ? `, ${view.steps_failed} failed` : ''}`,
     ...Object.fromEntries(current.map(({ number, title, status }) => [`step ${number}`, `${title}: ${status}`])),
     created: view.created_at,

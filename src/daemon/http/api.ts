@@ -1,4 +1,3 @@
-import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { assertAbsolutePaths, pathFieldsOf } from '../../contract/browser-commands.ts';
 import type { Command } from '../../contract/define.ts';
@@ -9,6 +8,7 @@ import type { Engine } from './engine.ts';
 import { streamCall } from './server-sent-events.ts';
 import { refuse } from './failures.ts';
 import { effectOf, type PageCommand } from '../../contract/page/define.ts';
+import type { Guarded } from './guards.ts';
 
 type Input = Record<string, unknown>;
 
@@ -33,8 +33,8 @@ function parseObject(text = ''): Input {
 export const bodyOf = async (request: Request): Promise<Input> => parseObject(decode(await request.arrayBuffer()));
 
 /** `POST /<command>` for each command of the engine, and `GET /<command>` for each that reports as it runs. */
-export function apiRoutes(engine: Engine): Hono<{ Bindings: HttpBindings }> {
-  const api = new Hono<{ Bindings: HttpBindings }>();
+export function apiRoutes(engine: Engine): Hono<Guarded> {
+  const api = new Hono<Guarded>();
   for (const name of engine.commandNames) {
     const command = commands[name] as Command;
 
@@ -43,7 +43,8 @@ export function apiRoutes(engine: Engine): Hono<{ Bindings: HttpBindings }> {
       assertAbsolutePaths(command, input);
       const warn = (warning: string): void =>
         context.header('Surf-Warning', warning.replaceAll(/[^ -~]/g, '?'), { append: true });
-      return context.json(await engine.execute(name, input, { signal: context.req.raw.signal, warn }));
+      const channel = { signal: context.req.raw.signal, scope: context.var.scope, warn };
+      return context.json(await engine.execute(name, input, channel));
     });
 
     if (command.update) {

@@ -7,25 +7,28 @@ import { engineConfiguration } from '../../home/engine-environment.ts';
 import { apiRoutes, bodyOf } from './api.ts';
 import { viewEngine, type Engine } from './engine.ts';
 import { fail, refuse } from './failures.ts';
-import { boundedBody, ownOriginOnly, safeHeaders, tokenOnly } from './guards.ts';
+import { boundedBody, ownOriginOnly, safeHeaders, tokenOnly, type Guarded } from './guards.ts';
 import { gatherMetrics } from './metrics.ts';
 import { openApiDocument } from './openapi.ts';
 import { dashboardRoutes } from './dashboard-files.ts';
+import { credentialOf, tokenFor } from './address.ts';
+import { scopes } from '../../contract/protocol.ts';
 
 /** Every route, behind every guard. */
-export function createApp(engine: Engine, token: string): Hono {
-  const app = new Hono();
-  app.use(safeHeaders, ownOriginOnly, tokenOnly(token), boundedBody);
-  app.route('/', dashboardRoutes(token));
+export function createApp(engine: Engine, fullToken: string): Hono<Guarded> {
+  const app = new Hono<Guarded>();
+  app.use(safeHeaders, ownOriginOnly, tokenOnly(fullToken), boundedBody);
+  app.route('/', dashboardRoutes());
   app.route('/api', apiRoutes(engine));
   for (const [path, name] of Object.entries(surfagentRoutes))
-    app.post(path, async ({ req, json }) =>
-      json(await engine.execute(name, surfagentRouteInput(await bodyOf(req.raw)), { signal: req.raw.signal })),
+    app.post(path, async ({ req, json, var: { scope } }) =>
+      json(await engine.execute(name, surfagentRouteInput(await bodyOf(req.raw)), { signal: req.raw.signal, scope })),
     );
 
-  app.post('/mcp', async ({ req: { raw } }) =>
-    (await import('../../mcp/http.ts')).answerMcp(raw, await bodyOf(raw), engineConfiguration()),
-  );
+  app.post('/mcp', async ({ req: { raw }, var: { scope } }) => {
+    const configuration = { ...engineConfiguration(), credential: credentialOf(scope) };
+    return (await import('../../mcp/http.ts')).answerMcp(raw, await bodyOf(raw), configuration);
+  });
   app.all('/mcp', (context) => {
     context.header('Allow', 'POST');
     return refuse(context, 405, 'MCP takes only POSTs here.', 'See: surf mcp config --http');
@@ -46,10 +49,12 @@ export function createApp(engine: Engine, token: string): Hono {
     return context.body(await registry.metrics(), 200, { 'Content-Type': registry.contentType });
   });
 
-  const boardPath = `/queues/${token}`;
-  app.get('/queues', (context) => context.redirect(`${boardPath}/`));
-  app.get(`${boardPath}/*`, async ({ req }) => (await import('./board.ts')).serveBoard(engine, boardPath, req.raw));
-  app.all(`${boardPath}/*`, (context) => refuse(context, 405, 'The queues are read-only.', 'See: surf cancel --help'));
+  app.get('/queues', (context) => context.redirect(`/queues/${context.var.token}/`));
+  for (const scope of scopes) {
+    const path = `/queues/${tokenFor(scope, fullToken)}`;
+    app.get(`${path}/*`, async ({ req }) => (await import('./board.ts')).serveBoard(engine, path, req.raw));
+    app.all(`${path}/*`, (context) => refuse(context, 405, 'The queues are read-only.', 'See: surf cancel --help'));
+  }
 
   app.notFound((context) => refuse(context, 404, 'There is no such route.', 'See: /openapi.json'));
   app.onError((error, context) => fail(context, failureOf(error)));

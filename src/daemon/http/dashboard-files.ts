@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { distPath } from '../../home/paths.ts';
+import type { Guarded } from './guards.ts';
 
 const assets = {
   'dashboard.js': 'text/javascript',
@@ -11,19 +12,19 @@ const assets = {
 };
 
 /** The dashboard's document and its files. */
-export function dashboardRoutes(token: string): Hono {
-  const page = new Hono().get('/', (context) =>
+export function dashboardRoutes(): Hono<Guarded> {
+  const page = new Hono<Guarded>().get('/', (context) =>
     context.html(
       html`<!doctype html>
-        <html lang="en">
+        <html lang="en" data-scope="${context.var.scope}">
           <head>
             <meta charset="utf-8" />
             <meta name="viewport" content="width=device-width, initial-scale=1" />
             <title>surf</title>
             <!-- Or the browser would ask for one, without the token. -->
             <link rel="icon" href="data:," />
-            <link rel="stylesheet" href="/dashboard.css?token=${token}" />
-            <script defer src="/dashboard.js?token=${token}"></script>
+            <link rel="stylesheet" href="/dashboard.css?token=${context.var.token}" />
+            <script defer src="/dashboard.js?token=${context.var.token}"></script>
           </head>
           <body>
             <div id="root"></div>

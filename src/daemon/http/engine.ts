@@ -1,11 +1,14 @@
 import type { Services } from '../../engine/services.ts';
 import type { CommandName, OutputOf } from '../../contract/index.ts';
 import type { EngineView } from '../../contract/views/engine.ts';
+import type { Scope } from '../../contract/protocol.ts';
 
 /** The caller's end of one command. */
 export interface Channel {
   /** Aborts when the caller has gone. */
   signal: AbortSignal;
+  /** That of the request's token. */
+  scope: Scope;
   update?: (update: unknown) => void;
   warn?: (warning: string) => void;
 }
@@ -18,9 +21,9 @@ export interface Engine {
 }
 
 export function viewEngine(engine: Engine, signal: AbortSignal): Promise<EngineView> {
-  return engine.execute('status', {}, { signal }) as Promise<EngineView>;
+  return engine.execute('status', {}, { signal, scope: 'read' }) as Promise<EngineView>;
 }
 
 export function viewOverview(engine: Engine, signal: AbortSignal): Promise<OutputOf<'overview'>> {
-  return engine.execute('overview', {}, { signal }) as Promise<OutputOf<'overview'>>;
+  return engine.execute('overview', {}, { signal, scope: 'read' }) as Promise<OutputOf<'overview'>>;
 }

@@ -3,6 +3,7 @@ import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { errors, failure, type ErrorCode, type Failure } from '../../base/errors.ts';
 
 const statuses: { [Code in ErrorCode]?: ContentfulStatusCode } = {
+  out_of_scope: 403,
   key_conflict: 409,
   prompt_too_large: 413,
   internal: 500,

@@ -3,6 +3,9 @@ import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { sha256 } from '../../base/files.ts';
 import { refuse } from './failures.ts';
+import type { HttpBindings } from '@hono/node-server';
+import { scopes, type Scope } from '../../contract/protocol.ts';
+import { tokenFor } from './address.ts';
 
 /** Room for the largest prompt, even with all but ASCII escaped. */
 const MAX_BODY_MEGABYTES = 8;
@@ -20,9 +23,17 @@ export const ownOriginOnly: MiddlewareHandler = async (context, next) => {
   return next();
 };
 
-export function tokenOnly(token: string): MiddlewareHandler {
+/** What the guards tell the routes: the token that the request came with, and its scope. */
+export interface Guarded {
+  Bindings: HttpBindings;
+  Variables: { token: string; scope: Scope };
+}
+
+/** Takes the full token, or one of the narrower ones that derive from it. */
+export function tokenOnly(fullToken: string): MiddlewareHandler<Guarded> {
   // Digests have equal lengths, so the time that a comparison takes reveals nothing about the token.
   const digest = (text: string): Buffer => Buffer.from(sha256(text));
+  const known = scopes.map((scope) => ({ scope, token: tokenFor(scope, fullToken) }));
   return async (context, next) => {
     const offers = [
       context.req.query('token'),
@@ -30,9 +41,16 @@ export function tokenOnly(token: string): MiddlewareHandler {
       // bull-board's own requests carry nothing of ours but its base path. A cookie would go to every local port.
       /^\/queues\/([^/]+)/.exec(context.req.path)?.[1],
     ];
-    if (offers.some((offer) => offer && timingSafeEqual(digest(offer), digest(token)))) return next();
-    context.header('WWW-Authenticate', 'Bearer');
-    return refuse(context, 401, 'The token is missing or wrong.', SEE_ADDRESS);
+    const found = known.find(({ token }) =>
+      offers.some((offer) => offer && timingSafeEqual(digest(offer), digest(token))),
+    );
+    if (!found) {
+      context.header('WWW-Authenticate', 'Bearer');
+      return refuse(context, 401, 'The token is missing or wrong.', SEE_ADDRESS);
+    }
+    context.set('token', found.token);
+    context.set('scope', found.scope);
+    return next();
   };
 }
 

@@ -3,11 +3,9 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { errnoOf, messageOf, SurfError } from '../../base/errors.ts';
-import { saveAddress, lastAddress, mintToken } from './address.ts';
+import { saveAddress, lastAddress, LOOPBACK, mintToken, type Address } from './address.ts';
 import { createApp } from './app.ts';
 import type { Engine } from './engine.ts';
-
-const LOOPBACK = '127.0.0.1';
 
 async function listen(port: number): Promise<Server> {
   const server = createServer();
@@ -21,8 +19,8 @@ async function listen(port: number): Promise<Server> {
   return server;
 }
 
-/** Starts the server, and returns the dashboard's address. */
-export async function serveHttp(engine: Engine): Promise<string> {
+/** Starts the server, and returns its address. */
+export async function serveHttp(engine: Engine): Promise<Address> {
   const { settings, paths, log } = engine.services;
   const last = lastAddress(paths);
   const server = await (settings.dashboardPort === 0 && last
@@ -40,5 +38,5 @@ export async function serveHttp(engine: Engine): Promise<string> {
     throw error;
   }
   log.info(`Serving HTTP on port ${port}.`);
-  return `http://${LOOPBACK}:${port}/?token=${token}`;
+  return { port, token };
 }

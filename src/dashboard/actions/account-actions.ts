@@ -11,6 +11,7 @@ export function pauseOrResume({ account, provider, profile, paused }: AccountVie
   return commandAction({
     label: paused ? 'Resume' : 'Pause',
     line: commandLine('account', [action], { provider, profile }),
+    needs: 'full',
     send: () => call('account', { action, provider, profile }),
     done: () => `${account} is ${action}d.`,
   });
@@ -21,6 +22,7 @@ export function signIn({ provider, profile }: { provider: string; profile?: stri
   return {
     label: 'Sign in',
     line,
+    needs: 'full',
     async run() {
       const { output, failure } = await call('login', { provider, profile });
       if (failure) return toast({ failure });

@@ -1,5 +1,5 @@
 import { useTransition, type MouseEvent, type ReactNode } from 'react';
-import type { Reply } from '../engine/api.ts';
+import { may, type Reply } from '../engine/api.ts';
 import { refreshEverything } from '../engine/changes.ts';
 import { toast } from '../ui/toast.tsx';
 
@@ -7,6 +7,8 @@ export interface Action {
   label: string;
   /** The command line that does the same. */
   line: string;
+  /** The scope that it takes, if that is more than `rounds`. */
+  needs?: 'full';
   run(): Promise<void> | void;
 }
 
@@ -17,14 +19,16 @@ interface CommandActionOptions<Output> extends Omit<Action, 'run'> {
 }
 
 /** An action that is one command. It tells the person how that went, and shows its effect. */
-export function commandAction<Output>({ label, line, send, done }: CommandActionOptions<Output>): Action {
+export function commandAction<Output>({ label, line, needs, send, done }: CommandActionOptions<Output>): Action {
   async function run(): Promise<void> {
     const reply = await send();
     toast(reply.failure ? { failure: reply.failure } : { done: done(reply.output), line });
     refreshEverything();
   }
-  return { label, line, run };
+  return { label, line, needs, run };
 }
+
+const isAllowed = ({ needs }: Action): boolean => may(needs ?? 'rounds');
 
 export function ActionButton({ action, look }: { action: Action; look?: 'primary' | 'danger' }): ReactNode {
   const [isRunning, start] = useTransition();
@@ -32,6 +36,7 @@ export function ActionButton({ action, look }: { action: Action; look?: 'primary
   const onClick = ({ detail: clicks }: MouseEvent): void => {
     if (!isRunning && clicks < 2) start(() => action.run());
   };
+  if (!isAllowed(action)) return null;
   // The button is never `disabled`, which would drop the keyboard's focus.
   return (
     <button type="button" className={look} title={action.line} aria-disabled={isRunning} onClick={onClick}>
@@ -44,7 +49,7 @@ export function ActionButton({ action, look }: { action: Action; look?: 'primary
 export function ActionButtons({ actions, urgent }: { actions: Action[]; urgent?: boolean }): ReactNode {
   return (
     <div className="buttons">
-      {actions.map((action, index) => (
+      {actions.filter(isAllowed).map((action, index) => (
         <ActionButton
           key={`${action.label} ${action.line}`}
           action={action}

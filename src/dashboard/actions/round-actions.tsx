@@ -46,6 +46,7 @@ export const showTab = (id: string): Action =>
   commandAction({
     label: 'Show the tab',
     line: commandLine('tab.show', [id]),
+    needs: 'full',
     send: () => call('tab.show', { id }),
     done: () => 'The tab is in front, in its browser.',
   });
@@ -53,6 +54,7 @@ export const showTab = (id: string): Action =>
 const takeOver = (tabId: number, { provider, profile }: RoundView): Action => ({
   label: 'Open the live tab',
   line: commandLine('login', [provider], { profile }),
+  needs: 'full',
   run: () => go(links.tab(tabId)),
 });
 

@@ -1,7 +1,11 @@
 import type { Failure } from '../../base/errors.ts';
 import type { CommandName, InputOf, OutputOf } from '../../contract/index.ts';
+import { covers, type Scope } from '../../contract/protocol.ts';
 
 const token = new URLSearchParams(location.search).get('token') ?? '';
+
+/** Whether the page's token has this scope. What it does not allow is not offered. */
+export const may = (needed: Scope): boolean => covers(document.documentElement.dataset.scope as Scope, needed);
 
 export const withToken = (path: string, query: Record<string, string> = {}): string =>
   `${path}?${new URLSearchParams({ ...query, token }).toString()}`;

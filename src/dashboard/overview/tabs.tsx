@@ -9,6 +9,7 @@ import { Empty } from '../ui/placeholders.tsx';
 import { RoundLink } from '../ui/round-link.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { Elapsed } from '../ui/time.tsx';
+import { may } from '../engine/api.ts';
 
 const step = ({ round }: TabView): ReactNode =>
   round ? <Badge tone={stepTone(round.step)}>{words(round.step)}</Badge> : <Badge tone="idle">sign-in</Badge>;
@@ -21,7 +22,7 @@ const purpose = ({ tab_id, round, profile, takes_input }: TabView): ReactNode =>
         {profile}, tab {tab_id}
       </span>
       {!!round?.chars && <span>{plural(round.chars, 'char')} so far</span>}
-      {takes_input && <a href={links.tab(tab_id)}>View live</a>}
+      {takes_input && may('full') && <a href={links.tab(tab_id)}>View live</a>}
     </p>
   </>
 );
@@ -57,7 +58,7 @@ function FirstSteps(): ReactNode {
 export function Tabs({ overview: { tabs, counts } }: { overview: Overview }): ReactNode {
   if (tabs.length === 0) {
     const isNew = sum(Object.values(counts)) === 0;
-    return <Card title="Tabs">{isNew ? <FirstSteps /> : <Empty title="Nothing is running." />}</Card>;
+    return <Card title="Tabs">{isNew && may('rounds') ? <FirstSteps /> : <Empty title="Nothing is running." />}</Card>;
   }
   return (
     <Card title="Tabs" aside={`${tabs.length} in use`}>

@@ -9,7 +9,10 @@ import { Ago } from '../ui/time.tsx';
 import { StatusNotice } from '../ui/status-notice.tsx';
 
 interface HeadingProps {
-  round: Pick<RoundView, 'id' | 'title' | 'label' | 'state' | 'created_at' | 'warnings' | 'error' | 'waiting'>;
+  round: Pick<
+    RoundView,
+    'id' | 'title' | 'label' | 'asked_by' | 'state' | 'created_at' | 'warnings' | 'error' | 'waiting'
+  >;
   actions: Action[];
   /** The text that says where the round runs. */
   children: ReactNode;
@@ -34,6 +37,7 @@ export function Heading({ round, actions, children }: HeadingProps): ReactNode {
             )}
             <p className="facts">
               {children}
+              {round.asked_by && <span>asked by {round.asked_by}</span>}
               <Ago time={round.created_at} />
             </p>
             <p className="line muted">

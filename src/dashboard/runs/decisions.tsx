@@ -4,7 +4,7 @@ import type { InputOf } from '../../contract/index.ts';
 import type { RunView } from '../../contract/workflows/views.ts';
 import { ActionButtons, commandAction, type Action } from '../actions/action.tsx';
 import { commandLine } from '../actions/command-line.ts';
-import { call } from '../engine/api.ts';
+import { call, may } from '../engine/api.ts';
 import { FailureNotice } from '../ui/placeholders.tsx';
 
 type ResumeFlags = Pick<InputOf<'resume'>, 'retry' | 'skip' | 'reject' | 'input'>;
@@ -33,10 +33,11 @@ interface DecisionProps {
   id: string;
   need: Failure;
   isOpen: boolean;
+  mayDecide: boolean;
   onDecided: () => void;
 }
 
-function Decision({ id, need, isOpen, onDecided }: DecisionProps): ReactNode {
+function Decision({ id, need, isOpen, mayDecide, onDecided }: DecisionProps): ReactNode {
   const [input, setInput] = useState('');
   const step = stepOf(need);
   const actions = choicesFor(need.code, input).map(([label, flags, outcome]) =>
@@ -54,13 +55,20 @@ function Decision({ id, need, isOpen, onDecided }: DecisionProps): ReactNode {
   return (
     <section className="decision" aria-label={`Decision on step ${step}`}>
       <FailureNotice failure={need} tone={need.code.endsWith('_needed') ? 'warn' : 'bad'} />
-      <fieldset className="line" disabled={!isOpen}>
-        <strong>{isOpen ? `Step ${step}` : `Step ${step} no longer waits`}</strong>
-        {need.code === 'input_needed' && (
-          <textarea aria-label="Your answer" rows={3} value={input} onChange={({ target }) => setInput(target.value)} />
-        )}
-        <ActionButtons actions={actions} urgent={isOpen && need.code !== 'decision_needed'} />
-      </fieldset>
+      {mayDecide && (
+        <fieldset className="line" disabled={!isOpen}>
+          <strong>{isOpen ? `Step ${step}` : `Step ${step} no longer waits`}</strong>
+          {need.code === 'input_needed' && (
+            <textarea
+              aria-label="Your answer"
+              rows={3}
+              value={input}
+              onChange={({ target }) => setInput(target.value)}
+            />
+          )}
+          <ActionButtons actions={actions} urgent={isOpen && need.code !== 'decision_needed'} />
+        </fieldset>
+      )}
     </section>
   );
 }
@@ -69,7 +77,7 @@ function Decision({ id, need, isOpen, onDecided }: DecisionProps): ReactNode {
  * Each step that waits for a person, with buttons of its own. No question may slide under the pointer, so a new one goes
  * last, and one that is settled elsewhere keeps its place.
  */
-export function Decisions({ run: { id, decisions } }: { run: RunView }): ReactNode {
+export function Decisions({ run: { id, decisions, asked_by } }: { run: RunView }): ReactNode {
   const [seen, setSeen] = useState(decisions);
   const [decidedHere, setDecidedHere] = useState<number[]>([]);
   const among = (needs: Failure[], need: Failure): Failure | undefined =>
@@ -85,6 +93,7 @@ export function Decisions({ run: { id, decisions } }: { run: RunView }): ReactNo
         id={id}
         need={among(decisions, need) ?? need}
         isOpen={!!among(decisions, need)}
+        mayDecide={may(asked_by?.startsWith('rounds token') ? 'rounds' : 'full')}
         onDecided={() => setDecidedHere((steps) => [...steps, stepOf(need)])}
       />
     ));

@@ -26,6 +26,7 @@ function Run({ run, choose }: RunProps): ReactNode {
               <StateBadge state={state} />
             </output>
             {label && <span className="tag clipped">{label}</span>}
+            {run.asked_by && <span className="muted">asked by {run.asked_by}</span>}
             <span className="muted">
               <Ago time={run.created_at} />
             </span>

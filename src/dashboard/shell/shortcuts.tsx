@@ -3,6 +3,7 @@ import { Compose } from '../actions/compose.tsx';
 import { go, links } from '../route.ts';
 import { Dialog, openDialog } from '../ui/dialog.tsx';
 import { switchTheme } from './theme.ts';
+import { may } from '../engine/api.ts';
 
 function search(): void {
   const focus = (): void => document.querySelector<HTMLElement>('input[type=search]')?.focus();
@@ -22,7 +23,7 @@ const shortcuts: Record<string, { does: string; run(): void }> = {
   '/': { does: 'Search the rounds', run: search },
   j: { does: 'Next round on the page; Enter opens it', run: () => moveAmongRounds(1) },
   k: { does: 'Previous round on the page', run: () => moveAmongRounds(-1) },
-  n: { does: 'New round', run: () => openDialog(<Compose />) },
+  ...(may('rounds') && { n: { does: 'New round', run: () => openDialog(<Compose />) } }),
   t: { does: 'Light or dark', run: switchTheme },
   '?': { does: 'This list', run: () => openDialog(<ShortcutList />) },
 };

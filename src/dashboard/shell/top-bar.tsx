@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Compose } from '../actions/compose.tsx';
-import { withToken } from '../engine/api.ts';
+import { may, withToken } from '../engine/api.ts';
 import { links, type Route } from '../route.ts';
 import { Badge } from '../ui/badge.tsx';
 import { openDialog } from '../ui/dialog.tsx';
@@ -52,9 +52,13 @@ export function TopBar({ view, connection, needingPerson }: TopBarProps): ReactN
         <output aria-label="Connection">{connectionBadges[connection]}</output>
         <Tool icon="keyboard" label="Keyboard shortcuts" onClick={() => openDialog(<ShortcutList />)} />
         <Tool icon="theme" label="Light or dark" onClick={switchTheme} />
-        <button type="button" className="primary" onClick={() => openDialog(<Compose />)}>
-          <Icon name="plus" /> New round
-        </button>
+        {may('rounds') ? (
+          <button type="button" className="primary" onClick={() => openDialog(<Compose />)}>
+            <Icon name="plus" /> New round
+          </button>
+        ) : (
+          <Badge tone="idle">Read-only</Badge>
+        )}
       </div>
     </header>
   );

@@ -90,7 +90,7 @@ export async function viewPanel(store: Store, panel: Panel, { withText = true } 
   const trouble = parked && personNeeded(parked);
   const held = pending.find(({ waiting }) => waiting);
   const openState = parked ? 'needs_human' : views.every(({ state }) => state === 'queued') ? 'queued' : 'awaiting';
-  const { title, label, key } = panel.first.request;
+  const { title, label, key, askedBy } = panel.first.request;
   const answered = answeredIn(panel).length;
   return {
     id: terms.id,
@@ -98,6 +98,7 @@ export async function viewPanel(store: Store, panel: Panel, { withText = true } 
     step,
     title,
     label,
+    asked_by: askedBy,
     key,
     quorum: quorumOf(panel),
     answered,

@@ -17,6 +17,7 @@ import type { Call } from '../services.ts';
 import { profilesForRound } from '../profile-choice.ts';
 import type { AskInput, RoundPlan } from './plan.ts';
 import { chooseTab, type TabRequest } from '../tabs/choose.ts';
+import { askerOf } from '../../contract/protocol.ts';
 
 const CONFIRM_TIMEOUT_MS = 5000;
 
@@ -110,7 +111,7 @@ export async function queueRound(
   await provideFiles(call, asked, request.attachments, profiles);
 
   const now = await storeTime(store);
-  const where = { machine, profiles, profile: profiles[0]! };
+  const where = { machine, profiles, profile: profiles[0]!, askedBy: askerOf(call.caller) };
   const round = newRound(id, { ...request, ...where }, conversation, now);
   call.signal.throwIfAborted();
   const creating = createRound(store, round, {

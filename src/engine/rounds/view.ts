@@ -98,6 +98,7 @@ export function toView(round: Round, accounts: AccountState[], heartbeat?: Heart
     title: request.title,
     label: request.label,
     key: request.key,
+    asked_by: request.askedBy,
     parent_id: request.parentId,
     panel_id: request.panel?.id,
     rollover: rolledOverFrom && { from: rolledOverFrom.url, to: conversation?.url ?? null },

@@ -10,6 +10,7 @@ import type { Provider } from '../../providers/provider.ts';
 import { borrowerOf, ownTargets } from '../../store/tabs.ts';
 import type { Call } from '../services.ts';
 import { onlyProfile, profilesToSearch } from '../profile-choice.ts';
+import { asVisible } from '../access.ts';
 
 export interface OpenTab extends LiveTab {
   profile: string;
@@ -29,8 +30,14 @@ async function tabsIn({ hub, store }: Call, profile: string): Promise<OpenTab[]>
   });
 }
 
-export async function openTabs(call: Call, profile: string | undefined): Promise<OpenTab[]> {
+/** The open tabs with their true addresses, for code that goes on to check the one that it picks. */
+export async function allOpenTabs(call: Call, profile: string | undefined): Promise<OpenTab[]> {
   return (await Promise.all((await profilesToSearch(call, profile)).map((name) => tabsIn(call, name)))).flat();
+}
+
+/** The open tabs, as the caller may see them. */
+export async function openTabs(call: Call, profile: string | undefined): Promise<OpenTab[]> {
+  return Promise.all((await allOpenTabs(call, profile)).map((tab) => asVisible(call, tab)));
 }
 
 /** Opens a tab in the background, in the profile that is named or else the only one. */

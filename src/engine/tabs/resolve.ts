@@ -8,6 +8,7 @@ import { borrowerOf } from '../../store/tabs.ts';
 import type { Call } from '../services.ts';
 import * as open from './open-tabs.ts';
 import { Lanes } from '../../base/lanes.ts';
+import { assertMayVisit } from '../access.ts';
 
 export type Target = Pick<open.OpenTab, 'id' | 'targetId' | 'profile' | 'link' | 'owner' | 'url' | 'title'>;
 
@@ -34,7 +35,7 @@ async function byId(call: Call, id: number, profile: string | undefined): Promis
   const last = known.get(id);
   const tab = last && (profile ?? last.profile) === last.profile && (await refreshTab(last));
   if (tab) return tab;
-  const found = open.requireTab(await open.openTabs(call, profile), id);
+  const found = open.requireTab(await open.allOpenTabs(call, profile), id);
   if (known.size >= MAX_KNOWN) known.clear();
   if (!found.owner && profile === undefined) known.set(id, found);
   return found;
@@ -54,7 +55,8 @@ async function byMatch(call: Call, match: string, profile: string | undefined): 
   const named = await bindings(call, 'tab-names').get(match);
   const found = named ? [await boundTab(call, named)] : open.tabsMatching(await open.openTabs(call, profile), match);
   const tabs = found.filter((tab) => tab !== undefined);
-  if (tabs.length === 1) return tabs[0]!;
+  // A list may hide a tab's address, and the caller's right to the tab is judged by the true one.
+  if (tabs.length === 1) return named ? tabs[0]! : byId(call, tabs[0]!.id, tabs[0]!.profile);
   if (tabs.length === 0)
     throw new SurfError(
       'tab_gone',
@@ -122,7 +124,13 @@ async function bySession(call: Call, name: string, profile: string | undefined, 
 }
 
 /** The one tab that the flags mean, whatever it shows. With `opens`, a session that has none gets a new one. */
-export function findTarget(call: Call, input: TargetInput, opens = false): Promise<Target> {
+export async function findTarget(call: Call, input: TargetInput, opens = false): Promise<Target> {
+  const tab = await targetNamedBy(call, input, opens);
+  await assertMayVisit(call, tab.url);
+  return tab;
+}
+
+function targetNamedBy(call: Call, input: TargetInput, opens: boolean): Promise<Target> {
   const { tab_id, tab, session, window_id, profile } = input;
   if ([tab_id, tab, session, window_id].filter((way) => way !== undefined).length > 1)
     throw new SurfError('bad_usage', 'Give only one of --tab-id, --tab, --session and --window-id.');

@@ -129,6 +129,7 @@ export function toRunView(run: Run, reader: RunReader): RunView {
     machine,
     label,
     key,
+    asked_by: reader.plan?.askedBy,
     schedule,
     step: current[0]?.title ?? state,
     steps_done: run.done,

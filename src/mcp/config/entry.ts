@@ -44,7 +44,7 @@ const chosenOptions = ({ max_wait, tools, reveal, web_ai, whole_replies }: McpIn
 export async function endpointOf(input: McpInput, { client, signal }: CommandContext): Promise<Endpoint> {
   const options = chosenOptions(input);
   if (input.http) {
-    const dashboard = new URL((await client.call('dashboard', {}, { signal })).url);
+    const dashboard = new URL((await client.call('dashboard', { scope: input.scope }, { signal })).url);
     const query = new URLSearchParams(options.map(([field, value]) => [field, String(value)]));
     const headers = { Authorization: `Bearer ${dashboard.searchParams.get('token')}` };
     return { url: `${dashboard.origin}/mcp?${query}`, headers };

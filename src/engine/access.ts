@@ -1,0 +1,33 @@
+import { failureOf } from '../base/errors.ts';
+import { needsOfAddress, type Need } from '../contract/needs.ts';
+import { assertNeedsMet, type Asker } from '../home/access/index.ts';
+import type { Call } from './services.ts';
+
+type Asking = Pick<Call, 'caller' | 'paths'>;
+
+/** A dashboard or a queue board, whose page and address hold a token that may allow more than the caller's. */
+const DASHBOARD = /^http:\/\/(127\.0\.0\.1|localhost|\[::1\]):\d+\/(\?token=|queues\/)/;
+
+export const askerIn = ({ caller, paths }: Asking): Asker => ({ ...caller, home: paths.home });
+
+function needsOfPage(url: string): Need[] {
+  const by = 'The page';
+  return DASHBOARD.test(url)
+    ? [{ reach: 'host', by: "The dashboard's tab", isChange: false }]
+    : needsOfAddress(url, by);
+}
+
+/** Refuses to open a page, or to read or drive a tab that shows it, if the caller may not go there. */
+export const assertMayVisit = (call: Asking, url: string): Promise<void> =>
+  assertNeedsMet(askerIn(call), () => needsOfPage(url));
+
+/** A tab as the caller may see it in a list. One that is closed to the caller has only its origin, and no title. */
+export const asVisible = <Tab extends { url: string; title: string }>(call: Asking, tab: Tab): Promise<Tab> =>
+  assertMayVisit(call, tab.url).then(
+    () => tab,
+    (error: unknown) => {
+      if (failureOf(error).code !== 'out_of_scope') throw error;
+      const { protocol, host } = new URL(tab.url);
+      return { ...tab, url: `${protocol}//${host}/`, title: '' };
+    },
+  );
