@@ -16,7 +16,7 @@ export const layers: Record<string, string[]> = {
   engine: [...inNode, 'web', 'store', 'browser', 'providers'],
   commands: [...inNode, 'semantic', 'store', 'browser', 'providers', 'engine', 'client'],
   compat: [...inNode, 'client'],
-  workflows: [...inNode, 'providers', 'client', 'compat'],
+  workflows: [...inNode, 'semantic', 'providers', 'client', 'compat'],
   simulator: ['home', 'base', 'node:'],
   local: [...inNode, 'browser', 'providers', 'engine', 'client', 'workflows', 'simulator', 'web', 'semantic'],
   mcp: [...inNode, 'providers', 'client', 'compat', 'workflows'],

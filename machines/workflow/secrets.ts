@@ -157,13 +157,14 @@ function spansIn(text: string, secrets: string[], patterns: RegExp[]): Span[] {
   return spans;
 }
 
-/** Hides each secret that a page gives back, plain or encoded for a URL, JSON, HTML, Base64, script or selector. */
-export function concealSecrets<Value extends Json>(value: Value, secrets: Secrets): Value {
-  const words = new Map(Object.entries(secrets).map(([word, secret]) => [secret, word]));
-  if (words.size === 0) return value;
+const wordsBySecret = (secrets: Secrets) => new Map(Object.entries(secrets).map(([word, secret]) => [secret, word]));
+
+/** Makes a function that hides each secret in a text, plain or encoded for a URL, JSON, HTML, Base64, script or selector. */
+export function secretHider(secrets: Secrets): (text: string) => string {
+  const words = wordsBySecret(secrets);
   const all = [...words.keys()].filter(Boolean);
   const patterns = all.flatMap(partsOf).map(patternOf);
-  const hide = (text: string): string => {
+  return (text) => {
     let [kept, done] = ['', 0];
     for (const [start, end] of spansIn(text, all, patterns)) {
       kept += text.slice(done, start) + (words.get(text.slice(start, end)) ?? HIDDEN);
@@ -171,8 +172,15 @@ export function concealSecrets<Value extends Json>(value: Value, secrets: Secret
     }
     return kept + text.slice(done);
   };
-  const wholes = new Map([...all.flatMap(layoutsOf).map((layout) => [layout, HIDDEN] as const), ...words]);
-  return withTexts(value, hide, wholes) as Value;
+}
+
+/** Hides each secret that a page gives back, anywhere in a value. */
+export function concealSecrets<Value extends Json>(value: Value, secrets: Secrets): Value {
+  const words = wordsBySecret(secrets);
+  if (words.size === 0) return value;
+  const layouts = [...words.keys()].flatMap(layoutsOf);
+  const wholes = new Map([...layouts.map((layout) => [layout, HIDDEN] as const), ...words]);
+  return withTexts(value, secretHider(secrets), wholes) as Value;
 }
 
 export const holdsSecret = (value: Json, secrets: Secrets): boolean =>

@@ -16,8 +16,13 @@ comes to mean another: a stale ref fails. Where a command takes a ref, it takes 
     guide: `Find an element by its role, text or label, with no ref, and act on it in the same command.
 
   surf locate.role button --name "Submit" --action click
-  surf locate.label "Email" --action fill --value "ada@example.com"`,
-    commands: /^(locate\..+|search)$/,
+  surf locate.label "Email" --action fill --value "ada@example.com"
+
+On a page that you do not know, say what you mean. With no model chosen, surf goes by words and sends nothing.
+
+  surf semantic.find "the settings control"
+  surf semantic.act "Open settings"`,
+    commands: /^(locate\..+|search|semantic\..+)$/,
   },
   frames: {
     guide: `After frame.switch, a tab's reads and actions go to that frame, of any origin, until frame.main.

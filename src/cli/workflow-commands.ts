@@ -7,7 +7,7 @@ import { runText, startText, stepLine } from '../contract/workflows/text.ts';
 import type { Invocation } from './invocation.ts';
 import { readText } from './piped-input.ts';
 import { reportFailure, isTerminal, printExact, printJson, printResult, say, showStatus } from './terminal.ts';
-import { withStdinAsContext } from './workflow-stdin.ts';
+import { readInputs, withStdinAsContext } from './workflow-stdin.ts';
 
 /** Prints each step as it ends, and whatever holds the run up, to stderr. */
 function runProgressPrinter(): (update: UpdateOf<'workflow.result'>) => void {
@@ -40,7 +40,8 @@ async function collect(input: InputOf<'workflow.result'>, invocation: Invocation
   return run.ended_at && exit !== exitCodes.wrongUrl ? exitCodes.failure : exit;
 }
 
-async function start(name: 'do' | 'use', input: InputOf<'do'>, invocation: Invocation): Promise<number> {
+async function start(name: 'do' | 'use', given: InputOf<'do'>, invocation: Invocation): Promise<number> {
+  const input = given.inputs_stdin ? { ...given, inputs: await readInputs(given) } : given;
   const readsStdin = name === 'do' && input.stdin !== false && ![input.file, input.workflow].includes(STANDARD_STREAM);
   const { startRun } = await import('../workflows/index.ts');
   const started = await startRun(name, input, invocation, async (plan) =>

@@ -1,9 +1,13 @@
+import { isObject } from '../../machines/workflow/plan.ts';
+import { misuse } from '../base/errors.ts';
+import { parseJson } from '../base/json-lines.ts';
 import { assertNoSecretText } from '../base/secrets/check.ts';
 import type { Streams } from '../client/caller.ts';
 import { STANDARD_STREAM } from '../client/paths.ts';
 import type { InputOf } from '../contract/index.ts';
 import type { PreparedRun } from '../contract/workflows/start.ts';
-import { say } from './terminal.ts';
+import { readText } from './piped-input.ts';
+import { isTerminal, say } from './terminal.ts';
 
 /** The run's argument that holds stdin's text. As a value, the text is never read as a template. */
 const PIPED = 'piped_0';
@@ -25,4 +29,13 @@ export async function withStdinAsContext(plan: PreparedRun['plan'], streams: Str
   say(`Piped in: ${Buffer.byteLength(stdin.text)} bytes, as the context of the first step`);
   const step = { ...first, args: { ...first.args, context_text: `%{${PIPED}}` } };
   return { ...plan, nodes: plan.nodes.with(nodeIndex, step), args: { ...plan.args, [PIPED]: stdin.text } };
+}
+
+/** The inputs of `--inputs-stdin`. No error quotes them. */
+export async function readInputs({ file, workflow }: InputOf<'do'>): Promise<Record<string, unknown>> {
+  if ([file, workflow].includes(STANDARD_STREAM))
+    throw misuse('do', 'Stdin cannot hold both the workflow and its inputs.');
+  const inputs = isTerminal(0) ? undefined : parseJson(await readText());
+  if (isObject(inputs)) return inputs;
+  throw misuse('do', '--inputs-stdin needs a JSON object piped in, such as {"quantity":"2"}.');
 }

@@ -37,11 +37,14 @@ export const workflowTools = (collect: Collect): Tool[] => [
         tab_id: true,
         detach: true,
         dry_run: true,
+        allow_semantic: true,
+        allow_write: true,
         timeout: true,
       })
       .extend({
         definition: record('Instead: {"steps": [{"tool", "args", "as"}]}'),
         args: record("The workflow's arguments"),
+        inputs: record("A semantic workflow's private inputs"),
       }),
     annotations: ACTS,
     run: (input, call) => startAndCollect('do', input, call, collect),

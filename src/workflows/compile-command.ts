@@ -27,8 +27,6 @@ export function stepCommandAt(name: string, location: Location): StepCommand {
   const at = within(location, 'tool');
   const refusal = refusalOf(name);
   if (refusal) throw errorAt(at, `"${name}" cannot be a step.`, refusal);
-  if (name.startsWith('semantic.'))
-    throw errorAt(at, 'surf has no semantic steps.', 'Find the element with locate.role or locate.text.');
   const tool = stepCommandNamed(name);
   if (tool) return tool;
   const hint = suggestion(name, stepCommandNames(), 'See the commands in: surf --help');
@@ -70,6 +68,12 @@ function argumentsOf(tool: StepCommand, given: Fields, location: Location): Fiel
         at,
         `"${secret}" is a secret, and ${tool.name} would store it.`,
         'Give it only to browser commands, or declare it with "secret": false.',
+      );
+    if (secret && tool.name.startsWith('semantic.') && field !== 'input')
+      throw errorAt(
+        at,
+        `"${secret}" is a secret, and a model would be sent it.`,
+        'Give it as an "input" of semantic.act.',
       );
     // JSON text is parsed now, so that a value that is put into it later is escaped for the part that it lands in.
     const isJsonText = tool.syntax[field] === 'json' && typeof template === 'string' && /^\s*[[{]/.test(template);

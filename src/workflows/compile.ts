@@ -19,8 +19,9 @@ import { comparisonAt } from './comparisons.ts';
 import { commandStep, stepCommandAt } from './compile-command.ts';
 import { checkTemplate, within, type Location } from './location.ts';
 import { addUsedOperation } from './operation.ts';
-import { parsePart, parseWhole, probe, SEE_DOCS, stepSchemas, workflow, type Definition } from './schema.ts';
+import { parsePart, parseWhole, probe, stepSchemas, workflow, type Definition } from './schema.ts';
 import { findWorkflow, isFile, usableFiles, type SearchRoots } from './search-path.ts';
+import { compileSemantic, isSemantic } from './semantic.ts';
 import { errorAt, readSource, suggestion, type Source } from './source.ts';
 
 type Kind = keyof typeof stepSchemas;
@@ -96,6 +97,8 @@ export class Compiler {
 
   /** Compiles a whole workflow's steps. */
   workflow(source: Source, depth: number): { definition: Definition; body: number[] } {
+    if (isSemantic(source))
+      throw errorAt({ source, path: ['semantic'] }, 'A semantic workflow cannot be a step.', 'Run it with: surf do');
     const definition = parseWhole(workflow, source);
     const body = this.body(definition, { source, path: [], depth }, (at) => this.block(definition.steps, at, 'steps'));
     return { definition, body };
@@ -310,9 +313,7 @@ export class Compiler {
 
 /** Compiles a workflow, or throws its first error with a line and column. `name` is used if it has none of its own. */
 export function compile(source: Source, name: string, roots: SearchRoots) {
-  if (isObject(source.value) && 'semantic' in source.value)
-    throw errorAt({ source, path: ['semantic'] }, 'surf has no semantic steps.', SEE_DOCS);
   const compiler = new Compiler(roots);
-  const { definition, body } = compiler.workflow(source, 0);
+  const { definition, body } = isSemantic(source) ? compileSemantic(compiler, source) : compiler.workflow(source, 0);
   return { program: compiler.finish(definition.name ?? name, body), definition, sources: [...compiler.sources] };
 }

@@ -19,6 +19,7 @@ import { findPlaybook } from './operation.ts';
 import { outline } from './outline.ts';
 import { readPlaybook } from './playbooks.ts';
 import { findWorkflow, readable, type SearchRoots } from './search-path.ts';
+import { withSemanticLeave } from './semantic.ts';
 import { parseSource, readSource, suggestion, type Source } from './source.ts';
 import { stepCommandNamed, stepCommandNames } from './step-commands.ts';
 import type { Asker } from '../home/access/index.ts';
@@ -128,10 +129,9 @@ export const prepareRun: PrepareRun = async (input, asker, warn) => {
     ? Object.fromEntries(Object.entries(declared).map(([name, one]) => [name, { ...one, required: false }]))
     : declared;
   const { args, secrets } = bindArguments(wanted, input, roots, hint);
+  const run = { plan: { ...program, args, onError, stepDelayMs, autoWait, target, folder }, secrets, isWrite };
   return {
-    plan: { ...program, args, onError, stepDelayMs, autoWait, target, folder },
-    secrets,
-    isWrite,
+    ...('op' in input ? run : withSemanticLeave(run, input)),
     rehearsal: { dry_run: true, name: program.name, steps: outline(program) },
   };
 };
@@ -155,7 +155,15 @@ export async function startRun(
   prepared.plan = await amend(prepared.plan);
 
   const id = mintRoundId();
-  const request = { ...input, arg: undefined, args: undefined, definition: undefined, prepared, request_id: id };
+  const request = {
+    ...input,
+    arg: undefined,
+    args: undefined,
+    inputs: undefined,
+    definition: undefined,
+    prepared,
+    request_id: id,
+  };
   return queueJob(name as 'do', request, runIdOf(id), caller);
 }
 

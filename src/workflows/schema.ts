@@ -3,6 +3,7 @@ import { MAX_BRANCHES, MAX_ITERATIONS, MAX_RETRIES } from '../../machines/workfl
 import type { Json } from '../../machines/workflow/plan.ts';
 import type { Path } from '../base/jsonc.ts';
 import { DURATION_FORMS, parseDuration } from '../contract/duration.ts';
+import { budgets, operation as semanticOperation } from '../contract/page/semantic-step.ts';
 import { errorAt, suggestion, type Member, type Source } from './source.ts';
 
 const value = z.unknown() as z.ZodType<Json>;
@@ -122,9 +123,29 @@ const workflowOf = (step: z.ZodType) =>
     output: value.optional().describe("The run's result; by default, the value of its last step"),
   });
 
+const MAX_SEMANTIC_STEPS = 32;
+
+const semanticMember = z
+  .strictObject({ version: z.literal(1), ...budgets })
+  .describe('Makes it a semantic workflow, all of whose steps are semantic.step');
+
+const semanticStepOf = (args: z.ZodType) =>
+  z.strictObject({
+    id: z.string().min(1).max(100),
+    tool: z.literal('semantic.step'),
+    description: z.string().optional(),
+    as: name.optional().describe('Keep its value, and the control that it finds, under this name'),
+    args,
+  });
+
 export const stepSchemas = stepKinds(z.unknown(), z.unknown());
 export const workflow = workflowOf(z.unknown());
 export type Definition = z.infer<typeof workflow>;
+
+export const semanticWorkflow = workflow.extend({
+  semantic: semanticMember,
+  steps: z.array(semanticStepOf(z.unknown())).min(1, 'expected at least one step').max(MAX_SEMANTIC_STEPS),
+});
 
 export const operation = workflow.partial({ steps: true }).extend({
   effect: z.enum(['read', 'write']),
@@ -152,7 +173,9 @@ export function jsonSchema(): object {
     .meta({ id: 'comparison' });
   const test = z.union([plain, probe, z.strictObject({ not: probe })]).meta({ id: 'condition' });
   const step: z.ZodType = z.lazy(() => z.union(Object.values(stepKinds(step, test)))).meta({ id: 'step' });
-  return z.toJSONSchema(workflowOf(step).meta({ title: 'surf workflow' }), { io: 'input', target: 'draft-7' });
+  const anyStep = z.union([step, semanticStepOf(semanticOperation)]);
+  const whole = workflowOf(anyStep).extend({ semantic: semanticMember.optional() });
+  return z.toJSONSchema(whole.meta({ title: 'surf workflow' }), { io: 'input', target: 'draft-7' });
 }
 
 const typeWords: Record<string, string> = {
@@ -183,8 +206,13 @@ export function parsePart<Schema extends z.ZodType>(schema: Schema, given: unkno
   const issue = parsed.error.issues.find(({ code }) => code === 'unrecognized_keys') ?? parsed.error.issues[0]!;
   const at = [...path, ...(issue.path as Path)];
   if (issue.code === 'unrecognized_keys') {
-    const known = Object.keys(issue.path[0] === 'args' ? argument.shape : (schema as unknown as z.ZodObject).shape);
-    const hint = suggestion(issue.keys[0]!, known, `The members here are: ${known.join(', ')}.`);
+    const { shape } = issue.path[0] === 'args' ? argument : (schema as unknown as z.ZodObject);
+    const known = issue.path.length === 0 || issue.path[0] === 'args' ? Object.keys(shape) : [];
+    const hint = suggestion(
+      issue.keys[0]!,
+      known,
+      known.length > 0 ? `The members here are: ${known.join(', ')}.` : SEE_DOCS,
+    );
     throw errorAt({ source, path: [...at, issue.keys[0]!] }, `There is no "${issue.keys[0]}" here.`, hint);
   }
   const member = at.findLast((part) => typeof part === 'string');

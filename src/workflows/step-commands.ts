@@ -43,7 +43,7 @@ function syntaxOf(field: string, { value = '', type, path }: FieldSchema, isOnPa
   return !isOnPage || type === 'boolean' ? undefined : syntaxNamed(field);
 }
 
-function stepCommandOf(declaration: Declaration, route: Route, implied = {}): StepCommand {
+export function stepCommandOf(declaration: Declaration, route: Route, implied = {}): StepCommand {
   const { name, input, positionals = [] } = declaration;
   const fields = Object.entries(fieldsOf(declaration));
   const isOnPage = route !== 'round' && 'session' in input.shape;
@@ -71,7 +71,9 @@ const byName = (command: Declaration, as = command) =>
 /** The declarations by name. surf's own come last, so that they win over compat commands. */
 const declarations = new Map([
   ...compatCommands.flatMap((compat) => byName(compat, compat.stepAs && commands[compat.stepAs])),
-  ...[...allCommands.filter(({ example }) => example !== null), request].flatMap((command) => byName(command)),
+  ...[...allCommands.filter(({ example }) => example !== null), request, commands['semantic.step']].flatMap((command) =>
+    byName(command),
+  ),
 ]);
 const cache = new Map<Declaration, StepCommand>();
 

@@ -57,6 +57,7 @@ export const files: { holds: RegExp; file: string; check: string }[] = [
     file: 'triage.yaml',
     check: 'surf workflow.validate triage.yaml',
   },
+  { holds: /"semantic": /, file: 'order.json', check: 'surf workflow.validate order.json' },
   { holds: /^name: shop/, file: '.surf/playbooks/shop/playbook.yaml', check: 'surf pb ops shop' },
   { holds: /^\{"prompt"/, file: 'rfcs.jsonl', check: 'surf ask --batch rfcs.jsonl --dry-run' },
   {

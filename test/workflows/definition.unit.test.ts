@@ -82,7 +82,7 @@ test.for([
   ['{"steps": [{"tool": "back", "args": {}, ▸"tool": "forward"}]}', 'is here twice'],
   ['{"steps": [{▸"__proto__": {"tool": "back"}}]}', 'Nothing can be named'],
   ['{"steps": [{"yield": ▸12345678901234567890}]}', 'in quotes'],
-  ['{▸"semantic": {"version": 1}, "steps": []}', 'no semantic steps'],
+  ['{"semantic": {"version": 1}, ▸"steps": []}', 'at least one step'],
 ])('JSON %s is refused: %s', (row) => {
   const { said, wanted } = verdicts(row, (text) => parseSource('flow.json', text));
   expect(said).toMatchObject(wanted);

@@ -4,6 +4,7 @@ import { fetchHandlers } from './fetch.ts';
 import { forwarders } from './forward.ts';
 import { healthHandlers } from './health.ts';
 import { loadHandlers } from './load.ts';
+import { semanticHandlers } from './semantic.ts';
 import { sequenceHandlers } from './sequences.ts';
 import { textHandlers } from './text.ts';
 
@@ -12,6 +13,7 @@ export const pageHandlers: HandlersOf<typeof pageCommands> = {
   ...forwarders,
   ...healthHandlers,
   ...loadHandlers,
+  ...semanticHandlers,
   ...sequenceHandlers,
   ...textHandlers,
 };

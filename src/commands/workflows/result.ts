@@ -1,4 +1,4 @@
-import { PROBE, type Json } from '../../../machines/workflow/plan.ts';
+import type { Json } from '../../../machines/workflow/plan.ts';
 import type { Run } from '../../../machines/workflow/record.ts';
 import { maskSecrets } from '../../../machines/workflow/secrets.ts';
 import { runHasEnded } from '../../../machines/workflow/state.ts';
@@ -64,8 +64,11 @@ function outputOf(run: Run, reader: RunReader): Pick<RunResult, 'output' | 'resp
   return { output: value, response: text ?? plain };
 }
 
+/** Whether a variable or an argument is the workflow's own. The compiler's have a `$`. */
+const isOwnName = ([name]: [string, unknown]): boolean => !name.startsWith('$');
+
 function variablesOf(run: Run, reader: RunReader): Record<string, Json | undefined> {
-  const named = Object.entries(run.strands[0]!.frames[0]?.vars ?? run.variables).filter(([name]) => name !== PROBE);
+  const named = Object.entries(run.strands[0]!.frames[0]?.vars ?? run.variables).filter(isOwnName);
   return Object.fromEntries(named.map(([name, ref]) => [name, reader.clipped(ref, LISTED_CHARS)]));
 }
 
@@ -140,7 +143,7 @@ const show: Handler<'workflow.show'> = async ({ id, node, number }, call) => {
     const { status: latest, times } = latestOf(index);
     const frame = frames.find((one) => one.node === index && one.count !== undefined);
     const turn = frame && ([frame.turn + Number(!frame.fansOut), frame.count!] as [number, number]);
-    return { title, kind, blocks, as: as === PROBE ? undefined : as, times, status: latest, turn };
+    return { title, kind, blocks, as: as?.startsWith('$') ? undefined : as, times, status: latest, turn };
   });
   const revision = node === undefined ? 0 : latestOf(node).revision;
   const among =
@@ -150,7 +153,7 @@ const show: Handler<'workflow.show'> = async ({ id, node, number }, call) => {
   return {
     ...toRunView(run, reader),
     ...outputOf(run, reader),
-    args: maskSecrets(reader.plan?.args ?? {}),
+    args: maskSecrets(Object.fromEntries(Object.entries(reader.plan?.args ?? {}).filter(isOwnName))),
     nodes,
     steps: endedSteps(entries, reader, LISTED_STEPS),
     chosen: found && reader.step(found.mark, found.at, CHOSEN_CHARS),

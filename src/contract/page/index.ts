@@ -10,10 +10,12 @@ import { inputCommands } from './input.ts';
 import { logCommands } from './logs.ts';
 import { markCommands } from './marks.ts';
 import { navigateCommands } from './navigate.ts';
+import { observationCommands } from './observation.ts';
 import { perceptionCommands } from './perception.ts';
 import { performanceCommands } from './performance.ts';
 import { readCommands } from './read.ts';
 import { screenshotCommands } from './screenshots.ts';
+import { semanticCommands } from './semantic.ts';
 import { sequenceCommands } from './sequences.ts';
 import { waitCommands } from './waits.ts';
 
@@ -23,6 +25,7 @@ export const onPageCommands = withNames({
   ...readCommands,
   ...screenshotCommands,
   ...perceptionCommands,
+  ...observationCommands,
   ...actCommands,
   ...inputCommands,
   ...waitCommands,
@@ -40,5 +43,5 @@ export type OnPageCommandName = keyof typeof onPageCommands;
 /** The commands on a page, and those that the daemon builds out of them. */
 export const pageCommands = {
   ...onPageCommands,
-  ...withNames({ ...pageFetchCommands, ...sequenceCommands, ...healthCommands }),
+  ...withNames({ ...pageFetchCommands, ...sequenceCommands, ...healthCommands, ...semanticCommands }),
 };

@@ -3,6 +3,7 @@ import type { Plan } from '../../../machines/workflow/plan.ts';
 import type { Secrets } from '../../../machines/workflow/secrets.ts';
 import { defineCommand, presets } from '../define.ts';
 import { callersId, choice, duration, inputPath, ms, stdinField, text, toggle } from '../fields.ts';
+import { allowRef } from '../page/semantic.ts';
 import { targetFields } from '../tabs/fields.ts';
 import { startText } from './text.ts';
 import { runView, scheduleView } from './views.ts';
@@ -72,6 +73,16 @@ export const startCommands = {
         .optional(),
       stdin: stdinField,
       ...runFields,
+      allow_semantic: toggle('Allow a semantic workflow, whose steps show the page to your model'),
+      allow_write: toggle("Allow a semantic workflow's clicks, fills and checks"),
+      allow_ref: allowRef.optional(),
+      inputs_stdin: toggle("Read a semantic workflow's private inputs from stdin, as a JSON object").meta({
+        isTerminalOnly: true,
+      }),
+      inputs: z
+        .record(z.string(), z.unknown())
+        .meta({ ...internalField, description: "A semantic workflow's private inputs, by name" })
+        .optional(),
       cron: text('PATTERN', 'Do not run it now, but at these times, under the name that --label gives').optional(),
       timezone: text('ZONE', "The time zone of --cron; by default, this machine's").optional(),
     }),

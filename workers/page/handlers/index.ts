@@ -9,6 +9,7 @@ import { frameHandlers } from './frames.ts';
 import { readHandlers } from './read.ts';
 import { markHandlers } from './marks.ts';
 import { navigateHandlers } from './navigate.ts';
+import { observationHandlers } from './observe.ts';
 import { perceptionHandlers } from './perception.ts';
 import { screenshotHandlers } from './screenshots.ts';
 import { logHandlers } from './logs.ts';
@@ -20,6 +21,7 @@ export const pageHandlers: PageHandlers<typeof onPageCommands> = {
   ...readHandlers,
   ...screenshotHandlers,
   ...perceptionHandlers,
+  ...observationHandlers,
   ...navigateHandlers,
   ...actHandlers,
   ...inputHandlers,

@@ -24,4 +24,6 @@ export { styles } from './read/styles.ts';
 export { hasRef } from './refs.ts';
 export { listControls } from './semantic/controls.ts';
 export { nextPaint, pageExtent, scroll, scrollState, showElement } from './scroll.ts';
+export { elementFacts } from './semantic/field-values.ts';
+export { observe } from './semantic/observe.ts';
 export { countShown, isLoaded, showsText, msSinceInput, waitForStableDom } from './waits.ts';

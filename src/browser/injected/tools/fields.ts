@@ -12,7 +12,7 @@ const FIELD_TAGS = 'input,textarea,select';
 const CHECKABLE = '[type=checkbox],[type=radio],[role$=checkbox],[role$=radio],[role=switch]';
 
 /** The field that a query means. A label means its field, and a custom element means the only field inside it. */
-function fieldFor(query: Query): HTMLElement {
+export function fieldFor(query: Query): HTMLElement {
   const element = findOne(query) as HTMLElement;
   if (element.matches(`${FIELD_TAGS},${CHECKABLE},a,button`) || element.isContentEditable) return element;
   const [inner, other] = element.shadowRoot?.querySelectorAll<HTMLElement>(FIELD_TAGS) ?? [];
