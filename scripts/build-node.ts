@@ -5,7 +5,7 @@ import { manifest } from '../src/contract/manifest.ts';
 import type { Build } from '../src/contract/protocol.ts';
 import { root, type Output } from './build-output.ts';
 
-/** The files that Node is started on, and the package's export. */
+/** The files that Node is started on, the package's export, and its extension for Pi. */
 export const entries = {
   cli: 'src/cli/main.ts',
   supervisor: 'src/daemon/supervisor/main.ts',
@@ -14,6 +14,7 @@ export const entries = {
   helper: 'src/local/helper/main.ts',
   holder: 'src/browser/links/managed/holder/main.ts',
   client: 'src/client/public.ts',
+  pi: 'src/pi/main.ts',
 };
 
 /** Our own files, the compiler's helpers and the CLI's argument parser. All else is loaded from `node_modules`. */

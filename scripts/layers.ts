@@ -20,6 +20,7 @@ export const layers: Record<string, string[]> = {
   simulator: ['home', 'base', 'node:'],
   local: [...inNode, 'browser', 'providers', 'engine', 'client', 'workflows', 'simulator', 'web', 'semantic'],
   mcp: [...inNode, 'providers', 'client', 'compat', 'workflows'],
+  pi: [...inNode, 'client', 'mcp'],
   daemon: [...inNode, 'store', 'browser', 'engine', 'commands', 'compat', 'workflows', 'mcp', 'bullmq'],
   cli: [...inNode, 'client', 'compat', 'workflows', 'local', 'mcp'],
   dashboard: shared,

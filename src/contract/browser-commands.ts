@@ -24,7 +24,10 @@ export function browserCommandNamed(word: string, hint: string): Command {
 }
 
 /** A program's arguments as a command's fields: `fullPage` and `full-page` are `full_page`, and `noWait` is not `wait`. */
-export function asFields({ input: { shape } }: Command, given: Record<string, unknown>): Record<string, unknown> {
+export function asFields(
+  { input: { shape } }: Pick<Command, 'input'>,
+  given: Record<string, unknown>,
+): Record<string, unknown> {
   const pairs = Object.entries(given).flatMap(([key, value]): [string, unknown][] => {
     const field = key.replaceAll(/-|(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase();
     const isNegated =

@@ -9,7 +9,8 @@ interface Shown {
   images: number;
 }
 
-type ToolUse = { name: string; input: object };
+/** `isOwn` is for a tool of the client itself, whose name has no MCP server's prefix. */
+type ToolUse = { name: string; input: object; isOwn?: boolean };
 /** Chooses the next call from the replies so far. With none, the model ends its turn. */
 export type Plan = (shown: Shown[]) => ToolUse | undefined;
 
@@ -53,7 +54,7 @@ const anthropic: Api = {
     const usage = { input_tokens: 1, output_tokens: 1 };
     const [content_block, delta] = use
       ? [
-          { type: 'tool_use', id, name: `mcp__surf__${use.name}`, input: {} },
+          { type: 'tool_use', id, name: use.isOwn ? use.name : `mcp__surf__${use.name}`, input: {} },
           { type: 'input_json_delta', partial_json: JSON.stringify(use.input) },
         ]
       : [
