@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
@@ -76,28 +76,40 @@ test('Pi drives a page and asks a question with the tools', { timeout: 600_000 }
   expect(world.sends(prompt)).toHaveLength(1);
 });
 
-test('the agent gpt-pro is a round at Pro effort, and resumes in its chat', { timeout: 600_000 }, async (context) => {
-  const { world, prompt, skip } = context;
-  const node = findNode(24) ?? skip(NEEDS_NODE_24);
-  world.site.script(prompt, { steps: [say('Seven.'), MARKED] });
-  world.site.script('Why that one?', { steps: [say('It is lucky.'), MARKED] });
-  const idIn = (reply?: { text: string }) => /[\da-f]{8}-[\da-f-]{27}/.exec(reply?.text ?? '')?.[0];
+test(
+  'the agent gpt-pro is a round at Pro effort, and resumes in its chat',
+  { timeout: 600_000 },
+  async ({ world, prompt, skip }) => {
+    const node = findNode(24) ?? skip(NEEDS_NODE_24);
+    // Pi puts the agent's instructions before its task.
+    world.site.script('', { steps: [say('It is lucky.'), MARKED] });
+    const idIn = (reply?: { text: string }) => /[\da-f]{8}-[\da-f-]{27}/.exec(reply?.text ?? '')?.[0];
 
-  const model = await runPi(
-    world,
-    node,
-    (shown) =>
-      [
-        own('subagent', { agent: 'gpt-pro', task: prompt }),
-        own('bg_wait', { id: idIn(shown[0]) }),
-        own('subagent', { action: 'resume', id: idIn(shown[0]), message: 'Why that one?' }),
-        own('bg_wait', {}),
-      ][shown.length],
-  );
+    const model = await runPi(
+      world,
+      node,
+      (shown) =>
+        [
+          own('subagent', { agent: 'gpt-pro', task: prompt }),
+          own('bg_wait', { id: idIn(shown[0]) }),
+          own('subagent', { action: 'resume', id: idIn(shown[0]), message: 'Why that one?' }),
+          own('bg_wait', {}),
+        ][shown.length],
+    );
 
-  console.log(model.shown);
-  const [followUp, first] = (await world.call('rounds', { limit: 2 })).rounds;
-  expect(first).toMatchObject({ model: { requested: 'gpt-6-astra' }, effort: { requested: 'pro' }, state: 'captured' });
-  expect(followUp).toMatchObject({ parent_id: first.id, conversation_url: first.conversation_url, state: 'captured' });
-  expect([world.sends(prompt).length, world.sends('Why that one?').length]).toEqual([1, 1]);
-});
+    const [followUp, first] = (await world.call('rounds', { limit: 2 })).rounds;
+    expect(first).toMatchObject({
+      model: { requested: 'gpt-6-astra' },
+      effort: { requested: 'pro' },
+      state: 'captured',
+    });
+    expect(followUp).toMatchObject({
+      parent_id: first.id,
+      conversation_url: first.conversation_url,
+      state: 'captured',
+    });
+    for (const words of [prompt, 'Why that one?'])
+      expect(world.site.ledger.filter(({ text }) => text.includes(words))).toHaveLength(1);
+    expect(readFileSync(/Result .*: (\S+)/.exec(model.shown[3]!.text)![1]!, 'utf8')).toContain('It is lucky.');
+  },
+);
