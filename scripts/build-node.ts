@@ -2,6 +2,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { rolldown, type ChunkingContext, type Plugin } from 'rolldown';
 import packageJson from '../package.json' with { type: 'json' };
 import { manifest } from '../src/contract/manifest.ts';
+import { pathTable } from '../src/contract/path-table.ts';
 import type { Build } from '../src/contract/protocol.ts';
 import { root, type Output } from './build-output.ts';
 
@@ -32,12 +33,15 @@ const defaultImports: Plugin = {
   },
 };
 
-/** Puts the list of commands in as data, so that reading it loads neither the declarations nor zod. */
+/** Puts the list of commands and of their paths in as data, so that reading it loads neither the declarations nor zod. */
 const precomputedManifest: Plugin = {
   name: 'precomputed manifest',
   load: {
-    filter: { id: /src\/contract\/manifest\.ts$/ },
-    handler: () => `export const manifest = ${JSON.stringify(manifest)}`,
+    filter: { id: /src\/contract\/(manifest|path-table)\.ts$/ },
+    handler: (id) =>
+      id.endsWith('manifest.ts')
+        ? `export const manifest = ${JSON.stringify(manifest)}`
+        : `export const pathTable = ${JSON.stringify(pathTable)}`,
   },
 };
 

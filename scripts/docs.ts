@@ -40,7 +40,7 @@ function roundFields(): string[][] {
   ]);
 }
 
-const scopes = { fixed: 'refused', engine: 'warned', round: 'used', caller: 'used' };
+const scopes = { fixed: 'refused', engine: 'warned', round: 'used', caller: 'used', client: '' };
 
 const settingRows = Object.values(settingTable).map(({ variable, alias, meaning, fallback, unset, scope }) => [
   alias ? `${code(variable)} or ${code(alias)}` : code(variable),

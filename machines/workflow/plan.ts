@@ -102,6 +102,8 @@ export interface Plan extends Program {
   credential?: { label: string; scope: 'read' | 'rounds' | 'full'; folder?: string };
   /** The caller's folder, from which relative paths start. */
   folder: string;
+  /** For a remote caller: the root of the mirror of its files, and its own folder, of which `folder` is the mirror. */
+  client?: { root: string; folder: string };
   /** The caller's settings that travel with a round. */
   settings: Record<string, string>;
 }

@@ -1,5 +1,6 @@
 import type { ProblemCode } from '../../machines/round/problems.ts';
 import { modelErrors } from './model-errors.ts';
+import { remoteErrors } from './remote-errors.ts';
 
 export const exitCodes = {
   ok: 0,
@@ -91,6 +92,7 @@ const roundErrors: Record<ProblemCode, Entry> = {
 export const errors = {
   ...roundErrors,
   ...modelErrors,
+  ...remoteErrors,
   cancelled: entry('failure', 'See how far it got: surf show ID'),
   not_finished: entry('unfinished', 'The round goes on. Collect it with: surf result ID --wait'),
   interrupted: entry('interrupted', 'Recover with: surf result ID'),

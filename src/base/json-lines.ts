@@ -12,14 +12,14 @@ export function writeLine(socket: Socket, message: unknown): void {
 export function readLines(
   socket: Socket,
   receive: (message: never) => void,
-  { separator = '\n', maxChars = MAX_MESSAGE_CHARS } = {},
+  { separator = '\n', maxChars = MAX_MESSAGE_CHARS, onTooLong = (): void => void socket.destroy() } = {},
 ): void {
   let pending = '';
   socket.setEncoding('utf8').on('data', (chunk: string) => {
     const lines = chunk.split(separator);
     lines[0] = pending + lines[0];
     pending = lines.pop() ?? '';
-    if (pending.length > maxChars) socket.destroy();
+    if (pending.length > maxChars) onTooLong();
     for (const line of lines) {
       const message = parseJson(line);
       if (typeof message !== 'object' || message === null) return void socket.destroy();

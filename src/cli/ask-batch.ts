@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { isOnHost } from '../base/client-paths.ts';
 import { errors, exitCodes, failure, misuse, SurfError, type Failure } from '../base/errors.ts';
 import { MAX_BATCH_BYTES } from '../base/limits.ts';
 import { flagOf } from '../base/shell-quote.ts';
@@ -59,6 +60,7 @@ function assertFitsBatch(asked: BatchInput): void {
 }
 
 function resolveOutput(path: string): string {
+  if (isOnHost(path)) return path;
   assertWritable(resolve(path), 'file');
   return resolve(path);
 }

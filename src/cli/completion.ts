@@ -23,6 +23,7 @@ const homePaths = async () => pathsOf(await loadConfiguration());
 /** The latest rounds or runs. It uses the socket directly, since a `Client` would start the engine. */
 async function recent<Name extends 'rounds' | 'runs'>(command: Name): Promise<OutputOf<Name> | undefined> {
   const request = { command, input: { limit: RECENT }, caller: { build, via: 'cli' as const, settings: {} } };
+  if ((await loadConfiguration()).settings.remote) return undefined;
   const ending = await exchangeWithDaemon(await homePaths(), request, () => {}, AbortSignal.timeout(ENGINE_WAIT_MS));
   return typeof ending === 'object' && 'result' in ending ? (ending.result as OutputOf<Name>) : undefined;
 }

@@ -1,5 +1,7 @@
+import type { Client } from '../client/index.ts';
 import type { InputOf } from '../contract/index.ts';
 import { loginText } from '../contract/sites/text.ts';
+import { endpointOf } from '../home/setting-types.ts';
 import type { Invocation } from './invocation.ts';
 import { printResult } from './terminal.ts';
 
@@ -16,17 +18,24 @@ function openInBrowser(url: string): void {
 
 export async function dashboard(input: InputOf<'dashboard'>, { client, json, signal }: Invocation): Promise<number> {
   const { url } = await client.call('dashboard', input, { signal });
+  if (client.isRemote) {
+    const ssh = tunnelCommand(url, client);
+    const text = `The dashboard is on the host's loopback. Run:\n\n  ${ssh}\n\nand open ${url}`;
+    return printResult(json, { url, ssh }, text);
+  }
   if (!json) openInBrowser(url);
   return printResult(json, { url }, url);
 }
 
-function tunnelCommand(url: string): string {
+function tunnelCommand(url: string, { configuration: { settings } }: Client): string {
+  const { port } = new URL(url);
+  const forward = `ssh -N -L ${port}:127.0.0.1:${port}`;
+  if (settings.remote) return `${forward} ${endpointOf(settings.remote)!.host}`;
   const { hostname, userInfo } = process.getBuiltinModule('node:os');
   // The address by which this shell was reached is known to work. The machine's name may not.
   const [, , host = hostname(), sshPort = '22'] = process.env.SSH_CONNECTION?.split(' ') ?? [];
-  const { port } = new URL(url);
   const user = process.env.USER || userInfo().username;
-  return `ssh -N -L ${port}:127.0.0.1:${port} ${sshPort === '22' ? '' : `-p ${sshPort} `}${user}@${host}`;
+  return `${forward} ${sshPort === '22' ? '' : `-p ${sshPort} `}${user}@${host}`;
 }
 
 /** `login`. If the browser has no screen, it prints how to sign in through the dashboard. */
@@ -34,7 +43,7 @@ export async function login(input: InputOf<'login'>, { client, json, signal }: I
   const opened = await client.call('login', input, { signal });
   if (opened.visible || opened.window === 'closed') return printResult(json, opened, loginText(opened));
   const { url } = await client.call('dashboard', {}, { signal });
-  const remote = { ssh: tunnelCommand(url), sign_in_url: `${url}#/tabs/${opened.tab_id}` };
+  const remote = { ssh: tunnelCommand(url, client), sign_in_url: `${url}#/tabs/${opened.tab_id}` };
   const text = `${opened.url} is open in the engine's browser, which has no screen. On your own computer, run:
 
   ${remote.ssh}

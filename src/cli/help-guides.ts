@@ -24,6 +24,17 @@ On a page that you do not know, say what you mean. With no model chosen, surf go
   surf semantic.act "Open settings"`,
     commands: /^(locate\..+|search|semantic\..+)$/,
   },
+  remote: {
+    guide: `Use another machine's engine and browser, over TLS. Paths are this machine's, unless written remote:/PATH.
+
+  On the host, with SURF_LISTEN=HOST:PORT:
+  surf remote authorize laptop --output laptop.json
+  On the client, any command takes these flags, or SURF_REMOTE and SURF_REMOTE_CREDENTIAL:
+  surf --remote HOST:PORT --remote-credential laptop.json status
+
+Behind a proxy that ends TLS, add --remote-tls and, if need be, --remote-tls-ca FILE and --remote-tls-server-name NAME.`,
+    commands: /^remote\./,
+  },
   frames: {
     guide: `After frame.switch, a tab's reads and actions go to that frame, of any origin, until frame.main.
 

@@ -1,11 +1,11 @@
 import { exitCodes, failureOf, SurfError } from '../base/errors.ts';
 import { Client } from '../client/index.ts';
-import { homeOnlyConfiguration, loadConfiguration } from '../home/settings.ts';
 import { localCommands } from '../local/commands.ts';
 import { listenForInterruption } from './interruption.ts';
 import type { Invocation } from './invocation.ts';
 import { parseArguments, type Parsed } from './parse-arguments.ts';
 import { streams } from './piped-input.ts';
+import { configurationFor, takeRemoteFlags, withHostFilesCopied } from './remote-flags.ts';
 import { reportFailureAs, runCompat } from './run-compat.ts';
 import { isOurs, run } from './run.ts';
 import { runStdinCommands } from './stdin-commands.ts';
@@ -14,7 +14,8 @@ import { isStdinRead, lateInput } from './streams.ts';
 import { print, say } from './terminal.ts';
 
 async function runParsed(parsed: Parsed, invocation: Invocation): Promise<number> {
-  const [{ name }, input] = [parsed.entry, await withStreamsSaved(parsed)];
+  const { name } = parsed.entry;
+  const input = await withHostFilesCopied({ ...parsed, input: await withStreamsSaved(parsed) }, invocation);
   return isOurs(name) ? run(name, input, invocation) : runCompat(name, input, invocation);
 }
 
@@ -33,7 +34,8 @@ function assertNodeIsSupported(): void {
     });
 }
 
-async function main(args: string[]): Promise<number> {
+async function main(typed: string[]): Promise<number> {
+  let args = typed;
   const json = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined).includes('--json');
   const interruption = new AbortController();
   try {
@@ -42,11 +44,12 @@ async function main(args: string[]): Promise<number> {
       for (const line of await (await import('./completion.ts')).complete(args.slice(1))) print(line);
       return exitCodes.ok;
     }
+    args = takeRemoteFlags(typed);
     const parsed = await parseArguments(args);
     if (!parsed) return exitCodes.ok;
-    const { name, ignoresSettings, startsBrowser = false } = parsed.entry;
+    const { name, startsBrowser = false } = parsed.entry;
     listenForInterruption(startsBrowser, interruption);
-    const configuration = ignoresSettings ? homeOnlyConfiguration() : await loadConfiguration();
+    const configuration = await configurationFor(parsed, args.length < typed.length);
     const client = new Client({ ...configuration, via: 'cli' }, (warning) => say(`Warning: ${warning}`));
     const { signal } = interruption;
     const invocation = { client, json, signal, folder: process.cwd(), streams, local: localCommands(client, signal) };

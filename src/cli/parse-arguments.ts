@@ -42,7 +42,10 @@ function declare(program: Command, entry: ManifestEntry, args: string[], found: 
     ].filter(([, value]) => value !== undefined);
     const fields = given.map(([parameter, value]) => [parameter.field, valueOf(command, parameter, value)]);
     const paths = [...entry.positionals, ...entry.flags].filter(({ isPath }) => isPath);
-    found({ entry, input: withAbsolutePaths(Object.fromEntries(fields), paths, '.', { keepsDash: true }) });
+    found({
+      entry,
+      input: withAbsolutePaths(Object.fromEntries(fields), paths, '.', { keepsDash: true, hasSides: true }),
+    });
   });
 }
 

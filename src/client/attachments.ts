@@ -1,3 +1,4 @@
+import { isOnHost } from '../base/client-paths.ts';
 import type { InputOf } from '../contract/index.ts';
 import { mintRoundId } from '../contract/ids.ts';
 import type { Digest } from '../home/blobs.ts';
@@ -37,6 +38,12 @@ export async function attachBytes<Input extends WithFiles>(
 export async function attachFiles<Input extends WithFiles>(input: Input, caller: CallerContext): Promise<Input> {
   if (!input.file?.length) return input;
   const { readInputFiles } = await import('../home/input-files.ts');
-  const stored = await readInputFiles(input.file, (chunks) => store(chunks, input, caller));
-  return { ...input, file: undefined, attachments: [...(input.attachments ?? []), ...stored] };
+  const onHost = input.file.filter(isOnHost);
+  const own = input.file.filter((path) => !isOnHost(path));
+  const stored = await readInputFiles(own, (chunks) => store(chunks, input, caller));
+  return {
+    ...input,
+    file: onHost.length > 0 ? onHost : undefined,
+    attachments: [...(input.attachments ?? []), ...stored],
+  };
 }

@@ -2,6 +2,7 @@ import type { Failure } from '../base/errors.ts';
 import { assertNoSecrets, type Consent } from '../base/secrets/check.ts';
 import type { CommandName, InputOf, OutputOf } from '../contract/index.ts';
 import type { ContextManifest } from '../contract/rounds/context.ts';
+import type { PrepareRun } from '../contract/workflows/start.ts';
 import type { checkSources } from '../web/search/check-sources.ts';
 import type { fetchPages, FetchOptions } from '../web/fetch/index.ts';
 import type { Client } from './index.ts';
@@ -77,6 +78,7 @@ export interface LocalCommands {
     signal?: AbortSignal,
   ): Promise<OutputOf<Name> & { error?: Failure }>;
   dryRun(name: 'ask' | 'follow', input: InputOf<'ask'>): Promise<DryRun>;
+  prepareRun(name: 'do' | 'use', input: object): ReturnType<PrepareRun>;
   fetchPages(urls: string[], options: FetchOptions): ReturnType<typeof fetchPages>;
   sourcesDryRun(input: InputOf<'sources'>): Promise<{ url: string | null; files: DryRun['attachments'] }>;
 }

@@ -39,7 +39,8 @@ export async function enqueue(
   options?: CallOptions<'ask'>,
 ): Promise<OutputOf<'ask'>> {
   const input = await attachFiles(prepared, caller);
-  const neverGivesUp = options?.persist || caller.client.isInEngine;
+  // A remote engine's clock may differ from this one. It drops a request by itself once its client has gone.
+  const neverGivesUp = options?.persist || caller.client.isInEngine || caller.client.isRemote;
   const { request_id = mintRoundId(), expires_at = neverGivesUp ? undefined : Date.now() + EXPIRY_MS } = input;
   return queueJob(verb as 'ask', { ...input, request_id, expires_at }, request_id, caller, options);
 }

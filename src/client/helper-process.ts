@@ -49,6 +49,7 @@ export function inHelperProcess(
     local: {
       run: (name, input, onUpdate) => call('run', [name, input], onUpdate),
       dryRun: (...args) => call('dryRun', args),
+      prepareRun: (...args) => call('prepareRun', args),
       fetchPages: (...args) => call('fetchPages', args),
       sourcesDryRun: (...args) => call('sourcesDryRun', args),
     },

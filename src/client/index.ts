@@ -4,7 +4,7 @@ import type { CommandName, InputOf, OutputOf, UpdateOf } from '../contract/index
 import { build, type Reply } from '../contract/protocol.ts';
 import { distPath, pathsOf, type Paths } from '../home/paths.ts';
 import type { Configuration, GivenSettings } from '../home/settings.ts';
-import { requestWithRetry } from './retry.ts';
+import { requestWithRetry, type Exchange } from './retry.ts';
 
 const START_TIMEOUT_MS = 30_000;
 const COLLECT_TIMEOUT_MS = 3000;
@@ -24,7 +24,7 @@ export interface CallOptions<Name extends CommandName> {
   asText?: boolean;
 }
 
-/** Calls the engine, and starts it if it is not running. */
+/** Calls the engine, and starts it if it is not running. With SURF_REMOTE it calls another machine's, and starts none. */
 export class Client {
   readonly paths: Paths;
   private readonly warned = new Set<string>();
@@ -38,10 +38,26 @@ export class Client {
     this.paths = pathsOf(configuration);
   }
 
+  get isRemote(): boolean {
+    return this.configuration.settings.remote !== null;
+  }
+
   async call<Name extends CommandName>(
     command: Name,
     input: InputOf<Name>,
-    { onUpdate, signal, persist, asText }: CallOptions<Name> = {},
+    options: CallOptions<Name> = {},
+  ): Promise<OutputOf<Name>> {
+    if (!this.isRemote) return this.send(command, input, options);
+    const call = { client: this, command, input: input as never, options };
+    return (await import('./remote/call.ts')).callRemotely(call) as Promise<never>;
+  }
+
+  /** Sends a request as it is, to this machine's engine or else through `remote`, and again where that is safe. */
+  async send<Name extends CommandName>(
+    command: Name,
+    input: InputOf<Name>,
+    { onUpdate, signal, persist, asText }: CallOptions<Name>,
+    remote?: Exchange,
   ): Promise<OutputOf<Name>> {
     const { given: settings, session, hidesSecrets, via, credential: actsFor } = this.configuration;
     const caller = { build, dist: distPath(''), settings, session, hidesSecrets, via, actsFor };
@@ -57,7 +73,7 @@ export class Client {
       });
     };
 
-    if (persist) setTimeout(() => void import('./lifecycle.ts').catch(() => {}), PRELOAD_AFTER_MS).unref();
+    if (persist && !remote) setTimeout(() => void import('./lifecycle.ts').catch(() => {}), PRELOAD_AFTER_MS).unref();
 
     const onNotice = (reply: Reply): void => {
       if ('once' in reply) isOnce = true;
@@ -83,7 +99,7 @@ export class Client {
       if (!persist && Date.now() - arrivedAt > START_TIMEOUT_MS) giveUp();
     };
     const onFailure = async ({ code, message, hint, details }: Failure): Promise<void> => {
-      if (code === 'engine_outdated' && !wasUpgraded && !this.isInEngine) {
+      if (code === 'engine_outdated' && !wasUpgraded && !this.isInEngine && !remote) {
         wasUpgraded = true;
         this.warn(`${message} Restarting it; its rounds go on.`);
         configuration = { ...configuration, given: { ...(details.given as GivenSettings), ...configuration.given } };
@@ -99,7 +115,7 @@ export class Client {
         });
       }
     };
-    return (await requestWithRetry(this.paths, request, {
+    return (await requestWithRetry(remote ?? this.paths, request, {
       timeoutMs: this.isInEngine ? Infinity : START_TIMEOUT_MS,
       signal,
       onNotice,

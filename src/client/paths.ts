@@ -1,5 +1,6 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, resolve, sep } from 'node:path';
+import { isOnHost, withoutClientPrefix } from '../base/client-paths.ts';
 import { causeOf, SurfError } from '../base/errors.ts';
 
 /** In place of a file's name, stdin or stdout. */
@@ -14,18 +15,19 @@ export interface PathField {
 
 /**
  * Makes the paths in these fields absolute, since the engine does not share the caller's folder. A closing slash stays,
- * because it says that a folder is meant. A value that is no path is left for the engine to refuse.
+ * because it says that a folder is meant. A value that is no path is left for the engine to refuse. With
+ * `hasSides`, a path may be written `local:…`, or `remote:/…`, which stays as it is.
  */
 export function withAbsolutePaths<Input extends object>(
   input: Input,
   fields: PathField[],
   folder: string,
-  { keepsDash = false } = {},
+  { keepsDash = false, hasSides = false } = {},
 ): Input {
   const absolute = (path: unknown): unknown =>
-    typeof path !== 'string' || path === '' || (keepsDash && path === STANDARD_STREAM)
+    typeof path !== 'string' || path === '' || (keepsDash && path === STANDARD_STREAM) || (hasSides && isOnHost(path))
       ? path
-      : resolve(folder, path) + (path.endsWith(sep) ? sep : '');
+      : resolve(folder, hasSides ? withoutClientPrefix(path) : path) + (path.endsWith(sep) ? sep : '');
   const isCommaList = (value: unknown): value is string =>
     typeof value === 'string' && value.includes(',') && !existsSync(resolve(folder, value));
   const resolved = { ...input } as Record<string, unknown>;
@@ -56,6 +58,7 @@ function checkFile(path: string): void {
 
 /** Refuses an output now, rather than when its answer comes. The engine makes any missing folders when it writes. */
 export function assertWritable(path: string, kind: 'file' | 'folder'): void {
+  if (isOnHost(path)) return;
   try {
     if (path === STANDARD_STREAM || OWN_STREAM.test(path))
       throw new Error("the engine writes it, and does not have this command's streams");

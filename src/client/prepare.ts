@@ -1,3 +1,4 @@
+import { isOnHost } from '../base/client-paths.ts';
 import { misuse, SurfError } from '../base/errors.ts';
 import { inMegabytes, MAX_PROMPT_BYTES } from '../base/limits.ts';
 import { assertNoSecretText } from '../base/secrets/check.ts';
@@ -15,14 +16,20 @@ import { assertPermitted } from '../home/access/index.ts';
 /** The input of `ask` or, with an `id`, of `follow`. */
 export type RoundInput = InputOf<'ask'> & { id?: string };
 
+/** A path at which the caller can read a file. One of a remote engine's machine is copied here first. */
+export const readablePath = async (path: string, caller: CallerContext): Promise<string> =>
+  caller.client.isRemote && isOnHost(path)
+    ? (await import('./remote/host-files.ts')).copyOfHostFile(path, caller.client, caller.signal)
+    : path;
+
 /** The prompt, from its field, a file or a stream. */
-export async function readPrompt(source: PromptSource, { streams }: CallerContext): Promise<string> {
-  const streamed = await streams?.readPrompt(source);
+export async function readPrompt(source: PromptSource, caller: CallerContext): Promise<string> {
+  const streamed = await caller.streams?.readPrompt(source);
   if (streamed !== undefined) return streamed;
   const { prompt, input } = source;
   if (prompt !== undefined && input !== undefined) throw misuse('ask', 'Give the prompt or --input, not both.');
   if (input === undefined) return prompt ?? '';
-  const text = await readPromptFile(input);
+  const text = await readPromptFile(await readablePath(input, caller));
   await assertNoSecretText(text, input, input, source);
   return text;
 }
@@ -33,7 +40,8 @@ export async function scanAttachments(
   { packer = inProcessPacker }: CallerContext,
   hint?: string,
 ): Promise<void> {
-  const { file, allow_file, allow_sensitive } = input;
+  const { allow_file, allow_sensitive } = input;
+  const file = input.file?.filter((path) => !isOnHost(path));
   if (file?.length) await packer.assertNoSecrets({ file, allow_file, allow_sensitive }, hint);
 }
 
@@ -58,6 +66,8 @@ async function pack(
   const { client, signal, folder, packer = inProcessPacker } = caller;
   const { with_page, page_tab: tab_id, session, files_root = folder } = options;
   const target = { tab_id, session, profile: input.profile?.includes(',') ? undefined : input.profile };
+  if ([files_root, ...(options.files ?? [])].some(isOnHost))
+    throw misuse('ask', "--files packs this machine's files. Attach one of the host's with: --file remote:/PATH");
   const page = with_page || tab_id ? await client.call('tab.text', target, { signal }) : undefined;
   const fetched = options.with_url?.length ? await packer.fetchContext(options, caller) : undefined;
   const extras = { piped, page, fetched, signal };

@@ -1,4 +1,4 @@
-import { errorOf } from '../base/errors.ts';
+import { errorOf, SurfError } from '../base/errors.ts';
 import type { CommandName, InputOf, LocalCommandName, OutputOf } from '../contract/index.ts';
 import { mintRoundId } from '../contract/ids.ts';
 import { manifest } from '../contract/manifest.ts';
@@ -47,7 +47,7 @@ export interface Surf {
   ask(prompt: string, options?: AskOptions & WaitOptions): Promise<AnsweredRound>;
   /** Waits for a round's answer, through restarts. Throws if it fails, needs a person or outlasts `timeout`. */
   answer(id: string, options?: WaitOptions): Promise<AnsweredRound>;
-  /** Stops the engine. Unfinished rounds go on at its next start. */
+  /** Stops the engine. Unfinished rounds go on at its next start. A remote client may not. */
   down(): Promise<void>;
 }
 
@@ -55,7 +55,9 @@ async function call(client: Client, command: EngineCommand, given: object, optio
   const caller = { client, signal: options.signal, folder: process.cwd() };
   const { flags = [], positionals = [], internalFields = [] } = manifest.find(({ name }) => name === command) ?? {};
   const paths = [...flags, ...positionals].filter(({ isPath }) => isPath);
-  const input = withAbsolutePaths(given as Record<string, unknown>, paths, caller.folder);
+  const input = withAbsolutePaths(given as Record<string, unknown>, paths, caller.folder, {
+    hasSides: client.isRemote,
+  });
   if (input.check_sources && command !== 'result') throw checkNeedsAnswer(`call('${command}')`);
   if (command === 'ask' || command === 'follow')
     return enqueue(command, await prepare(input as RoundInput, caller), caller, options).catch((error: unknown) => {
@@ -65,6 +67,15 @@ async function call(client: Client, command: EngineCommand, given: object, optio
   // The id makes it harmless to send the request again.
   if (internalFields.includes('request_id')) input.request_id ??= mintRoundId();
   if (internalFields.includes('folder')) input.folder ??= caller.folder;
+  if (client.isRemote && (command === 'do' || command === 'use')) {
+    // The workflow is read here, where its files are. This layer has no compiler, so a helper process does that.
+    const { inHelperProcess } = await import('./helper-process.ts');
+    const signal = options.signal ?? new AbortController().signal;
+    const { local } = inHelperProcess(client.configuration, input.folder as string, signal);
+    const { rehearsal, ...prepared } = await local.prepareRun(command, input);
+    if (input.dry_run) return rehearsal;
+    input.prepared = prepared;
+  }
   const output = await client.call(command, input, options as CallOptions<EngineCommand>);
   return command === 'result' ? withSourcesChecked(output as RoundView, input, caller) : output;
 }
@@ -93,6 +104,7 @@ export async function connect({ env, onWarning }: ConnectOptions = {}): Promise<
     },
 
     async down() {
+      if (client.isRemote) throw new SurfError('host_only', 'A remote client cannot start the engine again.');
       await (await import('./lifecycle.ts')).stopEngine(client.paths);
     },
   };

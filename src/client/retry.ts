@@ -6,6 +6,9 @@ import { exchange, exchangeWithDaemon, type DaemonSockets, type Ending } from '.
 
 const RETRY_MS = 25;
 
+/** Another way to the daemon than its sockets: one request, and its replies. */
+export type Exchange = (request: Request, onNotice: (reply: Reply) => void) => Promise<Ending>;
+
 /** What to do when a request gets no result. Each handler throws to give up, and returns to have it sent again. */
 export interface RetryPolicy {
   /** How long to wait for somebody to listen on the socket. */
@@ -24,13 +27,14 @@ export interface RetryPolicy {
 
 /** Sends a request until it gets a result, which it returns, or until `policy` gives up. */
 export async function requestWithRetry(
-  to: string | DaemonSockets,
+  to: string | DaemonSockets | Exchange,
   request: Request | { command: string },
   policy: RetryPolicy,
 ): Promise<unknown> {
   const { timeoutMs, signal } = policy;
   const onNotice = (reply: Reply): void => policy.onNotice?.(reply);
   const attempt = async (): Promise<Ending> => {
+    if (typeof to === 'function') return to(request as Request, onNotice);
     const ending = await (typeof to === 'string'
       ? exchange(to, request, onNotice, signal)
       : exchangeWithDaemon(to, request, onNotice, signal));

@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { isBrowserTopic } from './help-topics.ts';
+import { fieldNamed } from './map-paths.ts';
 import { parseInput } from './parse-input.ts';
 import type { Command } from './define.ts';
 import { fieldsOf } from './describe.ts';
@@ -29,7 +30,7 @@ export function asFields(
   given: Record<string, unknown>,
 ): Record<string, unknown> {
   const pairs = Object.entries(given).flatMap(([key, value]): [string, unknown][] => {
-    const field = key.replaceAll(/-|(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase();
+    const field = fieldNamed(key);
     const isNegated =
       typeof value === 'boolean' && !(field in shape) && field.startsWith('no_') && field.slice(3) in shape;
     return value === null || value === undefined ? [] : [isNegated ? [field.slice(3), !value] : [field, value]];

@@ -19,6 +19,8 @@ export interface FlagMeta {
   path?: 'in' | 'out';
   /** What the command reaches when this is given, beyond its own reach and the paths and addresses that it names. */
   reaches?: Reach;
+  /** An `in` path whose content is not read: it `only` names something, or it is a folder that means a `project`. */
+  names?: 'only' | 'project';
   /** The engine reads the file by its path, so the command line first saves a `-` or a `<(…)` to a file. */
   isRead?: boolean;
   /** An empty value is meant, and is not an unset shell variable. */

@@ -28,7 +28,8 @@ export function settingsFor(caller: Caller, engine: Services, warn: (warning: st
   const perRound: Partial<Record<keyof Settings, unknown>> = {};
   for (const [key, { variable, scope }] of Object.entries(settingTable)) {
     const name = key as keyof Settings;
-    if (wanted[name] === engine.settings[name] || name === 'socket' || scope === 'caller') continue;
+    if (wanted[name] === engine.settings[name] || name === 'socket' || scope === 'caller' || scope === 'client')
+      continue;
     const [theirs, ours] = [wanted, engine.settings].map((settings) =>
       withoutPassword(String(settings[name] ?? 'unset')),
     );

@@ -12,7 +12,7 @@ import { assertNotOutdated, identify, settingsFor } from './caller-checks.ts';
 import { execute, type Daemon } from './execute.ts';
 import { serveRequest } from './sockets.ts';
 
-const requestSchema = z.object({
+export const requestSchema = z.object({
   command: z.string(),
   input: z.unknown(),
   caller: z.object({
@@ -28,16 +28,15 @@ const requestSchema = z.object({
   asText: z.boolean().optional(),
 }) satisfies z.ZodType<Request>;
 
-async function answer(
-  message: unknown,
+/** Runs a request whose `caller` is settled: parsed from the socket, or proven on a remote link. */
+export async function answerRequest(
+  request: Request,
   daemon: Daemon,
   signal: AbortSignal,
   send: (reply: Reply) => void,
 ): Promise<unknown> {
-  const request = requestSchema.safeParse(message).data;
-  if (!request) throw new SurfError('bad_usage', 'A request is {"command", "input", "caller"}.');
   const warn = (warning: string): void => send({ warning });
-  const caller = identify(request.caller, warn);
+  const caller = identify({ via: 'client' as const, ...request.caller }, warn);
   const settings = settingsFor(caller, daemon, warn);
   assertNotOutdated(caller, daemon);
   const { command: name, input, asText } = request;
@@ -53,7 +52,11 @@ async function answer(
 export function serveCaller(socket: Socket, daemon: Daemon): void {
   serveRequest(
     socket,
-    (message, gone, send) => answer(message, daemon, gone, send),
+    async (message, gone, send) => {
+      const request = requestSchema.safeParse(message).data;
+      if (!request) throw new SurfError('bad_usage', 'A request is {"command", "input", "caller"}.');
+      return answerRequest(request, daemon, gone, send);
+    },
     toolRequestsOn(socket, (name, input, call) => execute(name, input, { ...daemon, ...call, warn() {} })),
   );
 }

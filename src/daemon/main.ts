@@ -17,6 +17,8 @@ const daemon: Daemon = { ...services, hub, dashboardUrl: httpOnDemand(services, 
 async function listen(): Promise<void> {
   await listenPrivately(paths.hubSocket, (socket) => hub.accept(socket), log);
   await listenPrivately(paths.extensionSocket, (socket) => hub.extensions.accept(socket), log);
+  const { listen: address } = services.settings;
+  if (address) await (await import('./remote/listener.ts')).listenForRemoteClients(daemon, address);
   for (const path of [paths.socket, paths.daemonSocket])
     await listenPrivately(path, (socket) => serveCaller(socket, daemon), log);
 }

@@ -52,6 +52,8 @@ export interface Paths {
   blobs: string;
   /** A folder for each workflow run and schedule: its plan, its values and its secrets. */
   runs: string;
+  /** On a host, its key, its remote clients and their staged files. On a client, the jobs whose files it awaits. */
+  remote: string;
   machineName: string;
 }
 
@@ -99,6 +101,7 @@ export function pathsOf({ home, settings }: Configuration): Paths {
     receipts: join(home, 'receipts'),
     blobs: join(home, 'blobs'),
     runs: join(home, 'runs'),
+    remote: join(home, 'remote'),
     machineName: join(home, 'machine'),
   };
 }

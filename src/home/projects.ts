@@ -5,14 +5,12 @@ import { parseDocument, type Document } from 'yaml';
 import { z } from 'zod';
 import { SurfError } from '../base/errors.ts';
 import { PROJECT_NAME } from '../contract/tabs/fields.ts';
+import { FOLDER_MAP } from '../contract/tabs/folder-map.ts';
 import { readValidated, readText } from '../base/json-file.ts';
 import { writeAtomically } from '../base/files.ts';
 import type { Paths } from './paths.ts';
 
-/**
- * The file that maps folders to projects. The browser-oracle tool shares it and the bindings, so unknown keys are kept.
- */
-const FOLDER_MAP = join('.ask', 'browser-oracles.yaml');
+/** The browser-oracle tool shares the bindings and the folders' maps, so unknown keys are kept. */
 const bindingFolders = ({ projects }: Paths): string[] => [projects, join(homedir(), '.pi', 'webgpt-projects')];
 
 const bindingSchema = z.looseObject({

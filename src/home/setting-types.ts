@@ -38,9 +38,9 @@ export interface Setting<Value> extends SettingType<Value> {
   alias?: string;
   /**
    * `fixed`: a caller may not differ from the engine. `round`: the caller's value travels with its request. `caller`:
-   * it travels too, and the engine has no value of its own.
+   * it travels too, and the engine has no value of its own. `client`: it says how to reach a remote engine.
    */
-  scope: 'fixed' | 'engine' | 'round' | 'caller';
+  scope: 'fixed' | 'engine' | 'round' | 'caller' | 'client';
   meaning: string;
   /** What happens without a value, where there is no default to show. */
   unset?: string;
@@ -82,6 +82,18 @@ export const port: SettingType<number> = {
   fallback: 0,
   expected: 'a port from 0 to 65535',
   parse: (text) => (/^\d+$/.test(text) && Number(text) <= 65_535 ? Number(text) : undefined),
+};
+
+/** The parts of `HOST:PORT` or `[IPV6]:PORT`. Undefined if it is neither. */
+export function endpointOf(text: string): { host: string; port: number } | undefined {
+  const [, inBrackets, name, digits] = /^(?:\[([\da-f:.]+(?:%[\w.-]+)?)\]|([\w.-]+)):(\d{1,5})$/i.exec(text) ?? [];
+  return digits && Number(digits) <= 65_535 ? { host: inBrackets ?? name!, port: Number(digits) } : undefined;
+}
+
+export const endpoint: SettingType<string | null> = {
+  fallback: null,
+  expected: 'HOST:PORT, such as 100.101.102.103:4321 or [::1]:4321',
+  parse: (text) => endpointOf(text) && text,
 };
 
 export const secret: SettingType<Secret | null> = {

@@ -17,6 +17,7 @@ import {
   type Setting,
 } from './setting-types.ts';
 import { modelSettings } from './model-settings.ts';
+import { remoteSettings } from './remote-settings.ts';
 import type { Identity } from '../contract/protocol.ts';
 
 const table = {
@@ -200,6 +201,7 @@ const table = {
     ...flag,
   },
   ...modelSettings,
+  ...remoteSettings,
 } satisfies Record<string, Setting<unknown>>;
 
 export type Settings = { [Name in keyof typeof table]: (typeof table)[Name]['fallback'] };
@@ -281,7 +283,12 @@ export function parseSettings(given: GivenSettings): Settings {
   });
   if (given.SURF_WEBHOOK_URL && !given.SURF_WEBHOOK_SECRET)
     throw new SurfError('bad_setting', 'SURF_WEBHOOK_URL needs SURF_WEBHOOK_SECRET, with which deliveries are signed.');
-  return Object.fromEntries(entries) as Settings;
+  const settings = Object.fromEntries(entries) as Settings;
+  if ((settings.remoteTlsCa || settings.remoteTlsServerName) && settings.remote && !settings.remoteTls)
+    throw new SurfError('bad_setting', "A CA and a server name are a proxy's, so they go with --remote-tls.", {
+      hint: 'With no proxy, leave them out: the link has its own TLS, and the credential says who the host is.',
+    });
+  return settings;
 }
 
 const homeIn = (environment: Environment): string => absolute(environment.SURF_HOME || defaultHome(), '.');

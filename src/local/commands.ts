@@ -8,6 +8,8 @@ export function localCommands(client: Client, signal: AbortSignal): LocalCommand
     run: async (name, input, update = () => {}, own = signal) =>
       (await import('./index.ts')).runLocally(name, input, { client, signal: own, update }) as Promise<never>,
     dryRun: async (name, input) => (await dryRuns()).dryRun(name, input, client.configuration),
+    prepareRun: async (name, input) =>
+      (await import('../workflows/index.ts')).parseAndPrepareRun(name, input, client.configuration),
     fetchPages: async (urls, options) =>
       (await import('../client/web.ts')).fetcherFor({ client, signal }).fetchPages(urls, options),
     sourcesDryRun: async (input) => (await dryRuns()).sourcesDryRun(input, client.configuration),

@@ -30,6 +30,9 @@ const handlers: { [Name in Exclude<LocalCommandName, LibraryCommand | 'mcp'>]: (
   install: async () => (await import('./setup/extension/install.ts')).install,
   setup: async () => (await import('./setup/guided-setup.ts')).setup,
   uninstall: async () => (await import('./setup/extension/install.ts')).uninstall,
+  'remote.authorize': async () => (await import('./setup/remote.ts')).authorize,
+  'remote.list': async () => (await import('./setup/remote.ts')).list,
+  'remote.revoke': async () => (await import('./setup/remote.ts')).revoke,
   'extension.build': async () => (await import('./setup/extension/install.ts')).buildExtension,
   'extension.fresh': async () => (await import('./setup/extension/install.ts')).isExtensionFresh,
   'extension.reload': async () => (await import('./setup/extension/install.ts')).reloadExtension,
@@ -40,6 +43,8 @@ export const commandNamed = (name: CommandName): Command => commands[name];
 export async function runLocally(name: CommandName, input: unknown, call: LocalCall<unknown>): Promise<unknown> {
   const { client } = call;
   await assertPermitted(client.configuration, name, input as object);
+  const onHost = client.isRemote && (await import('./remote.ts')).runRemotely(name, input as never, call);
+  if (onHost) return onHost;
   if (name in handlers) {
     const handler = await handlers[name as keyof typeof handlers]();
     return handler(parseInput(commandNamed(name), input) as never, call);

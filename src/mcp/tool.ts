@@ -118,7 +118,7 @@ function assertNeedsNoFolder(tool: Tool, input: Fields): void {
 }
 
 /** Parses a tool's input, and makes its paths absolute. */
-function inputFor(tool: Tool, given: Fields = {}, { isRemote }: Pick<ToolCall, 'isRemote'>): Fields {
+function inputFor(tool: Tool, given: Fields = {}, { isRemote, caller }: ToolCall): Fields {
   let input: Fields;
   try {
     // Some models write null for each field that they leave out.
@@ -130,7 +130,9 @@ function inputFor(tool: Tool, given: Fields = {}, { isRemote }: Pick<ToolCall, '
   if (isRemote) assertNeedsNoFolder(tool, input);
   const root = resolve((input.files_root as string | undefined) ?? '');
   const paths = fieldsOf(tool).flatMap(([field, { path, hasCommas }]) => (path ? { field, hasCommas } : []));
-  return withAbsolutePaths(input.files_root ? { ...input, files_root: root } : input, paths, root);
+  return withAbsolutePaths(input.files_root ? { ...input, files_root: root } : input, paths, root, {
+    hasSides: caller.client.isRemote,
+  });
 }
 
 /** A tool's input, if the caller may reach what its fields name and it replaces no file. */

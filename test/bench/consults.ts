@@ -26,7 +26,7 @@ export async function modelChoice(): Promise<Figure[]> {
   return [bounded('choosing model and effort adds', chosen - plain, 'ms', 300)];
 }
 
-function anonymousBytes(pid: number): number {
+export function anonymousBytes(pid: number): number {
   try {
     return Number(/^RssAnon:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) * 1024;
   } catch {

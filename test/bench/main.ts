@@ -11,6 +11,7 @@ import { packing } from './packing.ts';
 import { panel } from './panel.ts';
 import { readers } from './readers.ts';
 import { recovery } from './recovery.ts';
+import { remote } from './remote.ts';
 import { scale } from './scale.ts';
 import { commands, extensionOverhead, roundOverhead, siteOverhead } from './speed.ts';
 import { workflows } from './workflows.ts';
@@ -34,6 +35,7 @@ const parts = {
   workflows,
   model: modelChoice,
   upload: uploadMemory,
+  remote,
 };
 const named = process.argv.slice(2);
 const unknown = named.find((name) => !(name in parts));

@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { linkStormInNamespaces, whyNoNamespaces } from './link.ts';
 import { runModel, simulate } from './model/index.ts';
 import { buildMutant } from './mutant.ts';
 import { runStorm } from './runs.ts';
@@ -12,6 +13,7 @@ const { values } = parseArgs({
     rounds: count(1000),
     'mutant-rounds': count(100),
     workflows: count(200),
+    'remote-rounds': count(200),
     link: { type: 'string', multiple: true, default: [...stormLinks] },
     replay: { type: 'string' },
   },
@@ -66,6 +68,18 @@ if (Number(values.workflows) > 0) {
   console.log(report);
   require(twice.length + missing.length + lost.length ===
     0, `of ${writes} writes ${twice.length} made twice and ${missing.length} missed; ${lost.length} runs lost`);
+}
+
+const remoteRounds = Number(values['remote-rounds']);
+if (remoteRounds > 0 && whyNoNamespaces()) console.log(`\nNo run of a remote client: ${whyNoNamespaces()}`);
+else if (remoteRounds > 0) {
+  console.log(`\n${remoteRounds} rounds of a remote client while its link is cut, seed ${seed}.`);
+  const report = await linkStormInNamespaces({ rounds: remoteRounds, seed });
+  const { sentTwice, lost, wrongWrites, readable, strayFiles } = report;
+  console.log(report);
+  require(sentTwice.length + lost.length + wrongWrites.length + strayFiles.length ===
+    0, `${sentTwice.length} sent twice, ${lost.length} lost, ${wrongWrites.length} writes repeated or missed`);
+  require(readable.length === 0, `${readable.length} texts could be read on the link`);
 }
 
 if (mutantRounds > 0) {

@@ -7,6 +7,7 @@ import { transformSync } from 'esbuild';
 import { expect, vi } from 'vitest';
 import { parse } from 'yaml';
 import { parseArguments } from '../../src/cli/parse-arguments.ts';
+import { takeRemoteFlags } from '../../src/cli/remote-flags.ts';
 import { parseInput } from '../../src/contract/parse-input.ts';
 import { allCommands } from '../../src/contract/index.ts';
 import { zipOf } from '../artifacts/support.ts';
@@ -85,7 +86,9 @@ test.for(Object.keys(examples))('the contract takes each command of %s', async (
   const calls = await runPage(page, folder, {}, (text) => text, inert + noted);
 
   for (const call of calls) {
-    const parsed = await parseArguments(call).catch(({ message }) => expect.fail(`${call.join(' ')}: ${message}`));
+    const parsed = await parseArguments(takeRemoteFlags(call, {})).catch(({ message }) =>
+      expect.fail(`${call.join(' ')}: ${message}`),
+    );
     const command = allCommands.find(({ name }) => name === parsed?.entry.name);
     if (command && onlyParsed.some((pattern) => pattern.test(call.join(' '))))
       expect(() => parseInput(command, parsed!.input), call.join(' ')).not.toThrow();

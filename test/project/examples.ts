@@ -29,6 +29,8 @@ export const onlyParsed = [
   /--copy/,
   // A person's own agents, and the token that their settings would hold.
   /^(mcp|skills) (un)?install( --http)?$/,
+  // Another machine: see test/remote.
+  /^(--)?remote\b/,
   // Public addresses, which here are on loopback: see test/web/fetch.test.ts.
   /^fetch\b/,
   // Profiles that only a login makes.

@@ -10,6 +10,8 @@ export interface RunOptions {
   cwd?: string;
   dist?: string;
   node?: string;
+  /** A command to run Node under, such as `ip netns exec NAME`. */
+  under?: string[];
 }
 
 /** These would point a test at a real home, browser, model or display. Extra certificates can treble the time of Node's start. */
@@ -18,8 +20,12 @@ const UNWANTED = /^(SURF_(?!CHROME)|TYPESAFE_|CLOUDFLARE_|NODE_OPTIONS|NODE_EXTR
 export const cleanEnv = Object.fromEntries(Object.entries(process.env).filter(([name]) => !UNWANTED.test(name)));
 
 /** Starts the real `surf`. */
-export function startSurf(args: string[], { env, stdin, cwd, dist = DIST, node = process.execPath }: RunOptions = {}) {
-  const child = spawn(node, [join(dist, 'cli.cjs'), ...args], { env: { ...cleanEnv, ...env }, cwd });
+export function startSurf(
+  args: string[],
+  { env, stdin, cwd, dist = DIST, node = process.execPath, under = [] }: RunOptions = {},
+) {
+  const [program, ...rest] = [...under, node, join(dist, 'cli.cjs'), ...args];
+  const child = spawn(program!, rest, { env: { ...cleanEnv, ...env }, cwd });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const)
     child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));

@@ -33,6 +33,7 @@ import type { TabBrief } from '../../src/contract/tabs/views.ts';
 import { wouldReplace } from '../../src/home/outputs.ts';
 import { callEngine } from './call-engine.ts';
 import { runCallerCommand } from './caller-commands.ts';
+import { withHostPaths } from './client-paths.ts';
 import { callerOf, settingsOfRun, type StepContext } from './step-context.ts';
 import { requestScriptFor, valueOfReply } from './page-request.ts';
 import { checkRound, queueRound, sharedKeyOf, useResult } from './rounds.ts';
@@ -51,7 +52,7 @@ const targetOf = (input: Fields): Fields =>
 const namesTab = (input: Fields): boolean => TAB_FIELDS.some((field) => field in input);
 
 function argumentsOf({ sources, secrets }: StepContext, step: Step, run: Run, branch: Branch): Fields {
-  const { signatures, folder } = sources.plan;
+  const { signatures, folder, client } = sources.plan;
   const stored = lookupIn(run, branch, sources);
   const lookup: Lookup = (name) => {
     const bound = stored(name) as Json | undefined;
@@ -64,7 +65,8 @@ function argumentsOf({ sources, secrets }: StepContext, step: Step, run: Run, br
   );
   const declared = commandOf(step.tool) ?? compatCommandNamed(step.tool);
   const paths = declared ? pathFieldsOf(declared as Command) : [];
-  const input = withAbsolutePaths(Object.fromEntries(entries) as Fields, paths, folder);
+  const written = Object.fromEntries(entries) as Fields;
+  const input = withAbsolutePaths(client ? withHostPaths(written, step, client) : written, paths, folder);
   if (hasStandIn(sources.plan.args) && hasStandIn(input))
     throw new SurfError('bad_value', 'It needs a secret, and a backup holds none. Start the workflow again.');
   return input;

@@ -4,10 +4,12 @@ import { extensionHandlers } from './extension.ts';
 import { openPortHandlers } from './open-port.ts';
 import { reachBrowserHandlers } from './reach-browser.ts';
 import { reconnectHandlers } from './reconnect.ts';
+import { remoteHandlers } from './remote.ts';
 
 export const setupHandlers: HandlersOf<typeof setupCommands> = {
   ...extensionHandlers,
   ...openPortHandlers,
   ...reachBrowserHandlers,
   ...reconnectHandlers,
+  ...remoteHandlers,
 };

@@ -46,9 +46,13 @@ export const contextFields = {
   files: repeated('GLOB', 'Send the text of these files, or leave out those after a !; - is stdin')
     .meta({ reaches: 'files' })
     .optional(),
-  files_root: inputPath('Where --files starts from; by default, the current folder', 'DIR').optional(),
+  files_root: inputPath('Where --files starts from; by default, the current folder', 'DIR')
+    .meta({ names: 'only' })
+    .optional(),
   context_text: text('TEXT', 'Send this text as context; - is stdin').optional(),
-  allow_file: inputPaths('Send this one file although it is a secret or git ignores it; - is piped text').optional(),
+  allow_file: inputPaths('Send this one file although it is a secret or git ignores it; - is piped text')
+    .meta({ names: 'only' })
+    .optional(),
   allow_sensitive: toggle('Send every file that is a secret, or is named although git ignores it'),
   max_file_size: positiveNumber(
     'BYTES',

@@ -83,7 +83,9 @@ export const installCommands = {
     example: 'surf install --browser chrome',
     positionals: ['extension_id'],
     ...local.idempotent,
-    input: installInput,
+    input: installInput.extend({
+      listen: text('HOST:PORT', 'Also take remote clients at this address from now on; `off` ends that').optional(),
+    }),
     output: installation,
     text: installedText,
   }),

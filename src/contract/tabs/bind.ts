@@ -17,7 +17,9 @@ export const bindCommands = {
       ...tabFields,
       create_tab: createTab,
       url: text('URL', 'With --create-tab, the conversation or project to open').optional(),
-      dir: inputPath('Map this folder, and those under it, to the project', 'DIR').optional(),
+      dir: inputPath('Map this folder, and those under it, to the project', 'DIR')
+        .meta({ names: 'project' })
+        .optional(),
       remove: toggle('Forget the binding; its tab stays open'),
       profile: text('NAME', 'Only in this profile').optional(),
     }),

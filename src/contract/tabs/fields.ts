@@ -20,7 +20,9 @@ export const tabFields = {
 
 export const projectFields = {
   project: projectName('Use the tab that is bound to this project').optional(),
-  project_from: inputPath('Use the project that this folder, or one above it, is mapped to', 'DIR').optional(),
+  project_from: inputPath('Use the project that this folder, or one above it, is mapped to', 'DIR')
+    .meta({ names: 'project' })
+    .optional(),
 };
 
 export const createTab = toggle("Open a tab in the background that stays open; a project's gets a window of its own");

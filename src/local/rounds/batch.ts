@@ -24,7 +24,8 @@ async function findStored(
   const { found } = await client.call('rounds.keyed', { keys, needs_default_profile }, { signal });
   const known = (await client.call('profiles', {}, { signal })).profiles.map(({ name }) => name);
   return lines.map(({ line, asked, fingerprint }, index) => {
-    const stored = found[index];
+    // A remote engine knows an output by another path, so it compares such a line itself when it is asked.
+    const stored = client.isRemote && asked.output ? undefined : found[index];
     if (stored && fingerprint && stored.fingerprint !== fingerprint)
       throw badLine(file, line, `its key belongs to round ${stored.id}, whose prompt or options differ.`);
     const stranger = profileNamesIn(asked.profile).find((name) => !known.includes(name));

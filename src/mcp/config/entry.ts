@@ -3,6 +3,7 @@ import type { CommandContext } from '../../client/caller.ts';
 import { parseDuration } from '../../contract/duration.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { DEFAULT_TOOLS } from '../../contract/setup/agents.ts';
+import { remoteSettings } from '../../home/remote-settings.ts';
 import { agentClients } from '../../home/agent-clients.ts';
 import { installSurfLauncher } from '../../home/node-path.ts';
 import type { Fields } from '../tool.ts';
@@ -24,7 +25,10 @@ export interface McpReport {
 export type Endpoint = { command: string; args: string[]; env: Fields } | { url: string; headers: Fields };
 
 /** The variables that find the engine, Redis and the screen. A client gives its servers almost none unasked. */
-const passedVariables = ['SURF_HOME', 'SURF_SOCKET', 'PATH', 'DISPLAY', 'WAYLAND_DISPLAY'];
+const remoteVariables = Object.values(remoteSettings).flatMap(({ variable, scope }) =>
+  scope === 'client' ? variable : [],
+);
+const passedVariables = ['SURF_HOME', 'SURF_SOCKET', 'PATH', 'DISPLAY', 'WAYLAND_DISPLAY', ...remoteVariables];
 /** How much longer than its wait a call may take, to start the engine and pack files. */
 const TIMEOUT_MARGIN_SECONDS = 75;
 /** The time limit of a call in Cursor, which has no setting for it. */
@@ -54,6 +58,8 @@ export async function endpointOf(input: McpInput, { client, signal }: CommandCon
     ...(value === true ? [] : [value]),
   ]);
   const values: NodeJS.ProcessEnv = { ...process.env, SURF_HOME: client.paths.home };
+  // The agent starts the server in another folder, so it needs the whole paths.
+  for (const name of remoteVariables) values[name] &&= client.configuration.given[name];
   const env = Object.fromEntries(passedVariables.flatMap((name) => (values[name] ? [[name, values[name]]] : [])));
   return { command: installSurfLauncher(client.paths), args: ['mcp', ...flags], env };
 }

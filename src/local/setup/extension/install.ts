@@ -13,6 +13,7 @@ import {
 import { makeHome, type Paths } from '../../../home/paths.ts';
 import { isWsl } from '../../../home/wsl.ts';
 import type { LocalHandler } from '../../handler.ts';
+import { assertListenable, saveListenAddress } from '../listen.ts';
 import { reviewLinks } from './linked.ts';
 import { manifestIn, manifestUnder, packaged, unpack } from '../../../home/extension-package.ts';
 import { manifestsFor, readHostManifest, register, registered } from './registrations.ts';
@@ -64,6 +65,7 @@ function reportingWriteErrors(write: () => void): void {
 export const install: LocalHandler<'install'> = async (input, { client }) => {
   const { paths, configuration } = client;
   const { unpacked, launcher } = extensionFiles(paths);
+  assertListenable(input.listen);
   const { manifests, windows } = browsersToSetUp(input, paths);
   const ids = [...new Set([EXTENSION_ID, input.extension_id ?? EXTENSION_ID])];
   const hosts = [...manifests.map((file) => readHostManifest(file)?.path), windows && hostStartedFromWindows(windows)];
@@ -87,6 +89,7 @@ export const install: LocalHandler<'install'> = async (input, { client }) => {
     ...(ids.length > 1 ? [`${ids[1]} is let in too, but surf's own extension has the id ${EXTENSION_ID}.`] : []),
     ...[...new Set(others)].map((path) => `A browser serves one home: it no longer starts ${path}.`),
     ...(windows && manifests.length > 0 ? [`A Linux browser loads the extension from ${unpacked} instead.`] : []),
+    ...(input.listen ? await saveListenAddress(input.listen, client) : []),
   ];
   const folder = windows ? folderToLoad(paths) : unpacked;
   return { extension_id: EXTENSION_ID, folder, manifests: written, default_changed: !wasInstalled && !cdpUrl, notes };

@@ -1,0 +1,129 @@
+import { readdirSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, parse, resolve, sep } from 'node:path';
+import { mirrorOf, staysInside, unmirrored, withClientPaths } from '../../base/client-paths.ts';
+import { messageOf, SurfError } from '../../base/errors.ts';
+import { assertTransferable, TEMPORARY_NAME, type StagedFile } from '../../contract/remote-protocol.ts';
+import { greetingOf } from './exchange.ts';
+import { download, transfer, unreadable, upload, type Mover } from './transfer.ts';
+
+const MAX_FILES = 10_000;
+
+/** A space on the host: one mirror of this client's paths. For a job, it is what the client notes until it collects. */
+export interface Space {
+  name: string;
+  /** The files that the host may write on the client, each with those beside it that are named after it. */
+  files: string[];
+  /** The folders in which the host may write. */
+  folders: string[];
+  /** The version of each staged file that the client has, because it sent or fetched it. */
+  versions: Record<string, string>;
+  /** No file is replaced that the job did not write. */
+  keepsFiles?: boolean;
+  /** The space's folders stay when it is released, since an identical run may be working in one. */
+  keepsFolders?: boolean;
+}
+
+export const newSpace = (name: string): Space => ({ name, files: [], folders: [], versions: {} });
+
+/** What is to be sent to a space before a command runs. */
+export class Uploads {
+  readonly files = new Set<string>();
+  readonly folders = new Set<string>();
+
+  /** Adds a file, or a folder with all that is in it. Links within it are left out, since they can lead anywhere. */
+  add(path: string): void {
+    try {
+      const stats = statSync(path);
+      if (stats.isDirectory()) return this.addFolder(path);
+      if (!stats.isFile()) throw new Error('it is not a regular file');
+      assertTransferable(path, stats.size);
+    } catch (error) {
+      throw error instanceof SurfError ? error : unreadable(path, error);
+    }
+    if (this.files.add(path).size > MAX_FILES)
+      throw new SurfError('request_too_large', `One command can send ${MAX_FILES} files at most.`, {
+        hint: 'Name fewer files, or make an archive of them.',
+      });
+  }
+
+  private addFolder(folder: string): void {
+    this.folders.add(folder);
+    for (const entry of readdirSync(folder, { withFileTypes: true }))
+      if (entry.isDirectory() || entry.isFile()) this.add(join(folder, entry.name));
+  }
+
+  async sendTo(space: Space, mover: Mover): Promise<void> {
+    const staged = (path: string): string => space.name + mirrorOf(path).replace(/\/$/, '');
+    for (const folder of this.folders) await transfer(mover, 'transfer.folder', { path: staged(folder) });
+    for (const file of this.files) space.versions[staged(file)] = await upload(mover, file, staged(file));
+  }
+}
+
+function isExpected(path: string, { files, folders }: Space): boolean {
+  const { dir, base } = parse(path);
+  return (
+    files.some((file) => dirname(file) === dir && base.startsWith(parse(file).name) && isAkin(base, file)) ||
+    folders.some((folder) => path.startsWith(join(folder, sep))) ||
+    (dir === resolve(tmpdir()) && new RegExp(`^${TEMPORARY_NAME}$`).test(base))
+  );
+}
+
+/** Whether a name is the file's own, or has a number before its extension, as a second image does. */
+function isAkin(name: string, file: string): boolean {
+  const { name: stem, ext } = parse(file);
+  return name.slice(stem.length).replace(/^-\d+/, '') === ext;
+}
+
+/** Where a staged file goes on the client. The host is not trusted with that: it must be among the named outputs. */
+export function destinationOf(staged: string, space: Space): string {
+  const path = unmirrored(staged.slice(space.name.length), process.platform === 'win32');
+  if (staysInside(staged) && resolve(path) === path && isExpected(path, space)) return path;
+  throw new SurfError('path_escapes', `The host sent ${JSON.stringify(path)}, which is not among the named outputs.`);
+}
+
+/** Why a job's file, which may come long after it was written, must not replace the one that is here. */
+function reasonToKeep(path: string, { ageMs }: StagedFile, space: Space, listedAt: number): string | undefined {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+  if (space.keepsFiles) return 'it exists, and this tool replaces nothing';
+  return statSync(path).mtimeMs > listedAt - ageMs ? 'it has changed since the host wrote its own' : undefined;
+}
+
+/** Brings the files of a space that the client does not have yet. */
+export async function receive(space: Space, listed: StagedFile[], mover: Mover, { isJob = false } = {}): Promise<void> {
+  const { client, options } = mover;
+  const listedAt = Date.now();
+  const wanted = listed
+    .filter(({ path, version }) => path.startsWith(`${space.name}/`) && space.versions[path] !== version)
+    .flatMap((file) => {
+      try {
+        return [[file, destinationOf(file.path, space)] as const];
+      } catch (error) {
+        // One stray file must not keep a job's result from its caller for good.
+        if (!isJob) throw error;
+        client.warn(`[path_escapes] ${messageOf(error)}`);
+        return [];
+      }
+    });
+  if (wanted.length === 0) return;
+  const { staging } = await greetingOf(client.configuration.settings, options);
+  // A receipt, an index or a meta names the files beside it.
+  const restorePaths = (content: Buffer): Buffer =>
+    content.includes(staging)
+      ? Buffer.from(withClientPaths(content.toString(), staging, process.platform === 'win32'))
+      : content;
+  for (const [file, path] of wanted) {
+    const reason = isJob && !(file.path in space.versions) && reasonToKeep(path, file, space, listedAt);
+    if (reason) client.warn(`${path} was left as it is: ${reason}.`);
+    const edit = /\.jsonl?$/.test(path) ? restorePaths : undefined;
+    const isSkipped = reason || path === '/dev/null';
+    const version = isSkipped ? file.version : await download(mover, file.path, path, { ...file, edit });
+    if (version) space.versions[file.path] = version;
+  }
+}
+
+/** Has the host drop what the client has. If this is lost, the host drops it later. */
+export async function release({ name, versions, keepsFolders }: Space, { client }: Mover): Promise<void> {
+  const options = { signal: AbortSignal.timeout(3000) };
+  await transfer({ client, options }, 'transfer.release', { space: name, versions, keepsFolders }).catch(() => {});
+}

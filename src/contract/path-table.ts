@@ -1,0 +1,26 @@
+import { fieldsOf } from './describe.ts';
+import type { FlagMeta } from './fields.ts';
+import { allCommands } from './index.ts';
+import { mayResend } from './traits.ts';
+
+/** A field that holds paths. */
+export type PathUse = Required<Pick<FlagMeta, 'path'>> & Pick<FlagMeta, 'names' | 'hasCommas'> & { isFolder?: true };
+
+const inEngine = allCommands.filter(({ runsIn }) => runsIn !== 'caller');
+
+/**
+ * What a remote client needs to know of the engine's commands: the fields that are paths, by each of a command's names,
+ * and the commands that must not run twice. The build writes it out, so that the client loads no declaration.
+ */
+export const pathTable: { paths: Record<string, Record<string, PathUse>>; once: string[] } = {
+  paths: Object.fromEntries(
+    inEngine.flatMap((command) => {
+      const uses = Object.entries(fieldsOf(command)).flatMap(([field, { path, names, hasCommas, value }]) =>
+        path ? [[field, { path, names, hasCommas, isFolder: value === 'DIR' || undefined }]] : [],
+      );
+      const words = uses.length > 0 ? [command.name, ...(command.aliases ?? [])] : [];
+      return words.map((word) => [word, Object.fromEntries(uses)]);
+    }),
+  ),
+  once: inEngine.filter((command) => !mayResend(command)).map(({ name }) => name),
+};
