@@ -110,6 +110,9 @@ test(
     });
     for (const words of [prompt, 'Why that one?'])
       expect(world.site.ledger.filter(({ text }) => text.includes(words))).toHaveLength(1);
-    expect(readFileSync(/Result .*: (\S+)/.exec(model.shown[3]!.text)![1]!, 'utf8')).toContain('It is lucky.');
+    // The site is not told of a tool that only Pi's own agents have.
+    expect(world.site.ledger.at(-2)!.text).not.toContain('contact_supervisor');
+    const { entries } = JSON.parse(readFileSync(/Result .*: (\S+)/.exec(model.shown[3]!.text)![1]!, 'utf8'));
+    expect(readFileSync(entries[0].path, 'utf8')).toContain('It is lucky.');
   },
 );
