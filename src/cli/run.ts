@@ -107,6 +107,12 @@ const html: Runner = (name, input, invocation) =>
 const setup: Runner = async (name, input, invocation) =>
   inThisProcess(name, await (await import('./setup.ts')).withSiteChosen(input, invocation), invocation);
 
+const modelKeys: Runner = async (name, input, invocation) => {
+  if (input.action !== 'set') return inThisProcess(name, input, invocation);
+  const wanted = input.provider === 'cloudflare' ? ['account id', 'token'] : ['key'];
+  return inThisProcess(name, { ...input, secret: await (await import('./secret-input.ts')).readSecrets(wanted) }, invocation);
+};
+
 const workflowCommand: Runner = async (name, input, invocation) =>
   (await import('./workflow-commands.ts')).runWorkflowCommand(name, input, invocation);
 
@@ -124,6 +130,7 @@ const runners: { [Name in CommandName]?: Runner } = {
     (await import('./web-search.ts')).enrichFetch(input as never, invocation),
   mcp,
   setup,
+  'semantic.auth': modelKeys,
   'page.html': html,
   extract,
   sources,

@@ -26,6 +26,7 @@ const handlers: { [Name in Exclude<LocalCommandName, LibraryCommand | 'mcp'>]: (
   completion: async () => (await import('./setup/completion.ts')).completion,
   demo: async () => (await import('./setup/demo.ts')).demo,
   sim: async () => (await import('./setup/simulator.ts')).sim,
+  'semantic.auth': async () => (await import('./setup/model-keys.ts')).auth,
   skills: async () => (await import('./setup/skills.ts')).skills,
   install: async () => (await import('./setup/extension/install.ts')).install,
   setup: async () => (await import('./setup/guided-setup.ts')).setup,

@@ -3,6 +3,7 @@ import { agentCommands } from './agents.ts';
 import { browserCommands } from './browser.ts';
 import { installCommands } from './install.ts';
 import { remoteCommands } from './remote.ts';
+import { modelKeyCommands } from './model-keys.ts';
 import { simulatorCommands } from './simulator.ts';
 
 export const setupCommands = withNames({
@@ -10,5 +11,6 @@ export const setupCommands = withNames({
   ...browserCommands,
   ...agentCommands,
   ...remoteCommands,
+  ...modelKeyCommands,
   ...simulatorCommands,
 });

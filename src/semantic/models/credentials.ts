@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { SurfError } from '../../base/errors.ts';
 import { readValidated } from '../../base/json-file.ts';
+import type { hostedProviders } from '../../contract/setup/model-keys.ts';
 import type { Settings } from '../../home/settings.ts';
 
-export type HostedProvider = 'typesafe' | 'cloudflare';
+export type HostedProvider = (typeof hostedProviders)[number];
 
 export interface Credential {
   source: 'environment' | 'shared-store' | 'stored';
