@@ -2,6 +2,7 @@ import { parseInput } from '../contract/parse-input.ts';
 import type { CompatCommand, CompatResult, ErrorStyle, Host } from './compat-command.ts';
 import { inspectCommands } from './pages/inspect.ts';
 import { readCommands } from './pages/read.ts';
+import { reset } from './pages/reset.ts';
 import { tabCommands } from './pages/tabs.ts';
 import { surfCli } from './surf-cli/index.ts';
 import { webAiErrorStyle } from './web-ai/errors.ts';
@@ -17,6 +18,7 @@ export const compatCommands: CompatCommand[] = [
   ...readCommands,
   ...tabCommands,
   ...inspectCommands,
+  reset,
 ];
 
 export function errorStyleOf(name: string, json: boolean): ErrorStyle | undefined {

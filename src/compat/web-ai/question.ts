@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { SurfError } from '../../base/errors.ts';
-import { repeated, stdinField, text, toggle } from '../../contract/fields.ts';
+import { inputFile, repeated, stdinField, text, toggle } from '../../contract/fields.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { contextFields } from '../../contract/rounds/context.ts';
 import { normalizePrompt } from '../../contract/rounds/prompt.ts';
+import { globsIn } from './context-file.ts';
 
 const ROLE = 'Answer the request in the USER section.';
 const INSTRUCTIONS =
@@ -25,6 +26,7 @@ export const questionFlags = z.strictObject({
   constraints: part('What the answer must keep to'),
   inline_only: toggle('Upload nothing'),
   context_from_files: repeated('GLOB', 'Send the text of these files').optional(),
+  context_file: inputFile('And of those that this file lists: a glob on each line').optional(),
   context_exclude: repeated('GLOB', 'But not of these').optional(),
   context_transport: contextFields.transport,
   context_transform: text('raw|repomix', 'How the files are packed').default('raw'),
@@ -57,7 +59,8 @@ export function askInputOf(flags: Question): InputOf<'ask'> {
     throw usageError('--context-transform is raw or repomix.', 'context.transform-invalid');
   if (inline_only && context_transport === 'upload') throw usageError('--inline-only does not go with an upload.');
   const repomix = context_transform === 'repomix';
-  const wanted = repomix && context_from_files.length === 0 ? ['.'] : context_from_files;
+  const named = [...context_from_files, ...(flags.context_file ? globsIn(flags.context_file) : [])];
+  const wanted = repomix && named.length === 0 ? ['.'] : named;
   const files = [...wanted, ...context_exclude.map((glob) => `!${glob}`)];
   return {
     prompt: envelope(flags),

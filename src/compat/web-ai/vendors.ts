@@ -52,8 +52,8 @@ export function assertGrokTakes({ vendor, context_transform }: Question): void {
     throw usageError('Grok takes no Repomix context.', 'grok.context-pack-not-allowed');
 }
 
-const packsForGrok = ({ vendor, context_from_files, context_transport }: Question): boolean =>
-  vendor === 'grok' && (!!context_from_files?.length || context_transport === 'upload');
+const packsForGrok = ({ vendor, context_from_files, context_file, context_transport }: Question): boolean =>
+  vendor === 'grok' && (!!context_from_files?.length || !!context_file || context_transport === 'upload');
 
 export const packWarnings = (flags: Question): string[] => (packsForGrok(flags) ? [GROK_PACK_WARNING] : []);
 
