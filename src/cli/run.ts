@@ -110,7 +110,11 @@ const setup: Runner = async (name, input, invocation) =>
 const modelKeys: Runner = async (name, input, invocation) => {
   if (input.action !== 'set') return inThisProcess(name, input, invocation);
   const wanted = input.provider === 'cloudflare' ? ['account id', 'token'] : ['key'];
-  return inThisProcess(name, { ...input, secret: await (await import('./secret-input.ts')).readSecrets(wanted) }, invocation);
+  return inThisProcess(
+    name,
+    { ...input, secret: await (await import('./secret-input.ts')).readSecrets(wanted) },
+    invocation,
+  );
 };
 
 const workflowCommand: Runner = async (name, input, invocation) =>

@@ -46,10 +46,10 @@ export type FieldSchema = FlagMeta & {
 
 export const isCommaList = ({ value = '' }: FlagMeta): boolean => value.includes('[,');
 
-function flagSyntax(field: string, { value, short, default: initial }: FieldSchema): string {
+function flagSyntax(field: string, { value, isValueOptional, short, default: initial }: FieldSchema): string {
   const flag = field.replaceAll('_', '-');
   const letter = short ? `-${short}, ` : '';
-  if (value) return `${letter}--${flag} <${value}>`;
+  if (value) return `${letter}--${flag} ${isValueOptional ? `[${value}]` : `<${value}>`}`;
   return initial === true ? `--no-${flag}` : `${letter}--${flag}`;
 }
 

@@ -25,6 +25,8 @@ export interface FlagMeta {
   isRead?: boolean;
   /** An empty value is meant, and is not an unset shell variable. */
   mayBeEmpty?: boolean;
+  /** The flag may be given without its value, and is then `true`. */
+  isValueOptional?: boolean;
   /** One value may be several paths, separated by commas. */
   hasCommas?: boolean;
   /** It takes each flag that the command does not declare, as `name=value`. */

@@ -68,8 +68,9 @@ function argumentsOf(
     const [, flag = '', attached] = /^--?([^=]*)(?:=(.*))?$/s.exec(word.text)!;
     const field = Object.hasOwn(tool.shorts, flag) ? tool.shorts[flag]! : fieldName(flag);
     const kind = field === 'as' ? 'text' : kindOf(field);
+    const isBare = tool.optionalValues?.includes(field) && (words[index + 1]?.isFlag ?? true);
     if (kindOf(field.replace(/^no_/, '')) === 'negated' && !kind) put(field.slice(3), false, word);
-    else if (kind === 'toggle' || kind === 'negated') put(field, attached ?? true, word);
+    else if (kind === 'toggle' || kind === 'negated' || isBare) put(field, attached ?? true, word);
     else if (kind) {
       const value = attached ?? words[++index]?.text;
       if (value === undefined) throw refuse(word, `--${flag} needs a value.`, help);

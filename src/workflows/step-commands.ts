@@ -24,6 +24,8 @@ export interface StepCommand extends Signature {
   shorts: Record<string, string>;
   /** Fields whose one value is a list with commas. */
   commaLists: string[];
+  /** Fields whose flag may be given without a value. */
+  optionalValues?: string[];
   /** The fields that its name sets, as `claude` sets the provider. */
   implied: Record<string, string>;
 }
@@ -59,6 +61,7 @@ export function stepCommandOf(declaration: Declaration, route: Route, implied = 
     fields: Object.fromEntries(fields.map(([field, meta]) => [field, kindOf(meta)])),
     outputs: fields.flatMap(([field, meta]) => (meta.path === 'out' ? field : [])),
     commaLists: fields.flatMap(([field, meta]) => (isCommaList(meta) ? field : [])),
+    optionalValues: fields.flatMap(([field, meta]) => (meta.isValueOptional ? field : [])),
     shorts: Object.fromEntries(fields.flatMap(([field, { short }]) => (short ? [[short, field]] : []))),
     syntax: Object.fromEntries(fields.map(([field, meta]) => [field, syntaxOf(field, meta, isOnPage) ?? 'text'])),
   };

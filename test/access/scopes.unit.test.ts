@@ -63,6 +63,7 @@ test.for<[keyof typeof commands, object]>([
   ['ask', { file_set: { format: 'webgpt', options: {} } }],
   ['result', { allow_private_sources: true }],
   ['read', { reveal: true }],
+  ['read', { find: 'the Save button' }],
   ['screenshot', { full_page: true }],
   ['fetch', { url: [' FILE:///notes.txt'] }],
   ['fetch', { url: ['javascript:1'] }],

@@ -33,6 +33,8 @@ export const onlyParsed = [
   /^(--)?remote\b/,
   // Public addresses, which here are on loopback: see test/web/fetch.test.ts.
   /^fetch\b/,
+  // A model, and the user's keys for it: see test/semantic.
+  /^(semantic auth|page\.ask|console --ask|vision-click)\b/,
   // Profiles that only a login makes.
   /--profile /,
   // A page that a round in trouble has saved: see test/redesign/repair.full.test.ts.

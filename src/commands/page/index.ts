@@ -1,5 +1,6 @@
 import type { pageCommands } from '../../contract/page/index.ts';
 import type { HandlersOf } from '../../engine/services.ts';
+import { assistHandlers } from './assist.ts';
 import { fetchHandlers } from './fetch.ts';
 import { forwarders } from './forward.ts';
 import { healthHandlers } from './health.ts';
@@ -7,6 +8,7 @@ import { loadHandlers } from './load.ts';
 import { semanticHandlers } from './semantic.ts';
 import { sequenceHandlers } from './sequences.ts';
 import { textHandlers } from './text.ts';
+import { visionHandlers } from './vision.ts';
 
 export const pageHandlers: HandlersOf<typeof pageCommands> = {
   ...fetchHandlers,
@@ -16,4 +18,7 @@ export const pageHandlers: HandlersOf<typeof pageCommands> = {
   ...semanticHandlers,
   ...sequenceHandlers,
   ...textHandlers,
+  ...visionHandlers,
+  // After the forwarders, since it wraps two of them.
+  ...assistHandlers,
 };

@@ -1,5 +1,6 @@
 import { withNames } from '../define.ts';
 import { actCommands } from './act.ts';
+import { assistCommands, chromeModelCommands } from './assist.ts';
 import { cookieCommands } from './cookies.ts';
 import { emulateCommands } from './emulate.ts';
 import { evidenceCommands } from './evidence.ts';
@@ -17,13 +18,16 @@ import { readCommands } from './read.ts';
 import { screenshotCommands } from './screenshots.ts';
 import { semanticCommands } from './semantic.ts';
 import { sequenceCommands } from './sequences.ts';
+import { visionCommands, visionPageCommands } from './vision.ts';
 import { waitCommands } from './waits.ts';
 
 /** The commands that the worker runs on a page. */
 export const onPageCommands = withNames({
   ...navigateCommands,
   ...readCommands,
+  ...chromeModelCommands,
   ...screenshotCommands,
+  ...visionPageCommands,
   ...perceptionCommands,
   ...observationCommands,
   ...actCommands,
@@ -44,4 +48,5 @@ export type OnPageCommandName = keyof typeof onPageCommands;
 export const pageCommands = {
   ...onPageCommands,
   ...withNames({ ...pageFetchCommands, ...sequenceCommands, ...healthCommands, ...semanticCommands }),
+  ...withNames({ ...assistCommands, ...visionCommands }),
 };

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { choice, ms, outputPath, plainText, text, toggle, wholeNumber } from '../fields.ts';
+import { answerText, modelAnswer, modelField, questionField, type ModelAnswer } from './assist.ts';
 import { definePageCommand, inspectTraits } from './define.ts';
 import { capFields, cappedText, cutNote } from './fields.ts';
 import { BODY_BYTES, MAX_BODY_BYTES, MAX_TAB_BODY_BYTES, MAX_WATCH_MS, TAB_BODY_BYTES } from './inspect-limits.ts';
@@ -73,10 +74,23 @@ export const logCommands = {
     fields: {
       level: choice(levels, `At least this: ${levels.join(', ')}`, 'LEVEL').optional(),
       ...watchFields,
+      ask: z
+        .union([z.boolean(), questionField('The question')])
+        .meta({
+          value: 'QUESTION',
+          isValueOptional: true,
+          description: 'Have a model answer this from them; by default, which are real faults',
+        })
+        .optional(),
+      model: modelField('--ask'),
     },
-    output: z.object({ messages: z.array(message), ...paging }),
+    /** With `--ask`, `messages` has only those that `--clear` would have dropped unseen. */
+    output: z.object({ messages: z.array(message), ...paging, ...modelAnswer.partial().shape }),
     update: message,
-    text: (output, { stream }) => (stream ? '' : messagesText(output)),
+    text(output, { stream }) {
+      if (output.answer === undefined) return stream ? '' : messagesText(output);
+      return [answerText(output as ModelAnswer), ...output.messages.map(messageLine)].join('\n');
+    },
     updateText: messageLine,
   }),
   network: definePageCommand({

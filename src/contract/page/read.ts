@@ -4,6 +4,7 @@ import { internal } from '../define.ts';
 import { choice, outputPath, plainText, repeated, text, toggle, wholeNumber } from '../fields.ts';
 import { asJson } from '../text.ts';
 import { actionFields, actionReport, reportText } from './action.ts';
+import { consulted, foundNote, modelField, questionField, type Consulted } from './assist.ts';
 import { definePageCommand, lookTraits } from './define.ts';
 import { capFields, cappedText, cutNote, elementFields } from './fields.ts';
 import {
@@ -34,6 +35,7 @@ const readFields = {
   compact: toggle('Leave out indentation, addresses and unnamed regions'),
   href: toggle("With --compact, keep the links' addresses"),
   diff: toggle('Show only what has changed since the last read'),
+  marks: toggle('Start each line that is new since the last read with *'),
   skeleton: toggle('Map the whole page in a few lines; read a ref to go deeper'),
   summary: toggle('Show headings, counts of controls and dialogs, with no refs'),
   max_bytes: wholeNumber('N', 'Print at most this many bytes of the tree').min(1).max(MAX_OUTPUT_BYTES).default(20_000),
@@ -42,8 +44,9 @@ const readFields = {
 };
 export type ReadOptions = z.output<z.ZodObject<typeof readFields>> & { reveal: boolean };
 
-function readingText(page: Reading, { diff, summary }: ReadOptions): string {
+function readingText(page: Reading & { found?: Consulted }, { diff, summary }: ReadOptions): string {
   const { text: tree, url, title, next_offset, total_lines, offscreen } = page;
+  if (page.found) return lines(tree, foundNote(total_lines, page.found));
   return lines(
     !page.diff && `${title ? `${title} · ` : ''}${url}`,
     diff && !page.diff && 'There is no earlier read of this page to compare with.',
@@ -127,8 +130,13 @@ export const readCommands = {
     ...lookTraits.reads,
     reaches: 'pages',
     positionals: ['target'],
-    fields: { ...elementFields, ...readFields },
-    output: reading.extend({ tab_id: z.int() }),
+    fields: {
+      ...elementFields,
+      ...readFields,
+      find: questionField('Show only the lines that this describes').meta({ reaches: 'host' }).optional(),
+      model: modelField('--find'),
+    },
+    output: reading.extend({ tab_id: z.int(), found: consulted.optional() }),
     text: readingText,
   }),
   'page.text': definePageCommand({

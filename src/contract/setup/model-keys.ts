@@ -19,7 +19,10 @@ export const modelKeyCommands = {
     positionals: ['action'],
     ...presets({ topic: 'setup', step: { refused: 'A key does not belong in a workflow.' } }).idempotent,
     input: z.strictObject({
-      action: choice(['set', 'status', 'clear'], '`set` reads the key; for Cloudflare, the account id and then the token'),
+      action: choice(
+        ['set', 'status', 'clear'],
+        '`set` reads the key; for Cloudflare, the account id and then the token',
+      ),
       provider: choice(hostedProviders, 'By default typesafe, and both for `status`').optional(),
       /** What stdin held. It is no flag, so that no key is in a shell's history or the list of processes. */
       secret: z.string().meta({ internal: true }).optional(),
@@ -27,7 +30,9 @@ export const modelKeyCommands = {
     output: z.object({ typesafe: keyStatus.optional(), cloudflare: keyStatus.optional() }),
     text: (statuses) =>
       Object.entries(statuses)
-        .map(([provider, { source, fingerprint, problem }]) => `${provider}: ${source} ${fingerprint ?? problem ?? ''}`.trim())
+        .map(([provider, { source, fingerprint, problem }]) =>
+          `${provider}: ${source} ${fingerprint ?? problem ?? ''}`.trim(),
+        )
         .join('\n'),
   }),
 };

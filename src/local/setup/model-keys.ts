@@ -63,7 +63,9 @@ async function clear(provider: HostedProvider, { paths, configuration }: Client)
 function statusOf(provider: HostedProvider, settings: Settings): KeyStatus {
   try {
     const found = findCredential(provider, settings);
-    return found ? { source: found.source, fingerprint: `sha256:${sha256(found.key).slice(0, 12)}` } : { source: 'not-configured' };
+    return found
+      ? { source: found.source, fingerprint: `sha256:${sha256(found.key).slice(0, 12)}` }
+      : { source: 'not-configured' };
   } catch (error) {
     return { source: 'not-configured', problem: messageOf(error) };
   }

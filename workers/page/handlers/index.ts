@@ -1,6 +1,7 @@
 import type { onPageCommands } from '../../../src/contract/page/index.ts';
 import { actHandlers } from './act.ts';
 import type { PageHandlers } from '../page-call.ts';
+import { chromeModelHandlers } from './chrome-model.ts';
 import { cookieHandlers } from './cookies.ts';
 import { emulateHandlers } from './emulate.ts';
 import { inputHandlers } from './input.ts';
@@ -14,12 +15,15 @@ import { perceptionHandlers } from './perception.ts';
 import { screenshotHandlers } from './screenshots.ts';
 import { logHandlers } from './logs.ts';
 import { performanceHandlers } from './performance.ts';
+import { visionHandlers } from './vision.ts';
 import { waitHandlers } from './waits.ts';
 
 /** The commands that run on a page. Only the worker loads them. */
 export const pageHandlers: PageHandlers<typeof onPageCommands> = {
   ...readHandlers,
+  ...chromeModelHandlers,
   ...screenshotHandlers,
+  ...visionHandlers,
   ...perceptionHandlers,
   ...observationHandlers,
   ...navigateHandlers,

@@ -27,3 +27,5 @@ export { nextPaint, pageExtent, scroll, scrollState, showElement } from './scrol
 export { elementFacts } from './semantic/field-values.ts';
 export { observe } from './semantic/observe.ts';
 export { countShown, isLoaded, showsText, msSinceInput, waitForStableDom } from './waits.ts';
+export { observeBundle } from './vision/bundle.ts';
+export { drawGlance, placeOf, secretBoxes } from './vision/glance.ts';

@@ -32,8 +32,14 @@ function fromError({ name, message, stack }: Error): Message {
   return { time: new Date().toISOString(), level: 'error', text, source: null };
 }
 
+/** Whether Chrome itself warns about its model. A page's own message has arguments. */
+const isModelWarning = (message: ConsoleMessage): boolean =>
+  message.type() === 'warning' && message.args().length === 0 && /model|text session/i.test(message.text());
+
 class ConsoleLog extends RingBuffer<Message> {
   readonly ready: Promise<void>;
+  /** Whether surf has called the Prompt API in this tab. Chrome's warnings about that are then not the page's. */
+  hasAskedModel = false;
 
   constructor(page: Page) {
     super(MAX_CONSOLE_MESSAGES);
@@ -42,7 +48,9 @@ class ConsoleLog extends RingBuffer<Message> {
       ([messages, errors]) => {
         const inOrder = messages.toSorted((one, other) => one.timestamp() - other.timestamp());
         for (const message of [...inOrder.map(fromConsole), ...errors.map(fromError)]) this.keep(message);
-        page.on('console', (message) => this.keep(fromConsole(message)));
+        page.on('console', (message) => {
+          if (!this.hasAskedModel || !isModelWarning(message)) this.keep(fromConsole(message));
+        });
         page.on('pageerror', (error) => this.keep(fromError(error)));
       },
       () => {},

@@ -5,7 +5,7 @@ import { isInViewport } from '../../dom/visibility.ts';
 import { findOne, type Query } from '../find.ts';
 import { renderedText } from '../rendered-text.ts';
 import { redactor } from '../secrets.ts';
-import { compare, lineOfChange, snapshotOf, type Snapshot } from './diff.ts';
+import { compare, lineOfChange, snapshotOf, type Change, type Snapshot } from './diff.ts';
 import { lineOf, type LineFormat } from './lines.ts';
 import { summaryOf } from './summary.ts';
 import { flatten, treeOf, type Item } from './tree.ts';
@@ -36,7 +36,12 @@ function filterFor({ filter, text, skeleton, compact }: ReadOptions, root: Eleme
   };
 }
 
-function outline(top: Item[], { depth, skeleton, compact }: ReadOptions, format: LineFormat): Line[] {
+function outline(
+  top: Item[],
+  { depth, skeleton, compact }: ReadOptions,
+  format: LineFormat,
+  isNew: (item: Item) => boolean,
+): Line[] {
   const deepest = depth ?? (skeleton ? SKELETON_DEPTH : Infinity);
   const lines: Line[] = [];
   function list(items: Item[], level: number): void {
@@ -46,13 +51,25 @@ function outline(top: Item[], { depth, skeleton, compact }: ReadOptions, format:
       const isLeaf = item.children.length === 0 && item.kind !== 'heading' && item.kind !== 'landmark';
       if (skeleton && isLeaf && ++leaves > SKELETON_LEAVES) continue;
       const isCut = level >= deepest && item.children.length > 0;
-      lines.push(() => `${indent}${lineOf(item, format)}${isCut ? ` … ${flatten(item.children).length} inside` : ''}`);
+      lines.push(
+        () =>
+          `${indent}${isNew(item) ? '* ' : ''}${lineOf(item, format)}${isCut ? ` … ${flatten(item.children).length} inside` : ''}`,
+      );
       if (!isCut) list(item.children, level + 1);
     }
     if (skeleton && leaves > SKELETON_LEAVES) lines.push(() => `${indent}… ${leaves - SKELETON_LEAVES} more`);
   }
   list(top, 1);
   return lines;
+}
+
+/** Tells the items that these changes added. It goes by element and name, since `keep` copies items. */
+function newItemTest(changes: Change[]): (item: Item) => boolean {
+  const added = Map.groupBy(
+    changes.flatMap(({ kind, now }) => (kind === 'added' ? now.item : [])),
+    ({ element }) => element,
+  );
+  return ({ element, name }) => !!added.get(element)?.some((one) => one.name === name);
 }
 
 const encoder = new TextEncoder();
@@ -102,14 +119,15 @@ export function read(query: Query | null, options: ReadOptions): Reading {
   }
   lastSnapshots.set(root, snapshot);
 
+  const isNew = newItemTest(options.marks && earlier ? compare(earlier, snapshot) : []);
   const wanted = keep(tree, filterFor(options, root));
   const isWhole = query || options.all || options.include_hidden || options.skeleton || options.diff;
-  if (isWhole || options.filter === 'all') return reading(outline(wanted, options, format));
+  if (isWhole || options.filter === 'all') return reading(outline(wanted, options, format, isNew));
   let offscreen = 0;
   const inView = keep(wanted, ({ element }, children) => {
     const isSeen = children.length > 0 || isInViewport(element.getBoundingClientRect());
     if (!isSeen) offscreen++;
     return isSeen;
   });
-  return reading(outline(inView, options, format), offscreen);
+  return reading(outline(inView, options, format, isNew), offscreen);
 }
