@@ -20,5 +20,8 @@ export const remoteErrors = {
     exit: 'failure',
     hint: 'Nothing was written. Name each file or folder that the command is to write.',
   },
-  host_only: { exit: 'usage', hint: 'Run it on the host or, for this machine, unset SURF_REMOTE.' },
+  host_only: {
+    exit: 'usage',
+    hint: 'Run it on the host or, for an engine of your own, unset SURF_REMOTE or SURF_SOCKET.',
+  },
 } as const;

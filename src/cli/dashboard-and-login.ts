@@ -2,6 +2,7 @@ import type { Client } from '../client/index.ts';
 import type { InputOf } from '../contract/index.ts';
 import { loginText } from '../contract/sites/text.ts';
 import { endpointOf } from '../home/setting-types.ts';
+import { isSharedSocket } from '../home/socket-group.ts';
 import type { Invocation } from './invocation.ts';
 import { printResult } from './terminal.ts';
 
@@ -18,7 +19,7 @@ function openInBrowser(url: string): void {
 
 export async function dashboard(input: InputOf<'dashboard'>, { client, json, signal }: Invocation): Promise<number> {
   const { url } = await client.call('dashboard', input, { signal });
-  if (client.isRemote) {
+  if (client.isRemote && !isSharedSocket(client.configuration.settings.remote)) {
     const ssh = tunnelCommand(url, client);
     const text = `The dashboard is on the host's loopback. Run:\n\n  ${ssh}\n\nand open ${url}`;
     return printResult(json, { url, ssh }, text);
@@ -30,7 +31,7 @@ export async function dashboard(input: InputOf<'dashboard'>, { client, json, sig
 function tunnelCommand(url: string, { configuration: { settings } }: Client): string {
   const { port } = new URL(url);
   const forward = `ssh -N -L ${port}:127.0.0.1:${port}`;
-  if (settings.remote) return `${forward} ${endpointOf(settings.remote)!.host}`;
+  if (settings.remote && !isSharedSocket(settings.remote)) return `${forward} ${endpointOf(settings.remote)!.host}`;
   const { hostname, userInfo } = process.getBuiltinModule('node:os');
   // The address by which this shell was reached is known to work. The machine's name may not.
   const [, , host = hostname(), sshPort = '22'] = process.env.SSH_CONNECTION?.split(' ') ?? [];

@@ -12,6 +12,10 @@ import { assertNotOutdated, identify, settingsFor } from './caller-checks.ts';
 import { execute, type Daemon } from './execute.ts';
 import { serveRequest } from './sockets.ts';
 
+/** The first line from another user's surf. The socket's mode is what lets it in; its name only says who asked. */
+const memberHello = z.object({ member: z.string().regex(/^\w[\w.-]{0,63}$/) });
+type MemberHello = z.infer<typeof memberHello>;
+
 export const requestSchema = z.object({
   command: z.string(),
   input: z.unknown(),
@@ -48,8 +52,16 @@ export async function answerRequest(
   return asText ? command!.text(result, parseInput(command!, input)) : result;
 }
 
-/** Serves one connection to the daemon's socket, in surf's own protocol or in surf-cli's. */
-export function serveCaller(socket: Socket, daemon: Daemon): void {
+/** Serves one connection to the daemon's socket: in surf's own protocol, in surf-cli's, or for a member of its group. */
+export function serveCaller(socket: Socket, daemon: Daemon, serveMember?: (hello: MemberHello) => void): void {
+  const takeToolRequest = toolRequestsOn(socket, (name, input, call) =>
+    execute(name, input, { ...daemon, ...call, warn() {} }),
+  );
+  function takeMember(message: object): boolean {
+    const hello = serveMember && memberHello.safeParse(message).data;
+    if (hello) serveMember(hello);
+    return !!hello;
+  }
   serveRequest(
     socket,
     async (message, gone, send) => {
@@ -57,6 +69,6 @@ export function serveCaller(socket: Socket, daemon: Daemon): void {
       if (!request) throw new SurfError('bad_usage', 'A request is {"command", "input", "caller"}.');
       return answerRequest(request, daemon, gone, send);
     },
-    toolRequestsOn(socket, (name, input, call) => execute(name, input, { ...daemon, ...call, warn() {} })),
+    (message, gone) => takeToolRequest(message, gone) || takeMember(message),
   );
 }

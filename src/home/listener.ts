@@ -23,12 +23,13 @@ async function hasListener(path: string): Promise<boolean> {
 /**
  * Listens on a Unix socket that only the user can open, and listens again whenever its file has gone: cleaners of /tmp
  * delete it, and so does surf-cli's host. While another program listens there, the path is left to it. Resolves after
- * the first attempt.
+ * the first attempt. `onListening` is called for each new file.
  */
 export async function listenPrivately(
   path: string,
   accept: (socket: Socket) => void,
   log: { warn(message: string): void },
+  onListening?: () => void,
 ): Promise<void> {
   let server: Server | undefined;
   let ownInode: bigint | undefined;
@@ -50,6 +51,7 @@ export async function listenPrivately(
     const created = inodeOf(path);
     await once(server, 'listening');
     [ownInode, lastTrouble] = [created, undefined];
+    onListening?.();
   }
 
   const attempt = (): Promise<void> =>

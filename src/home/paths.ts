@@ -111,7 +111,7 @@ export function assertOwnedByUser(path: string): void {
   const owner = lstatSync(path, { throwIfNoEntry: false })?.uid;
   if (owner === undefined || owner === process.getuid?.()) return;
   throw new SurfError('engine_unavailable', `${path} belongs to another user.`, {
-    hint: 'Set SURF_SOCKET to a path of your own.',
+    hint: 'Set SURF_SOCKET to a path of your own. If its owner shares it with a group that you are in, set SURF_SOCKET to this path.',
   });
 }
 

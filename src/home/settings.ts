@@ -18,6 +18,7 @@ import {
 } from './setting-types.ts';
 import { modelSettings } from './model-settings.ts';
 import { remoteSettings } from './remote-settings.ts';
+import { isSharedWithUser, socketGroupSettings } from './socket-group.ts';
 import type { Identity } from '../contract/protocol.ts';
 
 const table = {
@@ -28,6 +29,7 @@ const table = {
     unset: '`/tmp/surf.sock` for the default home, else inside the home',
     ...path,
   },
+  ...socketGroupSettings,
   redisUrl: {
     variable: 'SURF_REDIS_URL',
     scope: 'fixed',
@@ -284,6 +286,8 @@ export function parseSettings(given: GivenSettings): Settings {
   if (given.SURF_WEBHOOK_URL && !given.SURF_WEBHOOK_SECRET)
     throw new SurfError('bad_setting', 'SURF_WEBHOOK_URL needs SURF_WEBHOOK_SECRET, with which deliveries are signed.');
   const settings = Object.fromEntries(entries) as Settings;
+  if (settings.isSocketShared && !settings.socketGroup)
+    throw new SurfError('bad_setting', 'The socket mode 660 needs a group: --socket-group, or SURF_SOCKET_GROUP.');
   if ((settings.remoteTlsCa || settings.remoteTlsServerName) && settings.remote && !settings.remoteTls)
     throw new SurfError('bad_setting', "A CA and a server name are a proxy's, so they go with --remote-tls.", {
       hint: 'With no proxy, leave them out: the link has its own TLS, and the credential says who the host is.',
@@ -315,9 +319,12 @@ export async function loadConfiguration(environment: Environment = process.env):
       sources[variable] = source;
     }
   }
+  const settings = parseSettings(given);
+  // Only a socket that the user has named counts, since anyone can make one at the default path.
+  if (settings.socket && isSharedWithUser(settings.socket)) settings.remote ??= settings.socket;
   return {
     home,
-    settings: parseSettings(given),
+    settings,
     given,
     sources,
     session: environment.SURF_SESSION?.trim() || undefined,

@@ -58,7 +58,7 @@ async function doctor(input: Fields, call: LocalCall<unknown>): Promise<object> 
 /** Runs a local command on the host, or refuses it. Undefined if the client is to run it itself. */
 export function runRemotely(name: CommandName, input: Fields, call: LocalCall<unknown>): Promise<object> | undefined {
   const reason = hostOnly[name];
-  if (reason) throw new SurfError('host_only', `${reason}, so ${name} does not go with --remote or SURF_REMOTE.`);
+  if (reason) throw new SurfError('host_only', `${reason}, so ${name} cannot be run for another's engine.`);
   if (!isAboutHost(name, input)) return undefined;
   return name === 'doctor' ? doctor(input, call) : runOnHost(name, input, call);
 }

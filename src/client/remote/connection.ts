@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { isIP } from 'node:net';
+import { createConnection, isIP, type Socket } from 'node:net';
+import { userInfo } from 'node:os';
 import { connect, type TLSSocket } from 'node:tls';
 import { causeOf, errnoOf, errorOf, messageOf, SurfError } from '../../base/errors.ts';
 import { readLines, writeLine } from '../../base/json-lines.ts';
@@ -13,6 +14,7 @@ import {
 } from '../../contract/remote-protocol.ts';
 import { endpointOf } from '../../home/setting-types.ts';
 import type { Settings } from '../../home/settings.ts';
+import { isSharedSocket, isSharedWithUser } from '../../home/socket-group.ts';
 import { loadCredential } from './credential.ts';
 
 /** A connection on which nothing has come for this many pings counts as cut. */
@@ -47,6 +49,44 @@ function connectToProxy({ remote, remoteTlsCa, remoteTlsServerName }: Settings):
   return connect({ ...endpoint, servername, ca, rejectUnauthorized: true });
 }
 
+/** A socket that is being connected. `checkPeer` calls back with whether the other end is the host. */
+interface Dialled {
+  socket: Socket;
+  toProxy?: TLSSocket | undefined;
+  checkPeer: (done: (isProven: boolean) => void) => void;
+}
+
+function dialHost(settings: Settings): Dialled {
+  const { secureContext, host } = loadCredential(settings.remoteCredential);
+  const toProxy = settings.remoteTls ? connectToProxy(settings) : undefined;
+  const socket = connect({
+    ...(toProxy ? { socket: toProxy } : endpointOf(settings.remote!)),
+    secureContext,
+    // TLS proves that the peer has its certificate's key. `checkPeer` compares that certificate with the host's.
+    rejectUnauthorized: false,
+  });
+  const isHost = (): boolean => !!socket.getPeerX509Certificate()?.raw.equals(host.raw);
+  return { socket, toProxy, checkPeer: (done) => socket.once('secureConnect', () => done(isHost())) };
+}
+
+/** The user's name, or id if the account has no name, as in a container. */
+function memberName(): string {
+  try {
+    return userInfo()
+      .username.replaceAll(/^\W|[^\w.-]/g, '_')
+      .slice(0, 64);
+  } catch {
+    return `uid-${process.getuid?.()}`;
+  }
+}
+
+/** To another user's engine on this machine. The socket's owner and mode stand in for both ends' proofs. */
+function dialSharedSocket(path: string): Dialled {
+  if (!isSharedWithUser(path)) throw new SurfError('remote_unreachable', `${path} is no longer shared with you.`);
+  const socket = createConnection(path, () => writeLine(socket, { member: memberName() }));
+  return { socket, checkPeer: (done) => socket.once('connect', () => done(true)) };
+}
+
 /** A connection to the host, with both ends proven. */
 export class Connection {
   /** Gets each frame but pings, and undefined when the connection has ended. */
@@ -54,7 +94,7 @@ export class Connection {
   private isProven = false;
   private readonly pinger: NodeJS.Timeout;
 
-  private constructor(private readonly sockets: [own: TLSSocket, toProxy?: TLSSocket]) {
+  private constructor(private readonly sockets: [own: Socket, toProxy?: TLSSocket]) {
     const [socket] = sockets;
     let silentPings = 0;
     this.pinger = setInterval(() => {
@@ -73,14 +113,8 @@ export class Connection {
   /** Resolves once the host has greeted. Nothing is sent before the host has proven that it is the credential's. */
   static open(settings: Settings, signal?: AbortSignal): Promise<[Connection, Greeting]> {
     signal?.throwIfAborted();
-    const { secureContext, host } = loadCredential(settings.remoteCredential);
-    const toProxy = settings.remoteTls ? connectToProxy(settings) : undefined;
-    const socket = connect({
-      ...(toProxy ? { socket: toProxy } : endpointOf(settings.remote!)),
-      secureContext,
-      // TLS proves that the peer has its certificate's key. That certificate is compared with the host's below.
-      rejectUnauthorized: false,
-    });
+    const { remote } = settings;
+    const { socket, toProxy, checkPeer } = isSharedSocket(remote) ? dialSharedSocket(remote) : dialHost(settings);
     const connection = new Connection(toProxy ? [socket, toProxy] : [socket]);
     const opened = new AbortController();
     return new Promise<[Connection, Greeting]>((resolve, reject) => {
@@ -98,8 +132,8 @@ export class Connection {
         else fail('remote_unreachable', causes[errnoOf(error) ?? ''] ?? messageOf(error).trim());
       };
       for (const one of [socket, toProxy]) one?.on('error', onError);
-      socket.once('secureConnect', () => {
-        connection.isProven = !!socket.getPeerX509Certificate()?.raw.equals(host.raw);
+      checkPeer((isProven) => {
+        connection.isProven = isProven;
         if (!connection.isProven) fail('host_mismatch', "it does not have the key of the credential's host");
       });
       connection.listener = (frame) => {

@@ -85,6 +85,11 @@ export const installCommands = {
     ...local.idempotent,
     input: installInput.extend({
       listen: text('HOST:PORT', 'Also take remote clients at this address from now on; `off` ends that').optional(),
+      socket_mode: text(
+        'MODE',
+        "660 shares the engine's socket with --socket-group; without it, sharing ends",
+      ).optional(),
+      socket_group: text('GROUP', 'The Unix group whose members can then do all that you can').optional(),
     }),
     output: installation,
     text: installedText,

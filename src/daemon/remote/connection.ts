@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
 import { z } from 'zod';
 import { failure, type Failure } from '../../base/errors.ts';
@@ -23,19 +24,19 @@ const LINGER_MS = 2000;
 
 const frameSchema = z.union([z.object({ ping: z.literal(true) }), z.object({ end: z.literal(true) }), callSchema]);
 
-const connections = new Map<TLSSocket, RemoteClient>();
+const connections = new Map<Socket, RemoteClient>();
 
 const notAuthorized = (): Failure =>
   failure('credential_refused', 'The host does not take this credential: it has been revoked, or was never its own.');
 
-function refuse(socket: TLSSocket, refused: Failure): void {
+function refuse(socket: Socket, refused: Failure): void {
   writeLine(socket, { refused } satisfies HostFrame);
   // What still comes is read and dropped, since closing with unread data would discard the refusal on its way.
   socket.removeAllListeners('data').resume().end();
   setTimeout(() => socket.destroy(), LINGER_MS);
 }
 
-function serve(socket: TLSSocket, client: RemoteClient, daemon: Daemon): void {
+function serve(socket: Socket, client: RemoteClient, daemon: Daemon, isAuthorized: () => boolean): void {
   const { paths } = daemon;
   const { label, scope } = client;
   const send = (frame: HostFrame): void => writeLine(socket, frame);
@@ -44,7 +45,7 @@ function serve(socket: TLSSocket, client: RemoteClient, daemon: Daemon): void {
 
   function isStillAuthorized(): boolean {
     if (socket.writableEnded) return false;
-    if (findClient(paths, label)?.id === client.id) return true;
+    if (isAuthorized()) return true;
     Session.endAllOf(client.id);
     refuse(socket, notAuthorized());
     return false;
@@ -90,11 +91,17 @@ export function serveRemoteClient(socket: TLSSocket, daemon: Daemon): boolean {
   const client = listClients(daemon.paths).find((one) => one.fingerprint === fingerprint);
   const own = [...connections.values()].filter(({ id }) => id === client?.id).length;
   const hasRoom = connections.size < MAX_CONNECTIONS && own < MAX_CONNECTIONS_PER_CLIENT;
-  if (client && hasRoom) serve(socket, client, daemon);
+  if (client && hasRoom) serve(socket, client, daemon, () => findClient(daemon.paths, client.label)?.id === client.id);
   else if (!client) refuse(socket, notAuthorized());
   else {
     const limits = `${MAX_CONNECTIONS_PER_CLIENT} for a client, and ${MAX_CONNECTIONS} in all`;
     refuse(socket, failure('remote_busy', `The host has as many connections as it takes: ${limits}.`));
   }
   return !!client && hasRoom;
+}
+
+/** Serves a member of the socket's group as a remote client, so that the files that it names are its own. */
+export function serveGroupMember(socket: Socket, name: string, daemon: Daemon): void {
+  const member: RemoteClient = { id: `member-${name}`, label: name, scope: 'full', created_at: '', fingerprint: '' };
+  serve(socket.removeAllListeners('data'), member, daemon, () => true);
 }

@@ -11,7 +11,6 @@ import { hostIdentity } from '../../home/remote-identity.ts';
 import { endpointOf } from '../../home/setting-types.ts';
 import type { Daemon } from '../execute.ts';
 import { serveRemoteClient } from './connection.ts';
-import { sweepStagingForever } from './staging.ts';
 
 /** The most connections that have yet to prove a credential. Any more are closed before they cost a handshake. */
 const MAX_UNPROVEN = 64;
@@ -88,7 +87,6 @@ export function listenForRemoteClients(daemon: Daemon, wanted: string): Promise<
     );
     return !!state.address;
   }
-  void sweepStagingForever(daemon);
   return new Promise((resolve) => {
     void poll(() => attempt().finally(resolve), { timeoutMs: Infinity, intervalMs: RETRY_MS });
   });

@@ -14,6 +14,7 @@ import { makeHome, type Paths } from '../../../home/paths.ts';
 import { isWsl } from '../../../home/wsl.ts';
 import type { LocalHandler } from '../../handler.ts';
 import { assertListenable, saveListenAddress } from '../listen.ts';
+import { assertShareable, saveSharing } from '../socket-group.ts';
 import { reviewLinks } from './linked.ts';
 import { manifestIn, manifestUnder, packaged, unpack } from '../../../home/extension-package.ts';
 import { manifestsFor, readHostManifest, register, registered } from './registrations.ts';
@@ -66,6 +67,7 @@ export const install: LocalHandler<'install'> = async (input, { client }) => {
   const { paths, configuration } = client;
   const { unpacked, launcher } = extensionFiles(paths);
   assertListenable(input.listen);
+  assertShareable(input, client);
   const { manifests, windows } = browsersToSetUp(input, paths);
   const ids = [...new Set([EXTENSION_ID, input.extension_id ?? EXTENSION_ID])];
   const hosts = [...manifests.map((file) => readHostManifest(file)?.path), windows && hostStartedFromWindows(windows)];
@@ -90,6 +92,7 @@ export const install: LocalHandler<'install'> = async (input, { client }) => {
     ...[...new Set(others)].map((path) => `A browser serves one home: it no longer starts ${path}.`),
     ...(windows && manifests.length > 0 ? [`A Linux browser loads the extension from ${unpacked} instead.`] : []),
     ...(input.listen ? await saveListenAddress(input.listen, client) : []),
+    ...(await saveSharing(input, client)),
   ];
   const folder = windows ? folderToLoad(paths) : unpacked;
   return { extension_id: EXTENSION_ID, folder, manifests: written, default_changed: !wasInstalled && !cdpUrl, notes };
