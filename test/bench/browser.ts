@@ -7,7 +7,18 @@ import { startWeb } from '../browser/web.ts';
 import { cleanEnv } from '../support/cli.ts';
 import { installPeer } from '../support/peers.ts';
 import type { World } from '../support/world.ts';
-import { benchWorld, bounded, eventually, inTurns, ms, ratio, timeBareNode, timeSurf, type Figure } from './measure.ts';
+import {
+  benchWorld,
+  bounded,
+  eventually,
+  inTurns,
+  ms,
+  ratio,
+  timeBareNode,
+  timed,
+  timeSurf,
+  type Figure,
+} from './measure.ts';
 
 const RUNS = Number(process.env.BENCH_RUNS ?? 21);
 const SLOW_RUNS = Math.min(RUNS, 5);
@@ -21,12 +32,6 @@ const row = (n: number): string =>
   `<tr><td><a href="/orders/${n}">Order ${n}</a><td><span>Customer ${n}</span><td><input type="checkbox" aria-label="Paid ${n}"><td><button><b>Ship ${n}</b></button>`;
 const SMALL = pageOf('');
 const LARGE = pageOf(`<table>${Array.from({ length: 500 }, (_, n) => row(n)).join('')}</table>`);
-
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
 
 /** Both attach to the world's browser, keep their files in its folder, and call nobody. */
 async function attachPeers(world: World) {

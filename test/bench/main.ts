@@ -13,6 +13,7 @@ import { readers } from './readers.ts';
 import { recovery } from './recovery.ts';
 import { remote } from './remote.ts';
 import { scale } from './scale.ts';
+import { keylessFind } from './semantic.ts';
 import { commands, extensionOverhead, roundOverhead, siteOverhead } from './speed.ts';
 import { workflows } from './workflows.ts';
 
@@ -22,6 +23,7 @@ const parts = {
   sites: siteOverhead,
   commands,
   browser,
+  find: keylessFind,
   footprint,
   packing,
   readers,

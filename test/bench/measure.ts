@@ -32,6 +32,12 @@ export const bounded = (measure: string, value: number, unit: string, most: numb
   holds: value <= most,
 });
 
+export async function timed(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
 /** The wall time of a whole process. */
 export async function timeNode(args: string[], env = {}) {
   const start = performance.now();

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 
 /** Saved pages of Zyte's article extraction benchmark, with the text that its authors labelled. */
-const ARTICLES = resolve(import.meta.dirname, '../../../shared/articles');
+export const ARTICLES = resolve(import.meta.dirname, '../../../shared/articles');
 export const hasArticles = existsSync(ARTICLES);
 
 export interface Article {
