@@ -24,7 +24,7 @@ const overBothLinks = process.env.SURF_TEST_FULL
       'test/tabs/{named,bind}.*',
       'test/compat/webgpt.*',
       'test/dashboard/tab.*',
-      'test/browser/{actions,targets,seeing}.*',
+      'test/browser/{actions,clicking,documents,entering,targets,seeing}.*',
       'test/inspect/{records,page}.*',
       'test/web/user-browser.*',
     ]

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import type { ExtractOptions } from '../../src/web/extract/content.ts';
 import { extract } from '../../src/web/extract/index.ts';
 import { bestPassages } from '../../src/web/extract/passages.ts';
+import { pdf } from '../support/pdf.ts';
 
 const read = (body: string | Buffer, contentType: string | null, options: Partial<ExtractOptions> = {}) =>
   extract(Buffer.from(body), { url: 'https://site.example/a/b', format: 'markdown', contentType, ...options });
@@ -111,18 +112,6 @@ test.each([
 );
 
 describe('a PDF', () => {
-  /** A PDF whose pages have these drawing commands. */
-  function pdf(pages: string[], trailer = ''): string {
-    const objects = [
-      '<</Type/Catalog/Pages 2 0 R>>',
-      `<</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, at) => `${3 + 2 * at} 0 R`).join(' ')}]>>`,
-      ...pages.flatMap((commands, at) => [
-        `<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents ${4 + 2 * at} 0 R/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>`,
-        `<</Length ${commands.length}>>stream\n${commands}\nendstream`,
-      ]),
-    ];
-    return `%PDF-1.4\n${objects.map((object, at) => `${at + 1} 0 obj\n${object}\nendobj\n`).join('')}trailer\n<</Root 1 0 R${trailer}>>\n%%EOF`;
-  }
   const page =
     'BT /F 24 Tf 50 700 Td (Tides) Tj /F 10 Tf 0 -40 Td (High water is) Tj 0 -12 Td (at noon.) Tj 0 -30 Td (Low at six.) Tj ET';
 

@@ -6,6 +6,7 @@ import { secretsOf } from '../../src/browser/sessions/inspect/redactor.ts';
 import { emulationOf, NOTHING_EMULATED } from '../../src/browser/sessions/inspect/emulation.ts';
 import type { Services } from '../../src/engine/services.ts';
 import type { PageTask } from '../../src/engine/tabs/page-task.ts';
+import { frameLoadsOf } from './frame-logins.ts';
 import { requestsOf } from './handlers/waits.ts';
 import { withTimeout } from '../../src/base/time.ts';
 import { readTabMemory, writeTabMemory } from '../../src/store/sessions.ts';
@@ -93,6 +94,7 @@ export class Connections {
     try {
       // These record from now on, so that the first command's effects are not missed.
       requestsOf(tab);
+      frameLoadsOf(tab);
       networkOf(tab);
       await Promise.all([tab.unlessDialog(secretsOf(tab).ready), consoleOf(tab).ready]);
     } catch (error) {

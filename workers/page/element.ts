@@ -62,10 +62,21 @@ export async function handleAt({ tab, signal }: PageCall, { frame, query }: Loca
   return handle;
 }
 
-/** As `scopeOf`, but an iframe stands for the page in it. */
+/** The frame inside an element. Playwright's `contentFrame` knows none in an `embed` or an `object`. */
+async function frameIn(call: PageCall, owner: Located): Promise<Frame | undefined> {
+  const handle = await handleAt(call, owner);
+  if (!(await handle.evaluate((element) => element.matches('embed,object'))))
+    return (await handle.contentFrame()) ?? undefined;
+  for (const child of owner.frame.childFrames()) {
+    await using element = await child.frameElement();
+    if (await handle.evaluate((one, other) => one === other, element)) return child;
+  }
+  return undefined;
+}
+
+/** As `scopeOf`, but an element that has a frame stands for the page in it. */
 export async function readScopeOf(call: PageCall, input: ElementInput) {
   const { frame, query } = await scopeOf(call, input);
-  const inner =
-    query && frame.childFrames().length > 0 && (await (await handleAt(call, { frame, query })).contentFrame());
+  const inner = query && frame.childFrames().length > 0 && (await frameIn(call, { frame, query }));
   return inner ? { frame: inner, query: null } : { frame, query };
 }

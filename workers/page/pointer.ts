@@ -1,12 +1,13 @@
 import type { Frame } from 'playwright-core';
 import type { Point } from '../../src/browser/injected/dom/hit-test.ts';
-import type { Aim } from '../../src/browser/injected/tools/pointer.ts';
+import type { Aim, Purpose } from '../../src/browser/injected/tools/pointer.ts';
 import { failureOf, SurfError, type ErrorCode } from '../../src/base/errors.ts';
 import { poll } from '../../src/base/poll.ts';
 import type { ElementInput } from '../../src/contract/page/fields.ts';
 import { unlessNavigated } from './run-action.ts';
 import type { PageCall } from './page-call.ts';
 import { handleAt, locate, queryOf, type Located } from './element.ts';
+import { pointInTab } from './frame-points.ts';
 
 /** How long to retry, since an element may be about to appear, or an overlay to go. */
 const GRACE_MS = 1000;
@@ -39,43 +40,50 @@ export async function pointerTargetOf(call: PageCall, input: ElementInput & Part
   return { frame: call.page.mainFrame(), point: { x, y } };
 }
 
-/** Converts a frame's point to the tab's coordinates. Throws if something in an outer frame covers it. */
-async function inTab(frame: Frame, point: Point, what: string): Promise<Point> {
-  const parent = frame.parentFrame();
-  if (!parent) return point;
-  await using owner = await frame.frameElement();
-  const { cover, ...outer } = await owner.evaluate((element: Element, { x, y }) => {
-    const [box, style] = [element.getBoundingClientRect(), getComputedStyle(element)];
-    const scale = box.width / (element as HTMLElement).offsetWidth;
-    const at = {
-      x: box.left + (element.clientLeft + Number.parseFloat(style.paddingLeft) + x) * scale,
-      y: box.top + (element.clientTop + Number.parseFloat(style.paddingTop) + y) * scale,
-    };
-    const hit = (element.getRootNode() as Document).elementFromPoint(at.x, at.y);
-    return {
-      ...at,
-      cover: hit === element ? '' : hit ? hit.localName + (hit.id && `#${hit.id}`) : 'the edge of the page',
-    };
-  }, point);
-  if (cover) throw new SurfError('element_covered', `${what} is in a frame that is covered by ${cover}.`);
-  return inTab(parent, outer, what);
+/** Aims at an element in a frame, and scrolls until it is clear of whatever the outer frames have in front of it. */
+async function aimInFrame(call: PageCall, target: Located, purpose: Purpose): Promise<Aim> {
+  const { tab, page } = call;
+  const { frame, query } = target;
+  // Input is routed to a frame by where it was last drawn.
+  const drawn = (): Promise<void> => tab.script(page.mainFrame(), 'nextPaint');
+  const handle = await handleAt(call, target);
+  if (await handle.isVisible()) await handle.scrollIntoViewIfNeeded({ timeout: call.timeoutMs });
+  let covered: string | undefined;
+  for (const place of [undefined, 'center', 'end', 'start'] as const) {
+    if (place) await tab.script(frame, 'scrollToPlace', query, place);
+    await drawn();
+    const aim = await tab.script(frame, 'aim', query, purpose);
+    const found = await pointInTab(frame, [{ x: aim.x, y: aim.y }, ...aim.others]);
+    if ('x' in found) return { ...aim, ...found, scrolled: aim.scrolled || !!place };
+    await tab.script(frame, 'confirmPress');
+    covered ??= `${aim.what} is in a frame that is covered by ${found.cover}.`;
+  }
+  throw new SurfError('element_covered', covered!);
 }
 
-/** Finds where the pointer must be. With `toPress`, the page is guarded until `confirmPress`. */
-export async function aimAt(call: PageCall, target: PointerTarget, toPress: boolean): Promise<Aim> {
+/** Finds where the pointer must be. Unless it is to hover, the page is guarded until `confirmPress`. */
+export function aimAt(call: PageCall, target: PointerTarget, purpose: Purpose): Promise<Aim> {
   const { tab, page } = call;
-  return retryBriefly(call, async () => {
-    if ('point' in target) return { ...target.point, what: await tab.script(target.frame, 'describeAt', target.point) };
-    // Only the browser can scroll the frames around another site's.
-    if (target.frame !== page.mainFrame()) await showInFrame(call, target);
-    const aim = await tab.script(target.frame, 'aim', target.query, toPress);
-    return { ...aim, ...(await inTab(target.frame, { x: aim.x, y: aim.y }, aim.what)) };
+  return retryBriefly(call, () => {
+    if ('point' in target) return tab.script(target.frame, 'aimAtPoint', target.point, purpose);
+    if (target.frame !== page.mainFrame()) return aimInFrame(call, target, purpose);
+    return tab.script(target.frame, 'aim', target.query, purpose);
   });
 }
 
 export function warnOfRaising({ pressRaises, warn }: PageCall): void {
   if (pressRaises)
     warn("This needs the mouse, which raises the window of a front tab. A session's own tab is never one.");
+}
+
+/** A left click whose release alone has modifiers, which Playwright cannot make without pressing their keys. */
+async function releaseWith({ tab }: PageCall, point: Point, modifiers: number): Promise<void> {
+  const left = { ...point, button: 'left', clickCount: 1 } as const;
+  await Promise.all([
+    tab.send('Input.dispatchMouseEvent', { ...point, type: 'mouseMoved' }),
+    tab.send('Input.dispatchMouseEvent', { ...left, type: 'mousePressed', buttons: 1, force: 0.5 }),
+    tab.send('Input.dispatchMouseEvent', { ...left, type: 'mouseReleased', buttons: 0, modifiers }),
+  ]);
 }
 
 interface Press {
@@ -93,19 +101,14 @@ export async function clickOn(
 ): Promise<void> {
   const { tab, page } = call;
   const { button = 'left', dbl, trusted } = press;
-  const isPlain = 'query' in target && button === 'left' && !dbl && !trusted;
-  const { x, y, what, opensTab } = await aimAt(call, target, true);
+  const isPlain = button === 'left' && !dbl && !trusted;
+  const isByKey = isPlain && call.pressRaises && 'query' in target;
+  const { x, y, what, modifiers } = await aimAt(call, target, isPlain && !isByKey ? 'click' : 'press');
   describe(what);
-  if (isPlain && opensTab) {
-    // A plain click would bring the new tab to the front.
-    await tab.script(target.frame, 'focusLink', target.query);
-    await page.keyboard.press('ControlOrMeta+Enter');
-    return unlessNavigated(tab.script(target.frame, 'confirmPress'));
-  }
-  if (isPlain && call.pressRaises) {
-    const { key, modifiers } = await tab.script(target.frame, 'armKeyClick', target.query);
+  if (isByKey) {
+    const events = await tab.script(target.frame, 'armKeyClick', target.query);
     call.signal.throwIfAborted();
-    await tab.send('Input.dispatchKeyEvent', { type: 'char', key, text: key, unmodifiedText: key, modifiers });
+    await Promise.all(events.map((event) => tab.send('Input.dispatchKeyEvent', event)));
     return unlessNavigated(tab.script(target.frame, 'confirmKeyClick'));
   }
   if (!trusted) warnOfRaising(call);
@@ -115,13 +118,7 @@ export async function clickOn(
     (landed) => (hasLanded = landed),
     () => {},
   );
-  await page.mouse.click(x, y, { button, clickCount: dbl ? 2 : 1 });
+  if (modifiers) await releaseWith(call, { x, y }, modifiers);
+  else await page.mouse.click(x, y, { button, clickCount: dbl ? 2 : 1 });
   if (!hasLanded) await unlessNavigated(tab.script(target.frame, 'confirmPress'));
-}
-
-async function showInFrame(call: PageCall, target: Located): Promise<void> {
-  const handle = await handleAt(call, target);
-  if (await handle.isVisible()) await handle.scrollIntoViewIfNeeded({ timeout: call.timeoutMs });
-  // Input is routed to a frame by where it was last drawn.
-  await call.tab.script(call.page.mainFrame(), 'nextPaint');
 }

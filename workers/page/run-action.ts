@@ -4,6 +4,7 @@ import type { Changes } from '../../src/browser/injected/tools/changes.ts';
 import { messageOf } from '../../src/base/errors.ts';
 import type { ActionInput, ActionReport } from '../../src/contract/page/action.ts';
 import { TimeoutError, withTimeout } from '../../src/base/time.ts';
+import { LoadWatch } from './load-failures.ts';
 import type { PageCall } from './page-call.ts';
 
 const SETTLE_MS = 2000;
@@ -73,6 +74,7 @@ export async function runAction(
   signal.throwIfAborted();
 
   using activity = new ActivityTracker(tab);
+  using loads = new LoadWatch(call);
   let did = '';
   const seen: string[] = [];
   const actAndSettle = async (): Promise<Changes | undefined> => {
@@ -88,6 +90,7 @@ export async function runAction(
   const url = shownUrl(page.url());
   const report = { did, verdict: null, reason: null, changes: [], more_changes: 0, url, dialog, tab_id: tabId };
   if (!input.diff) return report;
+  const failedFrame = dialog ? undefined : await loads.verdict(frame, did);
   if (page.url() !== from || activity.navigated.has(tab.targetId)) seen.push(`~ the tab is at ${url}`);
   else if (frame.isDetached()) seen.push('- the frame');
   else if (activity.navigated.size > 0) seen.push('~ a frame has loaded');
@@ -99,7 +102,7 @@ export async function runAction(
     ...report,
     changes,
     more_changes: more,
-    ...(accessBlock ?? verdictOn(changes.length > 0 || !!dialog, activity)),
+    ...(accessBlock ?? failedFrame ?? verdictOn(changes.length > 0 || !!dialog, activity)),
   };
 }
 

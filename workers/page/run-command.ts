@@ -1,7 +1,7 @@
 import { errors } from 'playwright-core';
 import type { CommandTab } from '../../src/browser/sessions/command-tab.ts';
 import { markerOf } from '../../src/browser/sessions/inspect/marker.ts';
-import { ONLY_READS_NOW, type PageTask } from '../../src/engine/tabs/page-task.ts';
+import { ONLY_READS_NOW, OPENED_TAB, type PageTask } from '../../src/engine/tabs/page-task.ts';
 import { isBetweenDocuments } from './run-action.ts';
 import type { PageCall } from './page-call.ts';
 import { pageHandlers } from './handlers/index.ts';
@@ -99,6 +99,8 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
       const yieldTab = (): void => reject(takenByRound(task));
       if (!isRead) interruptersOf(tab).add(yieldTab);
       signal.addEventListener('abort', () => interruptersOf(tab).delete(yieldTab));
+      const stopListening = tab.listen(({ method }) => method === 'Page.windowOpen' && channel.update(OPENED_TAB));
+      signal.addEventListener('abort', stopListening);
       const endTurn = (): void => {
         if (interruptersOf(tab).delete(yieldTab)) channel.update(ONLY_READS_NOW);
       };

@@ -32,7 +32,7 @@ async function targetsOf({ cdp }: Link): Promise<{ pages: TargetInfo[]; activeTa
 }
 
 /** Adds each target's window, and drops those with none: they have just closed, or are not tabs. */
-async function withWindows({ cdp }: Link, targets: TargetInfo[]): Promise<WindowedTarget[]> {
+export async function withWindows({ cdp }: Link, targets: TargetInfo[]): Promise<WindowedTarget[]> {
   const place = async (target: TargetInfo): Promise<WindowedTarget[]> => {
     if (target.windowId !== undefined) return [target as WindowedTarget];
     return cdp.call('Browser.getWindowForTarget', { targetId: target.targetId }).then(

@@ -1,3 +1,4 @@
+import { noteFrontTabs } from '../../browser/hub/front-tab.ts';
 import { mayBeOnScreen } from '../../browser/hub/live-tabs.ts';
 import { withSession } from '../../browser/links/isolated-world.ts';
 import { requestWithRetry } from '../../client/retry.ts';
@@ -10,7 +11,7 @@ import type { Reply } from '../../contract/protocol.ts';
 import type { Call } from '../../engine/services.ts';
 import { withEvidence } from '../../engine/tabs/failure-evidence.ts';
 import { tabLanes } from '../../base/lanes.ts';
-import { ONLY_READS_NOW, type PageTask } from '../../engine/tabs/page-task.ts';
+import { ONLY_READS_NOW, OPENED_TAB, type PageTask } from '../../engine/tabs/page-task.ts';
 import {
   refreshTab,
   assertExpected,
@@ -80,8 +81,11 @@ async function inWorker(
     hidesSecrets: call.caller.hidesSecrets,
     settings: call.settings,
   };
+  const restoreFront = command.presses ? noteFrontTabs(tab.link) : undefined;
+  let restored: Promise<void> | undefined;
   const onNotice = (reply: Reply): void => {
     if ('update' in reply && reply.update === ONLY_READS_NOW) endTurn?.();
+    else if ('update' in reply && reply.update === OPENED_TAB) restored ??= restoreFront?.().catch(() => {});
     else if ('update' in reply) call.update(reply.update);
     if ('warning' in reply) call.warn(reply.warning);
   };
@@ -104,7 +108,7 @@ async function inWorker(
       if (!wasCutShort || !(mayResend(command) || command.name === 'go') || ++starts >= MAX_STARTS) throw explained;
       task.cutShortFrom = tab.url;
     },
-  });
+  }).finally(() => restored);
 }
 
 /** Runs `work` once the tab's earlier commands have ended, if the tab is then still as expected and no round's. */

@@ -5,6 +5,7 @@ import { defineAction } from './action.ts';
 import { elementFields, jsonList, trusted } from './fields.ts';
 
 const MAX_TYPED_CHARS = 2000;
+export const MAX_FOLDER_FILES = 1000;
 /** The time that a heavy editor may take over each key. */
 const KEY_MS = 100;
 
@@ -110,7 +111,7 @@ export const inputCommands = {
     },
   }),
   upload: defineAction({
-    summary: 'Give files to a file input, or to the button that asks for them.',
+    summary: 'Give files or a folder to a file input, or to the button that asks for them.',
     example: 'surf upload e5 report.pdf',
     positionals: ['target', 'files'],
     presses: true,
@@ -123,12 +124,13 @@ export const inputCommands = {
         )
         .meta({
           value: 'FILE',
-          description: 'The files, of 50 MB in all; commas may part them',
+          description: 'The files, or one folder, of 50 MB in all; commas may part them',
           hasCommas: true,
           path: 'in',
           isRead: true,
         }),
       allow_sensitive: toggle('Even one that holds a secret, or has the name of one'),
+      ignore_accept: toggle('Even one of a type that the field does not ask for'),
     },
   }),
 };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { CREDENTIALS_HINT, WANTS_CREDENTIALS } from '../../base/http-auth.ts';
 import { MAX_OUTPUT_BYTES } from '../../base/limits.ts';
 import { internal } from '../define.ts';
 import { choice, outputPath, plainText, repeated, text, toggle, wholeNumber } from '../fields.ts';
@@ -68,7 +69,8 @@ const expectations = {
   empty_text: plainText('TEXT', 'What the page says when it has no results').optional(),
 };
 export type ReadinessCriteria = z.output<z.ZodObject<typeof expectations>>;
-const readinessText = ({ state, evidence }: Readiness): string => `${state}: ${evidence.join('; ')}`;
+const readinessText = ({ state, evidence }: Readiness): string =>
+  lines(`${state}: ${evidence.join('; ')}`, evidence.includes(WANTS_CREDENTIALS) && CREDENTIALS_HINT);
 
 const locateFields = {
   exact: toggle('Match the whole text, in its case'),

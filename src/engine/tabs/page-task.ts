@@ -17,3 +17,6 @@ export interface PageTask {
 
 /** The update by which the worker tells the daemon of `endTurn`. It goes no further. */
 export const ONLY_READS_NOW = 'surf.onlyReadsNow';
+
+/** The update by which the worker says that the page has opened a tab. */
+export const OPENED_TAB = 'opened a tab';

@@ -60,7 +60,7 @@ export const actHandlers: PageHandlers<typeof actCommands> = {
   async hover(input, call) {
     const target = await pointerTargetOf(call, input);
     const hover: Action = async ({ describe }) => {
-      const { x, y, what } = await aimAt(call, target, false);
+      const { x, y, what } = await aimAt(call, target, 'hover');
       describe(`Moved the pointer onto ${what}.`);
       await call.page.mouse.move(x, y);
     };
@@ -73,8 +73,8 @@ export const actHandlers: PageHandlers<typeof actCommands> = {
     const to = await pointerTargetOf(call, { target: input.to, x: input.to_x, y: input.to_y });
     const drag: Action = async ({ describe }) => {
       // Nothing is picked up that could not be put down.
-      let end = await aimAt(call, to, false);
-      const start = await aimAt(call, from, true);
+      let end = await aimAt(call, to, 'hover');
+      const start = await aimAt(call, from, 'press');
       warnOfRaising(call);
       describe(`Dragged ${start.what} onto ${end.what}.`);
       await mouse.move(start.x, start.y);
@@ -82,7 +82,7 @@ export const actHandlers: PageHandlers<typeof actCommands> = {
       try {
         await unlessNavigated(call.tab.script(from.frame, 'confirmPress'));
         await mouse.move(start.x + DRAG_START_PX, start.y + DRAG_START_PX);
-        if (start.scrolled) end = await aimAt(call, to, false);
+        if (start.scrolled) end = await aimAt(call, to, 'hover');
         await mouse.move(end.x, end.y, { steps: DRAG_STEPS });
       } finally {
         await mouse.up();

@@ -1,20 +1,19 @@
 import { basename } from 'node:path';
-import { lookup } from 'mrmime';
 import { readText } from 'tinyclip';
 import type { Field } from '../../../src/browser/injected/tools/fields.ts';
+import type { Focused } from '../../../src/browser/injected/tools/typing.ts';
 import { failureOf, messageOf, SurfError } from '../../../src/base/errors.ts';
-import { inMegabytes, MAX_FILE_BYTES } from '../../../src/base/limits.ts';
 import type { ActionInput, ActionReport } from '../../../src/contract/page/action.ts';
 import type { ElementInput } from '../../../src/contract/page/fields.ts';
 import type { inputCommands, FieldValue } from '../../../src/contract/page/input.ts';
-import { assertNoSecrets } from '../../../src/base/secrets/check.ts';
-import { runAction, type Action, type ActionLog } from '../run-action.ts';
+import { runAction, unlessNavigated, type Action, type ActionLog } from '../run-action.ts';
 import type { PageCall, PageHandlers } from '../page-call.ts';
 import { setChecked } from '../check.ts';
 import { handleAt, locate, scopeOf, type Located } from '../element.ts';
-import { readBytes } from '../files.ts';
+import { pressKey, typeText } from '../keyboard.ts';
 import { chordOf } from '../keys.ts';
 import { clickOn, retryBriefly } from '../pointer.ts';
+import { giveUpload, readUpload } from '../uploads.ts';
 
 const CHOOSER_MS = 3000;
 
@@ -27,7 +26,7 @@ async function fieldAt(call: PageCall, { frame, query }: Located): Promise<Found
   return { ...field, frame, query: { ref: field.ref } };
 }
 
-async function choose(call: PageCall, list: FoundField, wanted: string[], by?: 'value' | 'label' | 'index') {
+async function choose(call: PageCall, list: Located, wanted: string[], by?: 'value' | 'label' | 'index') {
   const indexes = await call.tab.script(list.frame, 'optionIndexes', list.query, wanted, by);
   const options = indexes.map((index) => ({ index }));
   await (await handleAt(call, list)).selectOption(options, { force: true });
@@ -39,20 +38,25 @@ async function setSwitch(call: PageCall, box: FoundField, value: FieldValue, log
   await setChecked(call, box, wanted, log);
 }
 
+async function setText(call: PageCall, field: Located, text: string): Promise<void> {
+  const { frame, query } = field;
+  const value = await call.tab.script(frame, 'acceptedValue', query, text);
+  const handle = await handleAt(call, field);
+  await retryBriefly(call, () => call.tab.script(frame, 'focusOn', query, 'all'));
+  await handle.fill(value, { force: true }).catch((error: unknown) => {
+    throw /Malformed value|Cannot type text/.test(messageOf(error))
+      ? unusable('The field does not take a value of that form.')
+      : error;
+  });
+}
+
 async function setValue(call: PageCall, field: FoundField, value: FieldValue, log: ActionLog): Promise<void> {
-  const { kind, what, frame, query } = field;
+  const { kind, what } = field;
   if (kind === 'select') return choose(call, field, [value].flat().map(String));
   if (kind === 'check' || kind === 'radio') return setSwitch(call, field, value, log);
   if (kind !== 'text')
     throw unusable(`${what} ${kind === 'file' ? 'takes files, from: surf upload' : 'is not a field.'}`);
-  await call.tab.script(frame, 'assertValidValue', query, String(value));
-  const handle = await handleAt(call, field);
-  await retryBriefly(call, () => call.tab.script(frame, 'focusOn', query, 'all'));
-  await handle.fill(String(value), { force: true }).catch((error: unknown) => {
-    throw /Malformed value|Cannot type text/.test(messageOf(error))
-      ? unusable(`${what} does not take a value of that form.`)
-      : error;
-  });
+  await setText(call, field, String(value));
 }
 
 /** An action on the one field that the flags name. */
@@ -71,28 +75,25 @@ async function onField(
   return runAction(call, input, find, located);
 }
 
-/** A keyboard action, on the element that the flags name or else on the focused one. */
-async function atCaret(
+type Scope = Awaited<ReturnType<typeof scopeOf>>;
+
+/** Focuses the scope's element, or finds the focused one, with `focus`. It follows the focus into frames. */
+async function focusIn<Found extends Focused>(
   call: PageCall,
-  input: ActionInput & ElementInput,
-  caret: 'end' | 'all',
-  act: (what: string, log: ActionLog, frame: Located['frame']) => Promise<void>,
-): Promise<ActionReport> {
-  const { frame, query } = await scopeOf(call, input);
-  const focus = (): Promise<string> => retryBriefly(call, () => call.tab.script(frame, 'focusOn', query, caret));
-  return runAction(call, input, async (log) => act(await focus(), log, frame), { frame });
+  scope: Scope,
+  focus: (scope: Scope) => Promise<Found>,
+): Promise<Found & Located> {
+  const found = await retryBriefly(call, () => focus(scope));
+  const focused = { ...found, frame: scope.frame, query: { ref: found.ref } };
+  const inner = found.kind === 'frame' && (await (await handleAt(call, focused)).contentFrame());
+  return inner ? focusIn(call, { frame: inner, query: null }, focus) : focused;
 }
 
-async function filesOf(paths: string[]) {
-  const files = [];
-  let bytes = 0;
-  for (const path of paths) {
-    const buffer = await readBytes(path);
-    if ((bytes += buffer.length) >= MAX_FILE_BYTES)
-      throw new SurfError('bad_usage', `The files must come to less than ${inMegabytes(MAX_FILE_BYTES)}.`);
-    files.push({ name: basename(path), mimeType: lookup(path) ?? 'application/octet-stream', buffer });
-  }
-  return files;
+/** Gives a list or a picker what was typed, as a whole. Its keys would mean something else in each language. */
+async function enterWhole(call: PageCall, field: Focused & Located, text: string): Promise<void> {
+  if (field.kind === 'picker') return setText(call, field, text);
+  const label = await call.tab.script(field.frame, 'typedOption', field.query, text);
+  await choose(call, field, [label ?? text], label === null ? undefined : 'label');
 }
 
 async function inputBehind(call: PageCall, field: FoundField) {
@@ -107,20 +108,35 @@ async function inputBehind(call: PageCall, field: FoundField) {
 }
 
 export const inputHandlers: PageHandlers<typeof inputCommands> = {
-  type({ text, into, ...input }, call) {
-    const { keyboard } = call.page;
-    const target = { ...input, selector: input.selector ?? into };
-    return atCaret(call, target, input.clear ? 'all' : 'end', async (what, { describe }) => {
+  async type({ into, ...input }, call) {
+    const { tab, page } = call;
+    const text = input.text.replaceAll(/\r\n?/g, '\n');
+    const scope = await scopeOf(call, { ...input, selector: input.selector ?? into });
+    const type: Action = async ({ describe }) => {
+      const field = await focusIn(call, scope, ({ frame, query }) =>
+        tab.script(frame, 'focusToType', query, input.clear ? 'all' : 'end', text),
+      );
+      const { frame, kind, what } = field;
       describe(`Typed into ${what}.`);
-      if (input.clear) await keyboard.press('Delete');
-      if (input.method === 'js') await keyboard.insertText(text);
-      for (const character of input.method === 'js' ? '' : text.replaceAll('\r\n', '\n')) {
-        call.signal.throwIfAborted();
-        await keyboard.type(character);
+      const line = text.replace(/\n$/, '');
+      if (kind === 'picker' || kind === 'select') {
+        if (line || (input.clear && kind === 'picker')) await enterWhole(call, field, line);
+        await typeText(call, frame, text.slice(line.length));
+      } else {
+        if (input.clear) await page.keyboard.press('Delete');
+        await (input.method === 'js' ? page.keyboard.insertText(text) : typeText(call, frame, text));
       }
+      const overflow = field.mayOverflow && (await unlessNavigated(tab.script(frame, 'overflowNote')));
+      if (overflow && input.submit)
+        throw new SurfError('element_unusable', `${overflow} Enter was not pressed.`, {
+          hint: 'Give a shorter text, with --clear.',
+          details: { may_have_acted: true },
+        });
+      if (overflow) call.warn(overflow);
       call.signal.throwIfAborted();
-      if (input.submit) await keyboard.press('Enter');
-    });
+      if (input.submit) await pressKey(call, frame, 'Enter');
+    };
+    return runAction(call, input, type, scope);
   },
 
   async paste(input, call) {
@@ -132,10 +148,13 @@ export const inputHandlers: PageHandlers<typeof inputCommands> = {
           hint: 'Give the text: surf paste ELEMENT -- TEXT',
         });
       }));
-    return atCaret(call, input, 'end', (what, { describe }, frame) => {
-      describe(`Pasted ${text.length} characters into ${what}.`);
-      return call.tab.script(frame, 'paste', text, input.html);
-    });
+    const scope = await scopeOf(call, input);
+    const paste: Action = async ({ describe }) => {
+      const field = await focusIn(call, scope, ({ frame, query }) => call.tab.script(frame, 'focusOn', query, 'end'));
+      describe(`Pasted ${text.length} characters into ${field.what}.`);
+      await call.tab.script(field.frame, 'paste', text, input.html);
+    };
+    return runAction(call, input, paste, scope);
   },
 
   async key(input, call) {
@@ -144,7 +163,7 @@ export const inputHandlers: PageHandlers<typeof inputCommands> = {
     const press: Action = async ({ describe }) => {
       if (query) await retryBriefly(call, () => call.tab.script(frame, 'focusOn', query, null));
       describe(`Pressed ${input.key}${input.count > 1 ? `, ${input.count} times` : ''}.`);
-      for (let count = 0; count < input.count && !call.signal.aborted; count++) await call.page.keyboard.press(chord);
+      for (let count = 0; count < input.count && !call.signal.aborted; count++) await pressKey(call, frame, chord);
     };
     return runAction(call, input, press, { frame });
   },
@@ -184,13 +203,11 @@ export const inputHandlers: PageHandlers<typeof inputCommands> = {
   },
 
   async upload(input, call) {
-    await assertNoSecrets({ file: input.files, allow_sensitive: input.allow_sensitive });
-    const files = await filesOf(input.files);
-    return onField(call, input, `Gave ${files.map(({ name }) => name).join(', ')} to`, async (field) => {
-      const element = await inputBehind(call, field);
-      if (files.length > 1 && (await element.getAttribute('multiple')) === null)
-        throw unusable(`${field.what} takes one file.`);
-      await element.setInputFiles(files);
-    });
+    const upload = await readUpload(input.files, input.allow_sensitive);
+    const names = input.files.map((path) => basename(path)).join(', ');
+    const given = upload.isFolder ? `the folder ${names} (files: ${upload.files.length})` : names;
+    return onField(call, input, `Gave ${given} to`, async (field) =>
+      giveUpload(await inputBehind(call, field), field.what, upload, input.ignore_accept),
+    );
   },
 };

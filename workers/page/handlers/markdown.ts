@@ -2,6 +2,7 @@ import { misuse, SurfError } from '../../../src/base/errors.ts';
 import type { readCommands } from '../../../src/contract/page/read.ts';
 import { extractPage } from '../../../src/web/extract/page.ts';
 import { bestPassages } from '../../../src/web/extract/passages.ts';
+import { pdfIn } from '../documents.ts';
 import { queryOf, readScopeOf } from '../element.ts';
 import type { PageHandler } from '../page-call.ts';
 import { truncate } from '../truncate.ts';
@@ -20,7 +21,8 @@ export const pageMarkdown: PageHandler<(typeof readCommands)['page.markdown']> =
   if (marked && !html.includes(` ${SELECTED}>`))
     throw new SurfError('selector_unmatched', `Nothing on the page matches "${marked.selector}".`);
   const selector = element ? 'body' : marked ? `[${SELECTED}]` : undefined;
-  const { title, content } = extractPage(html, { url, format, selector });
+  const { title, content } =
+    (await pdfIn(call, frame, { reveal: input.reveal, format })) ?? extractPage(html, { url, format, selector });
   const text = words ? bestPassages(content, words) : content;
   if (words && !text)
     throw new SurfError('no_content', `No passage of the page has any of the words "${words}".`, {

@@ -6,6 +6,7 @@ import type { ActionInput, ActionReport } from '../../../src/contract/page/actio
 import type { navigateCommands } from '../../../src/contract/page/navigate.ts';
 import { addressOf } from '../../../src/engine/tabs/url.ts';
 import { runAction, type Action } from '../run-action.ts';
+import { loadFailure } from '../load-failures.ts';
 import type { PageCall, PageHandlers } from '../page-call.ts';
 
 /** A page that is still loading after this long is handed over as it is. */
@@ -15,15 +16,14 @@ const ERROR_PAGE_MS = 3000;
 type Move = (options: { waitUntil: 'commit'; timeout: number }) => Promise<{ status(): number } | null>;
 
 async function explain({ tab, timeoutMs }: PageCall, error: unknown, errorPage: Promise<unknown>): Promise<unknown> {
-  const failed = (cause: string): SurfError => new SurfError('navigation_failed', `The page did not load: ${cause}.`);
   if (error instanceof errors.TimeoutError) {
     await tab.send('Page.stopLoading').catch(() => {});
-    return failed(`no answer within ${timeoutMs / 1000} s`);
+    return loadFailure(`no answer within ${timeoutMs / 1000} s`);
   }
   const cause = /net::\w+|Download is starting|interrupted by another navigation/.exec(messageOf(error))?.[0];
   // The browser's error page comes a moment later, and would interrupt the next command.
   if (cause?.startsWith('net::') && cause !== 'net::ERR_ABORTED') await errorPage;
-  return cause ? failed(cause) : error;
+  return cause ? loadFailure(cause) : error;
 }
 
 async function runNavigation(call: PageCall, input: ActionInput, did: string, move: Move): Promise<ActionReport> {

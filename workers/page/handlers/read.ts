@@ -1,5 +1,6 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { SurfError, type ErrorCode } from '../../../src/base/errors.ts';
+import { CREDENTIALS_HINT, WANTS_CREDENTIALS } from '../../../src/base/http-auth.ts';
 import type { ParsedInputOf } from '../../../src/contract/index.ts';
 import { poll } from '../../../src/base/poll.ts';
 import type { readCommands } from '../../../src/contract/page/read.ts';
@@ -9,6 +10,8 @@ import { unlessNavigated } from '../run-action.ts';
 import { truncate } from '../truncate.ts';
 import type { PageCall, PageHandler, PageHandlers } from '../page-call.ts';
 import { locate, readScopeOf, scopeOf } from '../element.ts';
+import { fileReading, mediaNote, pdfIn } from '../documents.ts';
+import { readinessOf } from '../readiness.ts';
 import { locateHandlers } from './locate.ts';
 
 const POLL_MS = 100;
@@ -54,11 +57,17 @@ export const readHandlers: PageHandlers<typeof readCommands> = {
   ...locateHandlers,
   async read(input, call) {
     const { frame, query } = await readScopeOf(call, input);
-    return { ...(await call.tab.script(frame, 'read', query, input)), tab_id: call.tabId };
+    const page = await call.tab.script(frame, 'read', query, input);
+    const file = !query && !page.diff && page.total_lines <= 1 && (await fileReading(call, frame, input));
+    return { ...page, ...file, tab_id: call.tabId };
   },
   async 'page.text'(input, call) {
     const { frame, query } = await readScopeOf(call, input);
-    return truncate(await call.tab.script(frame, 'readText', query, input.reveal), input);
+    const text = await call.tab.script(frame, 'readText', query, input.reveal);
+    if (text) return truncate(text, input);
+    const note = await mediaNote(call, frame);
+    if (note) call.warn(note);
+    return truncate((await pdfIn(call, frame, { reveal: input.reveal }))?.content ?? '', input);
   },
   'page.markdown': async (input, call) => (await import('./markdown.ts')).pageMarkdown(input, call),
   'page.html': async (input, call) => truncate(await markup(input, call), input),
@@ -72,10 +81,11 @@ export const readHandlers: PageHandlers<typeof readCommands> = {
     return { path: input.output, bytes: whole.length };
   },
   'page.state': ({ reveal }, { tab, frame }) => tab.script(frame, 'pageState', reveal),
-  'page.readiness': (input, { tab, frame }) => tab.script(frame, 'readiness', input, input.reveal),
-  async 'wait.ready'(input, { tab, frame, timeoutMs, signal }) {
+  'page.readiness': readinessOf,
+  async 'wait.ready'(input, call) {
+    const { timeoutMs, signal } = call;
     const accepted = ['ready', 'empty', ...input.accept.flatMap((states) => states.split(','))];
-    const last = await poll(() => unlessNavigated(tab.script(frame, 'readiness', input, input.reveal)), {
+    const last = await poll(() => unlessNavigated(readinessOf(input, call)), {
       timeoutMs,
       intervalMs: POLL_MS,
       until: (found) => found && (accepted.includes(found.state) || found.state in wallCodes),
@@ -85,7 +95,8 @@ export const readHandlers: PageHandlers<typeof readCommands> = {
     const cause = last?.evidence.join('; ') ?? 'it is between documents';
     const code = last && wallCodes[last.state];
     const what = code ? `is not ready (${last.state})` : `was not ready within ${timeoutMs / 1000} s`;
-    throw new SurfError(code ?? 'page_timeout', `The page ${what}: ${cause}.`, { details: last });
+    const hint = cause.includes(WANTS_CREDENTIALS) ? CREDENTIALS_HINT : undefined;
+    throw new SurfError(code ?? 'page_timeout', `The page ${what}: ${cause}.`, { details: last, hint });
   },
   async 'tab.fetch'(input, { tab, frame, timeoutMs }) {
     const headers = input.header.map(headerOf);
@@ -100,8 +111,14 @@ export const readHandlers: PageHandlers<typeof readCommands> = {
     const text = textOfBody(body, type);
     return { ...facts, ...truncate(input.reveal ? text : redactTokens(text), input) };
   },
-  search: ({ term, limit, case_sensitive, reveal }, { tab, frame }) =>
-    tab.script(frame, 'search', term, limit, case_sensitive, reveal),
+  async search({ term, limit, case_sensitive, reveal }, { tab, frame }) {
+    const found = await tab.script(frame, 'search', term, limit, case_sensitive, reveal);
+    if (found.total === 0 && (await tab.script(frame, 'otherDocument'))?.kind === 'pdf')
+      throw new SurfError('content_unreadable', 'This is a PDF, which has no elements to find.', {
+        hint: 'Get its passages with: surf page.markdown --query WORDS',
+      });
+    return found;
+  },
   'element.styles': styles,
   measure: styles,
 };

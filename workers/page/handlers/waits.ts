@@ -5,6 +5,7 @@ import { poll } from '../../../src/base/poll.ts';
 import type { WaitResult, waitCommands } from '../../../src/contract/page/waits.ts';
 import { runAction, unlessNavigated, type Action } from '../run-action.ts';
 import type { PageCall, PageHandlers } from '../page-call.ts';
+import { pdfSays } from '../documents.ts';
 import { locate } from '../element.ts';
 
 const POLL_MS = 50;
@@ -70,7 +71,9 @@ export const waitHandlers: PageHandlers<typeof waitCommands> = {
 
   'wait.text'({ text, gone }, call) {
     const wanted = `the page ${gone ? 'no longer ' : ''}shows "${text.trim()}"`;
-    return waitUntil(call, wanted, async () => (await call.tab.script(call.frame, 'showsText', text)) !== gone);
+    const isShown = async (): Promise<boolean> =>
+      (await call.tab.script(call.frame, 'showsText', text)) || pdfSays(call, text);
+    return waitUntil(call, wanted, async () => (await isShown()) !== gone);
   },
 
   'wait.url': ({ pattern }, call) =>

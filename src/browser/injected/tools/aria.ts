@@ -24,9 +24,12 @@ const tagRoles = new Map(
   Object.entries({
     ...Object.fromEntries(SAME_AS_TAG.map((tag) => [tag, tag])),
     aside: 'complementary',
+    embed: 'iframe',
     fieldset: 'group',
+    frame: 'iframe',
     li: 'listitem',
     nav: 'navigation',
+    object: 'iframe',
     ol: 'list',
     output: 'status',
     p: 'paragraph',

@@ -1,5 +1,4 @@
-import { focusedElement, isWithin } from '../dom/flat-tree.ts';
-import { sleep } from '../dom/sleep.ts';
+import { focusedElement } from '../dom/flat-tree.ts';
 import { collapseSpaces, truncate } from '../dom/text.ts';
 import { isVisible } from '../dom/visibility.ts';
 import { PageToolError, unusable } from './error.ts';
@@ -9,7 +8,7 @@ import { refOf } from './refs.ts';
 
 const MAX_LISTED_OPTIONS = 30;
 const FIELD_TAGS = 'input,textarea,select';
-const CHECKABLE = '[type=checkbox],[type=radio],[role$=checkbox],[role$=radio],[role=switch]';
+export const CHECKABLE = '[type=checkbox],[type=radio],[role$=checkbox],[role$=radio],[role=switch]';
 
 /** The field that a query means. A label means its field, and a custom element means the only field inside it. */
 export function fieldFor(query: Query): HTMLElement {
@@ -39,48 +38,6 @@ export function describeField(query: Query): Field {
   assertEnabled(field);
   const isChecked = field.matches(':checked,[aria-checked=true]');
   return { ref: refOf(field), what: describe(field), kind: kindOfField(field), isChecked };
-}
-
-const isActivatedBySpace = (element: Element): boolean =>
-  !element.matches(':read-write') &&
-  element.matches(
-    `${CHECKABLE},a[href],button,summary,[role=button],input:is([type=submit],[type=button],[type=reset],[type=image],[type=file])`,
-  );
-
-/** Focuses an element and returns its description. `caret` is set if the element will be typed in. */
-export async function focusOn(query: Query | null, caret: 'end' | 'all' | null): Promise<string> {
-  const field = query ? fieldFor(query) : (focusedElement() as HTMLElement | null);
-  if (!field) throw new PageToolError('element_not_found', 'No element has the focus, and none was named.');
-  const what = describe(field);
-  assertEnabled(field);
-  if (caret && field.matches('[readonly]')) throw unusable(`${what} is read-only.`);
-  const hadFocus = focusedElement() === field;
-  if (query) assertUncovered(field);
-  let host = field;
-  while (host.isContentEditable && host.parentElement?.isContentEditable) host = host.parentElement;
-  if (window !== top) focus();
-  host.focus({ preventScroll: true });
-  // The page may react by re-rendering the field or moving the focus, which would misdirect the text.
-  if (!hadFocus) await sleep();
-  if (!isWithin(focusedElement(), host))
-    throw unusable(`${what} ${isVisible(field) ? 'cannot take the focus' : 'is not visible'}.`);
-  if (caret && isActivatedBySpace(focusedElement()!))
-    throw unusable(`${what} takes no text, and a space would press it. For one key: surf key`);
-  if (caret === 'all' || (caret === 'end' && !hadFocus)) {
-    if (field.isContentEditable) getSelection()!.selectAllChildren(field);
-    else (field as HTMLInputElement).select?.();
-    // `setSelectionRange` refuses an e-mail or number field.
-    if (caret === 'end') getSelection()!.modify('move', 'forward', 'character');
-  }
-  return what;
-}
-
-/** Refuses a value that a date or number field would discard, since the field would also lose its current value. */
-export function assertValidValue(query: Query, value: string): void {
-  const field = findOne(query);
-  if (!(field instanceof HTMLInputElement) || !/date|time|month|week|number/.test(field.type) || value === '') return;
-  if (Object.assign(document.createElement('input'), { type: field.type }, { value: value.trim() }).value === '')
-    throw unusable(`${describe(field)} is for a ${field.type}, and takes no value of that form.`);
 }
 
 /** The indexes of the wanted options in a `select`. */

@@ -3,12 +3,11 @@ import { elementAt, type Point } from '../dom/hit-test.ts';
 import { isVisible } from '../dom/visibility.ts';
 import { PageToolError, unusable } from './error.ts';
 import { describe, findOne, type Query } from './find.ts';
+import { hideModifier, mayOpenTab, showModifier } from './new-tabs.ts';
 
 const PRESS_EVENTS = 'pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu'.split(' ');
 /** The press guard's timeout, which gives the page back to the user if the engine dies before it clicks. */
 const GUARD_MS = 5000;
-/** Elements that take a click themselves, even inside a link. */
-const CLICK_TARGETS = 'a[href],button,input,select,textarea,label,summary,[role=button],[role=checkbox],[onclick]';
 const WIDGET_LEVELS = 2;
 /** The points to try in an element's box, as fractions of its size, starting with the centre. */
 const SPOTS = [
@@ -18,6 +17,9 @@ const SPOTS = [
   [0.5, 0.15],
   [0.5, 0.85],
 ] as const;
+/** Where to scroll an element to, in the order tried. A header or a footer may cover even the middle of the page. */
+const PLACES = ['center', 'end', 'start'] as const;
+export type Place = (typeof PLACES)[number];
 
 const labelsOf = (element: Element): Element[] => [...((element as HTMLInputElement).labels ?? [])];
 
@@ -42,14 +44,22 @@ export function assertEnabled(element: Element): void {
     throw unusable(`${describe(element)} is disabled.`);
 }
 
+/** The element and its labels, since a styled checkbox is hidden behind its label. */
+const surfacesOf = (element: Element): Element[] => [element, ...labelsOf(element)].filter(isVisible);
+
+const scrollTo = (element: Element, block: Place): void =>
+  surfacesOf(element)[0]?.scrollIntoView({ block, inline: 'center', behavior: 'instant' });
+
 /** A point at which the pointer reaches the element, after scrolling if necessary. */
 export function pointFor(element: Element): Point {
-  // A styled checkbox is hidden behind its label.
-  const surfaces = [element, ...labelsOf(element)].filter(isVisible);
+  const surfaces = surfacesOf(element);
   const freePoint = (): Point | undefined => surfaces.flatMap(pointsOn).find((at) => reaches(elementAt(at), element));
-  let point = freePoint();
-  if (!point) surfaces[0]?.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
-  if ((point ??= freePoint())) return point;
+  for (const place of [undefined, ...PLACES]) {
+    if (place) scrollTo(element, place);
+    const point = freePoint();
+    if (point) return point;
+  }
+  scrollTo(element, 'center');
   const [middle] = surfaces.flatMap(pointsOn);
   const cover = middle && elementAt(middle);
   if (!cover) throw unusable(`${describe(element)} is not visible.`);
@@ -87,20 +97,32 @@ export function guardPress(element: Element): void {
 export interface Aim extends Point {
   what: string;
   scrolled?: boolean;
-  /** Whether the element is a link that opens a new tab. */
-  opensTab?: boolean;
+  /** The modifiers to release the button with, which keep a new tab in the background. */
+  modifiers: number;
 }
 
-export function aim(query: Query, toPress: boolean): Aim {
+/** What the pointer is about to do. A `click` is one plain click with the left button, and a `press` is any other. */
+export type Purpose = 'hover' | 'press' | 'click';
+
+const modifiersFor = (purpose: Purpose, point: Point): number =>
+  purpose === 'click' && mayOpenTab(elementAt(point)!) ? hideModifier() : 0;
+
+/** Finds where to point at an element. In a frame, `others` are more such points, in case an outer frame covers it. */
+export function aim(query: Query, purpose: Purpose): Aim & { others: Point[] } {
   const element = findOne(query);
-  if (toPress) assertEnabled(element);
+  if (purpose !== 'hover') assertEnabled(element);
   const { x, y } = element.getBoundingClientRect();
   const point = pointFor(element);
   const box = element.getBoundingClientRect();
-  if (toPress) guardPress(element);
-  const opensTab = !!element.closest(CLICK_TARGETS)?.matches('a[href][target=_blank]');
-  return { ...point, what: describe(element), scrolled: box.x !== x || box.y !== y, opensTab };
+  const hit = elementAt(point);
+  const others = window === top ? [] : pointsOn(element).filter((other) => elementAt(other) === hit);
+  if (purpose !== 'hover') guardPress(element);
+  const scrolled = box.x !== x || box.y !== y;
+  return { ...point, others, what: describe(element), scrolled, modifiers: modifiersFor(purpose, point) };
 }
+
+/** Scrolls an element to a place, in its own frame and in those around it. */
+export const scrollToPlace = (query: Query, place: Place): void => scrollTo(findOne(query), place);
 
 /** Waits for the guard to end, and returns whether a press reached its element. */
 export async function pressLands(): Promise<boolean> {
@@ -115,12 +137,13 @@ export function confirmPress(): void {
   const stray = guard?.stray;
   guard?.ending.abort();
   guard = undefined;
+  showModifier();
   if (stray) throw new PageToolError('element_covered', `${stray} Nothing was clicked.`);
 }
 
-export function describeAt(point: Point): string {
+export function aimAtPoint(point: Point, purpose: Purpose): Aim {
   const hit = elementAt(point);
-  if (hit) return describe(hit);
+  if (hit) return { ...point, what: describe(hit), modifiers: modifiersFor(purpose, point) };
   throw new PageToolError(
     'element_not_found',
     `${point.x}, ${point.y} is outside the ${innerWidth} × ${innerHeight} viewport.`,

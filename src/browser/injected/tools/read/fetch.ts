@@ -7,17 +7,18 @@ interface FetchOptions {
   csrf: boolean;
   timeoutMs: number;
   maxBytes: number;
+  cache?: RequestCache;
 }
 
 /** Fetches a URL as the page would: with its cookies, and subject to its CORS and CSP rules. */
-export async function fetchAsPage({ url, headers, csrf, timeoutMs, maxBytes }: FetchOptions) {
+export async function fetchAsPage({ url, headers, csrf, timeoutMs, maxBytes, cache }: FetchOptions) {
   if (csrf && new URL(url, location.href).origin !== location.origin)
     throw new PageToolError('bad_usage', "--csrf sends the page's session only to the page's own origin.");
   const session = /(?:^|; )JSESSIONID="?([^;"]+)/.exec(csrf ? document.cookie : '')?.[1];
   if (csrf && !session) throw new PageToolError('fetch_failed', 'The page has no JSESSIONID cookie that it can read.');
   const sent = session ? [...headers, ['csrf-token', session] as [string, string]] : headers;
   try {
-    const response = await fetch(url, { headers: sent, signal: AbortSignal.timeout(timeoutMs) });
+    const response = await fetch(url, { headers: sent, cache, signal: AbortSignal.timeout(timeoutMs) });
     const chunks: BlobPart[] = [];
     let size = 0;
     for await (const chunk of response.body ?? []) {

@@ -36,10 +36,10 @@ function detailsOf({ kind, element, role, name, isHidden }: Item, { redact, comp
   const tag = element.localName;
   const { type } = element as HTMLInputElement;
   if (tag === 'input' && /^(password|file|date|time|color)/.test(type)) details.push(attribute('type', type));
-  const address = element.getAttribute(tag === 'iframe' ? 'src' : 'href');
-  if (address && (href || !compact || !name))
-    details.push(attribute(tag === 'iframe' ? 'src' : 'href', redact.url(address)));
-  if (tag === 'iframe') details.push('… read its ref');
+  const isFrame = role === 'iframe';
+  const address = element.getAttribute(tag === 'object' ? 'data' : isFrame ? 'src' : 'href');
+  if (address && (href || !compact || !name)) details.push(attribute(isFrame ? 'src' : 'href', redact.url(address)));
+  if (isFrame) details.push('… read its ref');
   if (compact || kind !== 'control') return details;
   if (tag === 'select') details.push(optionsOf(element as HTMLSelectElement, redact));
   if (role !== 'link' && getComputedStyle(element).cursor === 'pointer') details.push('[cursor=pointer]');

@@ -1,3 +1,4 @@
+import { WANTS_CREDENTIALS, wantsCredentials } from '../../../../base/http-auth.ts';
 import type { ReadinessCriteria } from '../../../../contract/page/read.ts';
 import type { Readiness } from '../../../../contract/page/read-views.ts';
 import { pageRoot } from '../../dom/flat-tree.ts';
@@ -7,6 +8,7 @@ import { HUMAN_CHECK_WORDS, isCaptchaFrame } from '../access-block.ts';
 import { findAll, type SelectorQuery } from '../find.ts';
 import { renderedText } from '../rendered-text.ts';
 import { redactor } from '../secrets.ts';
+import { loadError, otherDocument } from './document.ts';
 import type { Item } from './tree.ts';
 
 /** Wording counts only on a page this short, since an article may be about CAPTCHAs. */
@@ -44,13 +46,16 @@ function obstaclesOf(text: string): Finding[] {
   const asksPassword = passwords.length === 1 && !SIGN_OUT.test(text) && (isShort || SIGN_IN.test(headings));
   const isLoginRoute = LOGIN_ROUTE.test(location.pathname) && (fields.length > 0 || SIGN_IN.test(text));
   const headline = text.length < 200 ? undefined : headings;
+  const cause = loadError();
   return [
-    ['error', location.protocol === 'chrome-error:' && 'the browser could not load the page'],
+    ['login', !!cause && wantsCredentials(cause) && WANTS_CREDENTIALS],
+    ['login', cause !== null && status === 401 && 'the status is 401'],
+    ['error', cause !== null && `the browser could not load the page${cause && ` (${cause})`}`],
     ['challenge', shown('iframe').some(isCaptchaFrame) && 'a human check is shown in a frame'],
     ['challenge', says(HUMAN_CHECK_WORDS)],
     ['login', asksPassword && 'a password field is shown'],
     ['login', isLoginRoute && 'the address is a sign-in route'],
-    ['login', status === 401 && 'the status is 401'],
+    ['login', cause === null && status === 401 && 'the status is 401'],
     ['login', says(MUST_SIGN_IN)],
     ['not-found', [404, 410].includes(status) && `the status is ${status}`],
     ['not-found', says(NOT_FOUND, headline)],
@@ -70,7 +75,9 @@ export function readiness(expected: ReadinessCriteria, reveal = false, items?: I
     wantedText && !has(wantedText) && `the page does not say ${JSON.stringify(wantedText)}`,
   ].filter((lack) => typeof lack === 'string');
   const isExpecting = !!(selector || wantedText);
-  const isBlank = !text && shown('img, canvas, video, iframe, input, svg').length === 0;
+  const other = otherDocument();
+  const isBlank =
+    !text && !other && shown('img, canvas, video, audio, iframe, frame, embed, object, input, svg').length === 0;
   const findings: Finding[] = [
     ['ready', isExpecting && missing.length === 0 && !isElsewhere && 'what was expected is shown'],
     ...obstaclesOf(text),
@@ -81,6 +88,7 @@ export function readiness(expected: ReadinessCriteria, reveal = false, items?: I
     ['loading', busyElements().length > 0 && text.length < SHORT_PAGE_CHARS && 'the page is marked busy'],
     ['loading', isBlank && location.href !== 'about:blank' && 'nothing is drawn yet'],
     ['ready', 'the document is complete'],
+    ['ready', !!other && `it is a file of the type ${other.type}`],
   ];
   const [state] = findings.find(([, evidence]) => evidence)!;
   const redact = redactor(reveal);
