@@ -19,7 +19,17 @@ type ChromeCalls = {
 };
 
 /** Every call that a connection can carry: Chrome's, the hub's and the extension's. */
-type Calls = Omit<ChromeCalls, keyof ExtendedCalls> & ExtendedCalls & HubCalls & ExtensionCalls;
+type Calls = Omit<ChromeCalls, keyof ExtendedCalls> & ExtendedCalls & HubCalls & ExtensionCalls & ScriptOnlyCalls;
+
+/** What a link that can only run scripts adds. */
+interface ScriptOnlyCalls {
+  /** Keeps the user's input from the tab for as long as the session lasts. */
+  'Surf.lock': (params: NoParams) => object;
+}
+interface ScriptOnlyEvents {
+  /** The page's address, as a script has just found it. */
+  'Surf.url': [{ url: string }];
+}
 
 /** Chrome's calls that take or give more through the extension. */
 interface ExtendedCalls {
@@ -29,7 +39,9 @@ interface ExtendedCalls {
   ) => Protocol.Target.CreateTargetResponse;
 }
 
-type Events = ProtocolMapping.Events & Record<typeof MORE_TRAFFIC | typeof WAS_EVICTED | typeof POPUP_OPEN, []>;
+type Events = ProtocolMapping.Events &
+  ScriptOnlyEvents &
+  Record<typeof MORE_TRAFFIC | typeof WAS_EVICTED | typeof POPUP_OPEN, []>;
 
 export type Method = keyof Calls;
 export type Params<Name extends Method> = Parameters<Calls[Name]>[0];

@@ -14,7 +14,11 @@ export interface TabGlance {
 /** The calls that the hub answers itself. Any other message is CDP, for the leased tab. */
 export interface HubCalls {
   /** Takes a lease. With `acting`, the tab is woken and its input drained; otherwise it is left as it is. */
-  'Surf.attach': (params: { tabId: number; epoch: number; acting: boolean }) => { targetId: string; sessionId: string };
+  'Surf.attach': (params: { tabId: number; epoch: number; acting: boolean }) => {
+    targetId: string;
+    sessionId: string;
+    isScriptOnly?: boolean;
+  };
   /** Attaches for browser commands. This needs no lease, and loses its input while a round acts in the tab. */
   'Surf.visit': (params: { profile: string; targetId: string }) => { sessionId: string };
   /** Starts recording the round's traffic, if need be. Outgoing bodies are read once they may hold the prompt. */

@@ -14,6 +14,7 @@ import type { ChatApi } from './injected/chat/api.ts';
 import { CHAT_GLOBAL, CHANGE_BINDING, type ChatConfig } from './injected/chat/types.ts';
 import type { Point } from './injected/dom/hit-test.ts';
 import { chatScriptCall, evaluateIsolated } from './links/isolated-world.ts';
+import { ScriptedPage } from './scripted-page.ts';
 
 const WORLD = 'surf';
 const chatScriptSource = readFileSync(distPath('chat-script.js'), 'utf8');
@@ -42,7 +43,7 @@ export class LeasedTab implements Disposable {
 
   private constructor(
     readonly hub: HubConnection,
-    readonly page: Page,
+    readonly page: Page | ScriptedPage,
     private readonly target: { targetId: string; sessionId: string },
     /** Another extension's frame ended the last lease. The page has lived on. */
     readonly wasEvicted: boolean,
@@ -51,7 +52,7 @@ export class LeasedTab implements Disposable {
     this.send = hub.cdp.sender(target.sessionId);
     hub.cdp.listen((event) => isOurs(event) && this.changes.ring());
     hub.cdp.ended.addEventListener('abort', this.changes.ring);
-    page.on('framenavigated', this.changes.ring);
+    this.playwright?.on('framenavigated', this.changes.ring);
   }
 
   static async open({ hubSocket, tabId, epoch, acting, pageMs, config }: TabLease): Promise<LeasedTab> {
@@ -65,10 +66,12 @@ export class LeasedTab implements Disposable {
     hub.cdp.listen(({ method }) => (wasEvicted ||= method === WAS_EVICTED));
     try {
       const target = await hub.ask('Surf.attach', { tabId, epoch, acting });
-      const page = await connectPlaywright(hub.cdp, pageMs, (event) => isOurs(event) || isTheirDialog(event));
+      const page = target.isScriptOnly
+        ? await ScriptedPage.connect(hub.cdp, target.sessionId, pageMs)
+        : await connectPlaywright(hub.cdp, pageMs, (event) => isOurs(event) || isTheirDialog(event));
       tab = new LeasedTab(hub, page, target, wasEvicted, pageMs);
       await Promise.all([
-        tab.send('Runtime.addBinding', { name: CHANGE_BINDING, executionContextName: WORLD }),
+        tab.playwright && tab.send('Runtime.addBinding', { name: CHANGE_BINDING, executionContextName: WORLD }),
         tab.inEveryDocument(`${chatScriptSource};globalThis.${CHAT_GLOBAL}?.brief(${JSON.stringify(config)})`, true),
       ]);
       return tab;
@@ -80,6 +83,16 @@ export class LeasedTab implements Disposable {
 
   get targetId(): string {
     return this.target.targetId;
+  }
+
+  /** Playwright's page. A link that can only run scripts has none, and so no input, pictures or downloads. */
+  get playwright(): Page | undefined {
+    return this.page instanceof ScriptedPage ? undefined : this.page;
+  }
+
+  /** Whether such a link has yet to open this tab. It does so only to load a page, since it can close none. */
+  get isUnopened(): boolean {
+    return !this.playwright && this.page.url().startsWith('about:blank#');
   }
 
   /** Whether the tab shows a web page, rather than a blank page or one of the browser's own. */
@@ -109,7 +122,7 @@ export class LeasedTab implements Disposable {
     return withTimeout(
       this.pageMs,
       'A script in the page',
-      this.page.evaluate(script as (arg: unknown) => Promise<Result>, arg),
+      (this.page as Pick<ScriptedPage, 'evaluate'>).evaluate(script as (arg: unknown) => Promise<Result>, arg),
     );
   }
 
@@ -126,11 +139,11 @@ export class LeasedTab implements Disposable {
   }
 
   click({ x, y }: Point): Promise<void> {
-    return withTimeout(this.pageMs, 'The click', this.page.mouse.click(x, y));
+    return withTimeout(this.pageMs, 'The click', this.playwright!.mouse.click(x, y));
   }
 
   pressEnter(): Promise<void> {
-    return withTimeout(this.pageMs, 'The key', this.page.keyboard.press('Enter'));
+    return withTimeout(this.pageMs, 'The key', this.playwright!.keyboard.press('Enter'));
   }
 
   [Symbol.dispose](): void {

@@ -20,7 +20,7 @@ export async function runCompat(name: string, input: unknown, invocation: Invoca
   if (!json && text) print(inert(text));
   if (error) {
     const exit = reportFailure(error, json, value);
-    return round ? exitFor(round, exit) : exit;
+    return result.exit ?? (round ? exitFor(round, exit) : exit);
   }
   if (json) printJson(value);
   if (collects) await client.markCollected(collects);

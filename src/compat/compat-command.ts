@@ -28,6 +28,8 @@ export interface Report {
   error?: Failure;
   /** The round that the error is about. The exit code depends on whether it goes on. */
   round?: JobOutcome;
+  /** The exit code for the error, where the other tool has its own. */
+  exit?: number;
   /** The round to mark as collected, once the report has been shown. */
   collects?: string;
 }

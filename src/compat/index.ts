@@ -1,5 +1,6 @@
 import { parseInput } from '../contract/parse-input.ts';
 import type { CompatCommand, CompatResult, ErrorStyle, Host } from './compat-command.ts';
+import { cursor } from './cursor-browser.ts';
 import { inspectCommands } from './pages/inspect.ts';
 import { readCommands } from './pages/read.ts';
 import { reset } from './pages/reset.ts';
@@ -13,6 +14,7 @@ import { assertPermitted } from '../home/access/index.ts';
 /** Every compat command. Each tool that they come from has a folder here. */
 export const compatCommands: CompatCommand[] = [
   ...webgpt,
+  ...cursor,
   ...surfCli,
   ...webAi,
   ...readCommands,

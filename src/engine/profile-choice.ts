@@ -1,6 +1,7 @@
 import { RETURN_MS } from '../browser/links/extension/extensions.ts';
 import { misuse, SurfError } from '../base/errors.ts';
 import { EXTENSION_ID } from '../contract/extension-protocol.ts';
+import { isCursorProfile } from '../home/cursor.ts';
 import { extensionProfiles, folderToLoad } from '../home/extension.ts';
 import type { Paths } from '../home/paths.ts';
 import {
@@ -66,7 +67,9 @@ export async function assertKnown(call: Call, names: string[]): Promise<void> {
 export async function profilesForRound(call: Call, named: string[]): Promise<string[]> {
   await assertKnown(call, named);
   if (named.length > 0) return named;
-  return [(await ownDefault(call)) ?? soleProfile(await allProfileNames(call)) ?? (await create(call, call.machine))];
+  const elsewhere = async (): Promise<string[]> =>
+    (await allProfileNames(call)).filter((name) => !isCursorProfile(name));
+  return [(await ownDefault(call)) ?? soleProfile(await elsewhere()) ?? (await create(call, call.machine))];
 }
 
 /** A profile of this machine's, which is added if it is new. */

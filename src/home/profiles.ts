@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ProfileView } from '../contract/views/engine.ts';
+import { cursorProfileOf, hasUsedCursor, isCursorProfile } from './cursor.ts';
 import { EXTENSION_PROFILE, extensionProfiles, isInstalled } from './extension.ts';
 import type { Paths } from './paths.ts';
 import { ProcessFile } from './processes.ts';
@@ -8,7 +9,7 @@ import type { Settings } from './settings.ts';
 
 export const PROFILE_NAME = /^[a-z0-9][a-z0-9_-]{0,39}$/;
 
-/** One browser's set of logins on this machine: behind an extension, at `cdpUrl`, or in `folder` if we run it. */
+/** One browser's set of logins on this machine: behind an extension, at `cdpUrl`, in Cursor, or in `folder` if we run it. */
 export interface LocalProfile {
   name: string;
   kind: ProfileView['kind'];
@@ -35,14 +36,16 @@ export function localProfile({ paths, settings: { cdpUrl }, machine }: Home, nam
     return { name, kind, cdpUrl, folder: paths.browserProfile, process: ProcessFile.of(paths, 'browser') };
   }
   // A profile stays an extension's after an uninstall, so that no managed browser is started in its place.
-  const kind = EXTENSION_PROFILE.test(name) && !addedNames(paths).includes(name) ? 'extension' : 'managed';
+  const isExtension = EXTENSION_PROFILE.test(name) && !addedNames(paths).includes(name);
+  const kind = isCursorProfile(name) ? 'cursor' : isExtension ? 'extension' : 'managed';
   return { name, kind, cdpUrl: null, folder: join(paths.profiles, name), process: processOfAdded(paths, name) };
 }
 
 /** The names of this machine's profiles. A machine that only submits and collects has none. */
 export function localProfileNames({ paths, settings, machine }: Home): string[] {
   const first = settings.cdpUrl || existsSync(paths.browserProfile) ? [machine] : [];
-  return [...first, ...addedNames(paths), ...extensionProfiles(paths)];
+  const cursor = hasUsedCursor(paths) ? [cursorProfileOf(machine)] : [];
+  return [...first, ...addedNames(paths), ...extensionProfiles(paths), ...cursor];
 }
 
 export const prefersExtension = ({ paths, settings }: Home): boolean => !settings.cdpUrl && isInstalled(paths);
@@ -50,7 +53,8 @@ export const prefersExtension = ({ paths, settings }: Home): boolean => !setting
 /** The profiles that a round may use when it names none. */
 export function defaultProfileNames(home: Home): string[] {
   const extensions = extensionProfiles(home.paths);
-  return prefersExtension(home) ? extensions : localProfileNames(home).filter((name) => !extensions.includes(name));
+  if (prefersExtension(home)) return extensions;
+  return localProfileNames(home).filter((name) => !extensions.includes(name) && !isCursorProfile(name));
 }
 
 export function addProfile(home: Home, name: string): void {

@@ -44,7 +44,13 @@ async function attachAsSource(context: EffectContext, { name, bytes }: StoredFil
   for (const control of [project.tab, project.add])
     if (!(await pollTab(context, pageMs / 6, async () => (await tab.script('pressLabelled', ...control)) || undefined)))
       return false;
-  if (!(await pollTab(context, pageMs / 6, async () => (await tab.page.locator(project.input).count()) || undefined)))
+  if (
+    !(await pollTab(
+      context,
+      pageMs / 6,
+      async () => (await tab.playwright?.locator(project.input).count()) || undefined,
+    ))
+  )
     return false;
   return (await tab.script('attachFile', name, mimeTypeOf(name), bytes, project.input)) === 'attached';
 }

@@ -38,6 +38,9 @@ async function inTab(
     pageMs: services.settings.pageSeconds * 1000,
     config: { page: providerNamed(request.provider).page, nonce: nonceOf(request.sentinel) },
   });
+  // The round's own tab has been closed, and only the site can say what became of its prompt.
+  if (tab.isUnopened && step !== 'needsHuman' && round.sent !== 'no')
+    await tab.page.goto(round.conversation?.url ?? providerNamed(request.provider).newChatUrl);
   const letGo = (): void => tab[Symbol.dispose]();
   lockLost.addEventListener('abort', letGo);
   using runner = new RoundRunner(services, lease, tab, round);

@@ -1,4 +1,4 @@
-import type { Page, Response } from 'playwright-core';
+import type { Response } from 'playwright-core';
 import { problems, type Problem, type ProblemCode } from '../../machines/round/problems.ts';
 import type { Conversation } from '../../machines/round/record.ts';
 import type { PageSnapshot, Notice } from '../../src/browser/injected/chat/types.ts';
@@ -50,7 +50,7 @@ export function startUrl({ round, provider }: EffectContext): string {
 }
 
 /** Loads a URL. A browser only scrolls to a `#` of the current page, so that case goes by a blank page. */
-async function load(page: Page, url: string): Promise<Response | null> {
+async function load(page: EffectContext['tab']['page'], url: string): Promise<Response | null> {
   const [address, hash] = url.split('#');
   if (hash !== undefined && page.url().split('#')[0] === address) await page.goto('about:blank');
   return page.goto(url, { waitUntil: 'commit' });

@@ -72,7 +72,8 @@ export class Hub {
     const calls: { [Name in keyof HubCalls]: (params: Params<Name>) => Promise<Result<Name>> } = {
       'Surf.attach': async (params) => {
         attachment = await this.attach(socket, params);
-        return { targetId: attachment.proxy.targetId, sessionId: attachment.proxy.sessionId };
+        const { targetId, sessionId } = attachment.proxy;
+        return { targetId, sessionId, isScriptOnly: attachment.link.isScriptOnly };
       },
       'Surf.visit': async ({ profile, targetId }) => {
         const link = await this.browserOf(profile).link();
@@ -81,11 +82,11 @@ export class Hub {
         return { sessionId: commandProxy.sessionId };
       },
       'Surf.record': async ({ filter, readsOutgoing }) => {
-        (await this.recorderFor(held(), filter)).readsOutgoing = readsOutgoing;
+        if (!held().link.isScriptOnly) (await this.recorderFor(held(), filter)).readsOutgoing = readsOutgoing;
         return {};
       },
       'Surf.arm': async ({ filter, latchId, inputMs }) => {
-        await (await this.recorderFor(held(), filter)).arm(latchId);
+        if (!held().link.isScriptOnly) await (await this.recorderFor(held(), filter)).arm(latchId);
         held().inputUntil = performance.now() + inputMs;
         return {};
       },
@@ -101,7 +102,11 @@ export class Hub {
       },
       'Surf.traffic': async (params) => this.traffic(held(), socket, params),
       'Surf.focus': async () => focusIn(held().link),
-      'Surf.wake': async () => wake(held().link.cdp, held().proxy.sessionId, this.options.pageMs).then(() => ({})),
+      'Surf.wake': async () => {
+        const { link, proxy } = held();
+        if (!link.isScriptOnly) await wake(link.cdp, proxy.sessionId, this.options.pageMs);
+        return {};
+      },
       'Surf.giveBack': async () => ({ closed: await this.tabs.close(held().tabId) }),
       'Surf.closeUnused': async (params) => ({ closed: await this.closeUnused(params) }),
       'Surf.close': async ({ tabId }) => ({ closed: await this.close(tabId) }),
@@ -147,9 +152,11 @@ export class Hub {
     if (acting) tab.actsIn = targetId;
     if (acting) this.replaceOnCrash(socket, link, tabId, sessionId);
 
+    if (acting && link.isScriptOnly) await link.cdp.call('Surf.lock', {}, sessionId);
+    const hasInput = acting && !link.isScriptOnly;
     try {
-      if (acting) await wake(link.cdp, sessionId, probeMs);
-      if (acting && !isNew) await drain(link.cdp, sessionId, probeMs);
+      if (hasInput) await wake(link.cdp, sessionId, probeMs);
+      if (hasInput && !isNew) await drain(link.cdp, sessionId, probeMs);
     } catch (error) {
       if (error instanceof TimeoutError) tab.slowProbes = (isNew ? 0 : (tab.slowProbes ?? 0)) + 1;
       if (!socket.destroyed) await this.replaceIfHung(socket, link, tabId, sessionId, probeMs);

@@ -1,17 +1,19 @@
 import pLimit from 'p-limit';
 import { failureOf, type Failure } from '../../base/errors.ts';
 import type { LocalProfile } from '../../home/profiles.ts';
+import { CursorBrowser } from './cursor/cursor-browser.ts';
 import type { Extensions } from './extension/extensions.ts';
 import { GivenBrowser } from './given-browser.ts';
 import { FROZEN, linkTimes, type Link, type LinkTimes } from './link.ts';
 import { ManagedBrowser, type BrowserHost } from './managed/managed-browser.ts';
 
-/** Connects to a profile's browser: through its extension or its CDP address, or else by starting one. */
+/** Connects to a profile's browser: through its extension, its CDP address or Cursor's bridge, or else by starting one. */
 export class BrowserSource {
   /** Why the last attempt to reach it failed, if it did. */
   trouble: Failure | undefined;
   /** The browser at the profile's CDP address, if it has one. */
   readonly given: GivenBrowser | undefined;
+  readonly cursor: CursorBrowser | undefined;
   /** How often a link has been asked for, which shows whether the browser is in use. */
   uses = 0;
   /** The browser that surf runs for this profile. Only a profile of the kind `managed` has one. */
@@ -29,6 +31,9 @@ export class BrowserSource {
   ) {
     this.times = linkTimes(host.settings);
     this.managed = new ManagedBrowser(profile, host);
+    if (profile.kind === 'cursor') this.cursor = new CursorBrowser(host.paths, this.times);
+    // The last daemon may have died with a view locked.
+    void this.cursor?.locks.unlockUnheld();
     if (profile.cdpUrl)
       this.given = new GivenBrowser(profile.cdpUrl, this.times, (trouble) => (this.trouble = trouble?.failure));
   }
@@ -80,7 +85,7 @@ export class BrowserSource {
     const { name, kind } = this.profile;
     try {
       if (kind === 'extension') this.latest = await this.extensions.link(name);
-      else this.latest = await (this.given?.open() ?? this.openManaged());
+      else this.latest = await ((this.cursor ?? this.given)?.open() ?? this.openManaged());
       this.trouble = undefined;
       return this.latest;
     } catch (error) {

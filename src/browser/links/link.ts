@@ -14,6 +14,8 @@ export interface Link {
   cdp: CdpClient;
   /** An id that differs each time that the browser starts. */
   run: string;
+  /** It can only run scripts in a page: it has no input, sees no traffic, and cannot wake a hidden tab. */
+  isScriptOnly?: boolean;
   close(): void;
 }
 

@@ -16,6 +16,7 @@ import {
   type ScheduleLine,
 } from '../../engine/backup/schedules.ts';
 import { assertStoreIsSafe } from '../../engine/store/safety.ts';
+import { isCursorProfile } from '../../home/cursor.ts';
 import { addProfile, localProfileNames } from '../../home/profiles.ts';
 import { otherMachinesWithArchives } from '../../store/archive-read.ts';
 import { alteredTextIn, roundLineSchema, roundLines, restoreRound, type RoundLine } from '../../store/backup.ts';
@@ -135,7 +136,8 @@ const restore: Handler<'restore'> = async ({ file }, call) => {
   // The file is read once to check it and once to store it, since a backup may be larger than memory.
   for await (const _ of readBackup(file));
   const known = await allProfileNames(call);
-  const defaultProfile = call.settings.profile ?? localProfileNames(call)[0] ?? known[0] ?? call.machine;
+  const first = [...localProfileNames(call), ...known].find((name) => !isCursorProfile(name));
+  const defaultProfile = call.settings.profile ?? first ?? call.machine;
   // A home that has never run a round has no profile yet, and what is restored would wait for one.
   if (defaultProfile === call.machine) {
     addProfile(call, defaultProfile);

@@ -3,13 +3,13 @@ import { closeTarget, type Link } from '../../browser/links/link.ts';
 import { failureOf, messageOf, SurfError } from '../../base/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import { extensionProfiles, forgetExtensionProfile } from '../../home/extension.ts';
+import { isCursorProfile } from '../../home/cursor.ts';
 import { defaultProfileNames, localProfileNames, prefersExtension } from '../../home/profiles.ts';
-import { readMachines } from '../../store/machines.ts';
 import { listTabs } from '../../store/tabs.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { hasUnfinishedRounds } from '../../engine/browsers/needs.ts';
 import { announcePresence } from '../../engine/fleet.ts';
-import { neverConnected, ownProfile } from '../../engine/profile-choice.ts';
+import { allProfileNames, neverConnected, ownProfile } from '../../engine/profile-choice.ts';
 
 type Report = OutputOf<'reach-browser'>['links'][number];
 
@@ -79,10 +79,12 @@ async function forgetAbsent({ hub, store, paths }: Call): Promise<string[]> {
 /** The profiles to examine. A managed browser that rounds would not use is not started just for that. */
 async function profilesToReach(call: Call): Promise<string[]> {
   const usual = defaultProfileNames(call);
-  const own = localProfileNames(call).filter((name) => usual.includes(name) || call.hub.browserOf(name).isRunning);
+  // Cursor is often closed, which is no fault.
+  const isRunning = (name: string): boolean => !isCursorProfile(name) && call.hub.browserOf(name).isRunning;
+  const own = localProfileNames(call).filter((name) => usual.includes(name) || isRunning(name));
   if (own.length > 0 || prefersExtension(call)) return own;
   // A machine that only submits has no browser to reach, unless it is the only machine.
-  const othersHaveOne = (await readMachines(call.store)).some(({ profiles }) => profiles.length > 0);
+  const othersHaveOne = (await allProfileNames(call)).some((name) => !isCursorProfile(name));
   return othersHaveOne ? [] : [await ownProfile(call, undefined)];
 }
 

@@ -20,14 +20,15 @@ function receiptOf(options: Options, stored?: StoredRound) {
 }
 
 function sidecars(options: Options, stored: StoredRound, verdict: Verdict | undefined): FileSet {
-  if (!options.receipt) return [];
+  // A message that another program sent has no text here, and that program's copy of it stays.
+  const submitted: FileSet = options.submitted && stored.message ? [[options.submitted, `${stored.message}\n`]] : [];
+  if (!options.receipt) return options.cursor ? submitted : [];
   const { inflight, heartbeat, events } = sidecarsOf(options);
   const receipt = receiptOf(options, stored);
   const status = (stored.view.ended_at && verdict?.status) || receipt.status;
   const lines = eventsOf(stored).map((event) => `${JSON.stringify(event)}\n`);
   return [
-    // A message that another program sent has no text here, and that program's copy of it stays.
-    ...(options.submitted && stored.message ? ([[options.submitted, `${stored.message}\n`]] satisfies FileSet) : []),
+    ...submitted,
     [options.receipt, jsonText(receipt)],
     [inflight, jsonText({ ...receipt, schema: 'surf.webgpt_inflight.v1', status })],
     [events, lines.join('')],

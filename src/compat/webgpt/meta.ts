@@ -1,4 +1,5 @@
 import type { StoredRound } from '../../contract/rounds/file-formats.ts';
+import { cursorFields } from './cursor-meta.ts';
 import type { Options } from './options.ts';
 import { siteOf, withSiteInFieldNames } from './site-names.ts';
 import type { Verdict } from './verdict.ts';
@@ -153,6 +154,7 @@ export function metaOf(options: Options, verdict: Verdict, stored?: StoredRound)
     started_at: view?.created_at ?? null,
     finished_at: view?.ended_at ?? null,
     ...siteFields(options, stored),
+    ...cursorFields(options, verdict, stored),
   });
 }
 

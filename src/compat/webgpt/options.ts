@@ -24,6 +24,8 @@ export const optionsSchema = z.object({
   expectUrl: maybe(z.string()),
   expectTitle: maybe(z.string()),
   project: maybe(z.string()),
+  /** Set for a round in Cursor's browser. */
+  cursor: maybe(z.object({ viewId: z.string().nullable() })),
   stablePolls: z.int().default(3),
   timeoutSeconds: maybe(z.number()),
   notificationAssisted: z.boolean().default(false),

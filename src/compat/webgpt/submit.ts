@@ -62,6 +62,12 @@ export const submitFlags = z.strictObject({
 });
 type Flags = z.output<typeof submitFlags>;
 
+/** A browser other than Chrome: what its files say, and the fields that choose its tab. */
+export interface Destination {
+  options: Partial<GivenOptions>;
+  choose(): Promise<InputOf<'ask'>>;
+}
+
 /** The fields that choose the tab: the one that is named, else a project's, else the one that was last used. */
 function tabOptionsOf(asked: Flags, provider: string, { client, folder }: Host): InputOf<'ask'> {
   const memory = (file = ''): InputOf<'ask'>['otherwise'] =>
@@ -132,9 +138,10 @@ export async function queueSubmit(
   given: z.input<typeof submitFlags>,
   host: Host,
   provider = 'chatgpt',
+  destination?: Destination,
 ): Promise<QueuedRound | Conclusion> {
   const asked = submitFlags.parse(given);
-  const options = optionsOf(asked, provider);
+  const options = { ...optionsOf(asked, provider), ...destination?.options };
   assertPathsAreFree(options);
   try {
     const prompt = normalizePrompt(
@@ -152,7 +159,7 @@ export async function queueSubmit(
     const round = await queueRound(
       'ask',
       {
-        ...tabOptionsOf(asked, provider, host),
+        ...(destination ? await destination.choose() : tabOptionsOf(asked, provider, host)),
         provider,
         prompt,
         model: asked.model,
@@ -180,11 +187,12 @@ export async function collectSubmit(
   given: z.input<typeof submitFlags>,
   { id, provider, prompt }: QueuedRound,
   host: Host,
+  destination?: Destination,
 ): Promise<Conclusion> {
   const asked = submitFlags.parse(given);
   // The prompt's file may have changed, or gone, since the round was queued.
   const sent = prompt ?? (await host.client.call('show', { id }, { signal: host.signal, persist: true })).prompt;
-  const options = { ...optionsOf(asked, provider), localPaths: localPathsIn(sent) };
+  const options = { ...optionsOf(asked, provider), ...destination?.options, localPaths: localPathsIn(sent) };
   const round = await awaitRound(id, timeoutMsOf(asked.timeout), host);
   return conclude(id, round, { ...options, ...(await saveAndVerifyDownloads(round, asked, options, host)) }, host);
 }

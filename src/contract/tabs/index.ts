@@ -1,6 +1,7 @@
 import { withNames } from '../define.ts';
 import { bindCommands } from './bind.ts';
 import { bookmarkCommands } from './bookmarks-and-history.ts';
+import { cursorCommands } from './cursor.ts';
 import { liveViewCommands } from './live-view.ts';
 import { sessionCommands } from './sessions.ts';
 import { tabActionCommands } from './tabs.ts';
@@ -13,4 +14,5 @@ export const tabCommands = withNames({
   ...windowCommands,
   ...bindCommands,
   ...bookmarkCommands,
+  ...cursorCommands,
 });

@@ -17,7 +17,7 @@ export const accountView = z.object({
     .nullable(),
 });
 
-export const profileKind = z.enum(['managed', 'cdp', 'extension']);
+export const profileKind = z.enum(['managed', 'cdp', 'extension', 'cursor']);
 
 export const profileView = z.object({
   name: z.string(),

@@ -2,6 +2,7 @@ import { newRound, type Round } from '../../../machines/round/record.ts';
 import { hasEnded } from '../../../machines/round/state.ts';
 import { alreadyExists, SurfError } from '../../base/errors.ts';
 import { contextFlagsIn } from '../../contract/rounds/prompt.ts';
+import { isCursorProfile } from '../../home/cursor.ts';
 import { localProfileNames } from '../../home/profiles.ts';
 import { programFor } from '../../home/profile-program.ts';
 import { findDisplay, HEADLESS_WARNING } from '../../home/programs.ts';
@@ -27,6 +28,14 @@ function assertBrowserCanStart(call: Call, profiles: string[]): void {
   if (!profiles.every(isDormant)) return;
   for (const name of profiles) programFor(call.hub.browserOf(name).profile.folder, call.settings.chrome);
   if (findDisplay() === 'headless') call.warn(HEADLESS_WARNING);
+}
+
+/** Cursor's bridge can close no tab and sees no traffic, so a round there borrows a tab and sends only text. */
+function assertCursorCanRun(profiles: string[], { tab, attachments, modes }: RoundPlan['request']): void {
+  if (profiles.some(isCursorProfile) && (!tab || attachments.length > 0 || modes))
+    throw new SurfError('unsupported', "Cursor's browser takes only a text prompt, in a tab that is open.", {
+      hint: 'Use: surf cursor-browser.submit --view-id VIEW --input FILE --output FILE',
+    });
 }
 
 async function assertSentinelIsNew({ store }: Call, sentinel: string): Promise<void> {
@@ -108,6 +117,7 @@ export async function queueRound(
   const { store, machine } = call;
   const profiles = options.profiles ?? (await profilesForRound(call, request.profiles));
   assertBrowserCanStart(call, profiles);
+  assertCursorCanRun(profiles, request);
   await provideFiles(call, asked, request.attachments, profiles);
 
   const now = await storeTime(store);

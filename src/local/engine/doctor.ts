@@ -98,6 +98,7 @@ function link({ profile, kind, outcome }: Report, loadedBuild: string | undefine
   const ways = {
     extension: 'through the extension.',
     cdp: 'over CDP.',
+    cursor: "through Cursor's bridge.",
     managed: `managed, ${over}. ${screens[findDisplay()]}`,
   };
   const { product, leftovers } = outcome;

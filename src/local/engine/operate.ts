@@ -1,16 +1,26 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { linkTimes } from '../../browser/links/link.ts';
 import { quitBrowser } from '../../browser/links/managed/quit.ts';
 import { stopEngine } from '../../client/lifecycle.ts';
 import { commands } from '../../contract/index.ts';
 import { parseJson } from '../../base/json-lines.ts';
+import { hasUsedCursor } from '../../home/cursor.ts';
+import type { Paths } from '../../home/paths.ts';
 import { managedBrowsers } from '../../home/profiles.ts';
-import { settingTable, withoutPassword, type Settings } from '../../home/settings.ts';
+import { parseSettings, settingTable, withoutPassword, type Settings } from '../../home/settings.ts';
 import { forgetStore } from '../../home/store-address.ts';
 import type { LocalHandler } from '../handler.ts';
 
+/** Unlocks the tabs that the engine's rounds had locked in Cursor's browser. */
+async function unlockCursor(paths: Paths): Promise<void> {
+  const { CursorBrowser } = await import('../../browser/links/cursor/cursor-browser.ts');
+  await new CursorBrowser(paths, linkTimes(parseSettings({}))).locks.unlockUnheld();
+}
+
 export const down: LocalHandler<'down'> = async ({ browser, forget_store }, { client: { paths } }) => {
   const stopped = await stopEngine(paths);
+  if (hasUsedCursor(paths)) await unlockCursor(paths);
   if (forget_store) forgetStore(paths);
   const browsers = browser ? await Promise.all(managedBrowsers(paths).map(quitBrowser)) : [];
   return { stopped: [...stopped, ...browsers.filter(Boolean).map(() => 'browser')] };

@@ -12,7 +12,8 @@ const LONGEST_MS = 600_000;
 type Fetched = Buffer | { flaw: string; isFinal?: boolean };
 
 async function fetchOnce({ tab, pageMs }: EffectContext, url: string): Promise<Fetched> {
-  const handle = await withTimeout(pageMs, 'A script in the page', tab.page.evaluateHandle(newDownload));
+  if (!tab.playwright) return { flaw: "Cursor's browser cannot hand over files", isFinal: true };
+  const handle = await withTimeout(pageMs, 'A script in the page', tab.playwright.evaluateHandle(newDownload));
   const download = handle as unknown as Download;
   const pieces: Buffer[] = [];
   try {

@@ -34,8 +34,8 @@ async function storedTurn(context: EffectContext): Promise<StoredTurn | undefine
 async function startAndCheckWidget({ tab, provider }: EffectContext): Promise<boolean> {
   const { isWidget, start, completed } = provider.products.research!;
   const withDescendants = (frame: Frame): Frame[] => [frame, ...frame.childFrames().flatMap(withDescendants)];
-  const widget = tab.page
-    .mainFrame()
+  const widget = tab.playwright
+    ?.mainFrame()
     .childFrames()
     .findLast((frame) => isWidget(frame.url()));
   const check = (frame: Frame): Promise<boolean> =>

@@ -58,6 +58,8 @@ export async function isUsableAgain(context: EffectContext): Promise<boolean> {
   const code = context.round.problem?.code;
   // The browser had refused the tab, and has now let us attach.
   if (code && ['attach', 'allow'].includes(problems[code])) return true;
+  // Nobody can sign in in a tab that has been closed, and the round must not hold its account for ever.
+  if (context.tab.isUnopened) return awaitsSignIn(context.round);
   const staleMs = staleMsOf(context.services);
   const needsItsMessage = code === 'delivery_not_proven' || code === 'conversation_not_found';
   let snapshot: PageSnapshot | undefined = await context.tab.script('look');

@@ -156,8 +156,9 @@ async function searchForDelivery(context: EffectContext): Promise<Outcome> {
 export async function click(context: EffectContext): Promise<Outcome> {
   const { tab } = context;
   const point = await tab.script('sendPoint');
+  if (!tab.playwright) await tab.script('clickSend', context.round.latchId!);
   // A borrowed tab may be its window's front one, and a mouse press there raises the window. A key does not.
-  if (point && point !== 'enter' && !isBorrowed(context)) await tab.click(point);
+  else if (point && point !== 'enter' && !isBorrowed(context)) await tab.click(point);
   else if (point && (await tab.script('focusSend'))) await tab.pressEnter();
   crashWindow('after', 'mouse');
   return settle(context);

@@ -13,11 +13,11 @@ export class PromptPaster {
   /** False if the time ran out first. */
   async type(text: string): Promise<boolean> {
     const { tab, signal, pageMs } = this.context;
-    for (const [piece] of text.matchAll(PASTES)) {
+    for (const { 0: piece, index } of text.matchAll(PASTES)) {
       signal.throwIfAborted();
       if (this.spentMs > SEND_TURN_MS) return false;
       const startedAt = Date.now();
-      await tab.script('type', piece);
+      await tab.script('type', piece, index > 0);
       // A page is not waited on for longer than `pageMs`: the rest was the machine's sleep.
       this.spentMs += Math.min(Date.now() - startedAt, pageMs);
     }

@@ -189,7 +189,9 @@ export function createChatApi(notify: () => void) {
       return found ? files.cardsBeside(found.message, layout().answer) : null;
     },
 
-    async type(given: string): Promise<void> {
+    /** Types a piece of the prompt. A page that was reloaded between two pieces must not take the rest for the whole. */
+    async type(given: string, isLaterPiece = false): Promise<void> {
+      if (isLaterPiece && !typed) return;
       const composer = control('composer');
       const text = fitToComposer(composer, given);
       if (!typed) chatPage.noteBeforeTyping();
@@ -235,6 +237,11 @@ export function createChatApi(notify: () => void) {
       else send?.focus();
       if (!send || focusedElement() !== send) latch.revoke('the send button has gone');
       return latch.snapshot?.status === 'armed';
+    },
+
+    /** Clicks Send by script, on a link that has no input. One that comes late, or for another latch, does nothing. */
+    clickSend(latchId: string): void {
+      if (latch.isArmedAs(latchId)) click(control('send'));
     },
 
     /** Scrolls to the end, because a virtualised list renders a new message only when it is in view. */

@@ -35,6 +35,11 @@ export class Latch {
     return this.state;
   }
 
+  /** Whether this latch is armed, and has not timed out. */
+  isArmedAs(id: string): boolean {
+    return this.state?.id === id && this.state.status === 'armed' && performance.now() < this.blocksUntil;
+  }
+
   guard(forMs: number): void {
     this.blocksUntil = performance.now() + forMs;
   }
