@@ -104,6 +104,11 @@ const mcp: Runner = async (_, input, invocation) => {
 const html: Runner = (name, input, invocation) =>
   inEngine(name, fstatSync(1).isFile() ? { max_bytes: MAX_OUTPUT_BYTES, ...input } : input, invocation);
 
+const listTabs: Runner = async (name, input, invocation) =>
+  input.with_kde
+    ? (await import('./tabs-with-kde.ts')).listTabsWithKde(input, invocation)
+    : inEngine(name, input, invocation);
+
 const setup: Runner = async (name, input, invocation) =>
   inThisProcess(name, await (await import('./setup.ts')).withSiteChosen(input, invocation), invocation);
 
@@ -136,6 +141,7 @@ const runners: { [Name in CommandName]?: Runner } = {
   setup,
   'semantic.auth': modelKeys,
   'page.html': html,
+  'tab.list': listTabs,
   extract,
   sources,
   watch,

@@ -184,6 +184,13 @@ const table = {
     meaning: 'How long a tab that `--create-tab` opened stays open after its last round',
     ...amount(24),
   },
+  reviewerDesktop: {
+    variable: 'SURF_KDE_REVIEWER_DESKTOP',
+    alias: 'BROWSER_ORACLE_REVIEWER_KDE_DESKTOP',
+    scope: 'round',
+    meaning: "The KDE desktop, counted from 0, on which a project's new window is put",
+    ...count(1),
+  },
   browserIdleMinutes: {
     variable: 'SURF_BROWSER_IDLE_MINUTES',
     scope: 'engine',

@@ -27,6 +27,8 @@ const handlers: { [Name in Exclude<LocalCommandName, LibraryCommand | 'mcp'>]: (
   demo: async () => (await import('./setup/demo.ts')).demo,
   sim: async () => (await import('./setup/simulator.ts')).sim,
   'semantic.auth': async () => (await import('./setup/model-keys.ts')).auth,
+  'kde.spaces': async () => (await import('./setup/kde.ts')).spaces,
+  'kde.helper': async () => (await import('./setup/kde.ts')).helper,
   skills: async () => (await import('./setup/skills.ts')).skills,
   install: async () => (await import('./setup/extension/install.ts')).install,
   setup: async () => (await import('./setup/guided-setup.ts')).setup,

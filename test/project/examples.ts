@@ -26,6 +26,8 @@ export const examples: Record<string, Example[]> = Object.fromEntries(
 export const onlyParsed = [
   // A person's own browser, account or clipboard, or the machine's services.
   /^(login|install|uninstall|setup|service|cdp|demo|sim)\b/,
+  // A person's own editor and desktop: see test/desktop.
+  /^(cursor-browser|kde)\./,
   /--copy/,
   // A person's own agents, and the token that their settings would hold.
   /^(mcp|skills) (un)?install( --http)?$/,

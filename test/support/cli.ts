@@ -15,7 +15,8 @@ export interface RunOptions {
 }
 
 /** These would point a test at a real home, browser, model or display. Extra certificates can treble the time of Node's start. */
-const UNWANTED = /^(SURF_(?!CHROME)|TYPESAFE_|CLOUDFLARE_|NODE_OPTIONS|NODE_EXTRA_CA_CERTS|DISPLAY|WAYLAND_DISPLAY)/;
+const UNWANTED =
+  /^(SURF_(?!CHROME)|TYPESAFE_|CLOUDFLARE_|NODE_OPTIONS|NODE_EXTRA_CA_CERTS|CURSOR_BROWSER_|DBUS_SESSION_BUS_ADDRESS|DISPLAY|WAYLAND_DISPLAY)/;
 
 export const cleanEnv = Object.fromEntries(Object.entries(process.env).filter(([name]) => !UNWANTED.test(name)));
 

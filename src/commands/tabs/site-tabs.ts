@@ -8,7 +8,8 @@ import { chooseTab, providerOfTab } from '../../engine/tabs/choose.ts';
 import { addressOf } from '../../engine/tabs/url.ts';
 import { assertNoRound } from '../../engine/tabs/resolve.ts';
 
-const listTabs: Handler<'tab.list'> = async ({ match = '', profile }, call) => {
+const listTabs: Handler<'tab.list'> = async ({ match = '', profile, with_kde }, call) => {
+  if (with_kde) throw new SurfError('bad_usage', '--with-kde is for the command line.', { hint: 'Use: kde.spaces' });
   const tabs = await open.describeTabs(call, open.tabsMatching(await open.openTabs(call, profile), match));
   return tabs.toSorted((one, other) => one.windowId - other.windowId || one.id - other.id);
 };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { annotateTabs } from '../../desktop/match-windows.ts';
 import { defineCompatCommand, roundTraits } from '../compat-command.ts';
 import { CheckRun } from './check-run.ts';
 import { checkFlags, checkFocus, checkIdentity, checkTabs, ping } from './checks.ts';
@@ -34,6 +35,8 @@ export const roundtripPreflight = defineCompatCommand({
     const tabs = await checkTabs(checkRun, flags.profile);
     const profile = flags.profile ?? (tabs?.find(({ id }) => id === flags.tab_id) ?? tabs?.[0])?.profile;
     await checkRun.saveEvidence('tab-list.json', tabs ?? []);
+    const kde = await host.local.run('kde.spaces', {});
+    if (kde.kde_available) await checkRun.saveEvidence('tab-list-kde.json', annotateTabs(tabs ?? [], kde));
     await checkRun.saveEvidence('focus-before.json', (await checkFocus(checkRun, profile, 'focus_before')) ?? {});
     const { meta } = await ping(checkRun, flags);
     await checkRun.saveEvidence('focus-after.json', (await checkFocus(checkRun, profile, 'focus_after')) ?? {});

@@ -2,6 +2,7 @@ import { withNames } from '../define.ts';
 import { bindCommands } from './bind.ts';
 import { bookmarkCommands } from './bookmarks-and-history.ts';
 import { cursorCommands } from './cursor.ts';
+import { kdeCommands } from './kde.ts';
 import { liveViewCommands } from './live-view.ts';
 import { sessionCommands } from './sessions.ts';
 import { tabActionCommands } from './tabs.ts';
@@ -15,4 +16,5 @@ export const tabCommands = withNames({
   ...bindCommands,
   ...bookmarkCommands,
   ...cursorCommands,
+  ...kdeCommands,
 });

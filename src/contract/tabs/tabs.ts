@@ -52,6 +52,9 @@ export const tabActionCommands = {
     input: z.strictObject({
       match: text('MATCH', 'Only those with this in their address or title').optional(),
       profile: onlyProfile,
+      with_kde: toggle("Add each tab's KDE desktop; the JSON is then an object with `tabs` and `kde`").meta({
+        isTerminalOnly: true,
+      }),
     }),
     output: z.array(tabView),
     text: (tabs) => tabs.map(tabLine).join('\n'),

@@ -15,6 +15,7 @@ import { keepTab } from '../../store/tabs.ts';
 import { seesEveryTab } from '../profile-choice.ts';
 import type { Call } from '../services.ts';
 import * as open from './open-tabs.ts';
+import { openReviewerWindow } from './reviewer-window.ts';
 
 export type TabRequest = Partial<TabChoice> & { profile?: string; url?: string };
 
@@ -64,7 +65,7 @@ async function createdTab(
 ): Promise<ChosenTab> {
   const url = startingPlace(provider, choice.url ?? provider.newChatUrl);
   if (!url) throw new SurfError('bad_usage', `${choice.url} is not a place to start a chat on ${provider.title}.`);
-  const tab = await open.openNewTab(call, choice.profile, url, binding?.kind === 'project');
+  const tab = await (binding?.kind === 'project' ? openReviewerWindow : open.openNewTab)(call, choice.profile, url);
   if (binding?.kind === 'project') await writeBinding(binding.file, { tabId: tab.id, url });
   else await keepTab(call.store, tab.profile, tab.targetId, await storeTime(call.store));
   if (binding?.kind === 'memory') await writeAtomically(binding.file, `${tab.id}\n`);
