@@ -5,15 +5,8 @@ import { expect, onTestFinished } from 'vitest';
 import { gate, MARKED, say } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 import { COMPOSER, NEW_CHAT } from '../tabs/desk.ts';
-import { startBridge, type View } from './bridge.ts';
-import { test } from './cursor.ts';
-
-/** Everything by which a tab shows that surf has been in it. */
-const traces = (world: World, view: View) =>
-  world.person.evaluate(
-    view,
-    `[location.href, performance.timeOrigin, ${COMPOSER}.textContent, Object.getOwnPropertySymbols(window).map(String)]`,
-  );
+import { startBridge } from './bridge.ts';
+import { test, traces } from './cursor.ts';
 
 const roundOf = async ({ printed }: ReturnType<World['start']>): Promise<string> =>
   (await printed('stderr', /Round (\w+)/))[1]!;
@@ -27,19 +20,6 @@ async function halfAnswered(world: World, prompt: string, submit: () => ReturnTy
   await expect.poll(async () => (await world.status(id)).conversation_url).toBeTruthy();
   return { id, done: running.done, goOn: slow.open };
 }
-
-test.for(['after:latch.armed', 'before:click', 'after:mouse', 'before:delivery.proven', 'after:answer.captured'])(
-  'a worker that is killed at %s sends once, and the tab is unlocked',
-  async (window, { world, bridge, cursor, prompt }) => {
-    const view = await bridge.open(NEW_CHAT);
-    const hasDied = world.sabotage(window);
-
-    expect(await cursor.submit(prompt, ['--view-id', view.viewId]).done).toMatchObject({ code: 0 });
-
-    expect([hasDied(), cursor.read('out.md'), world.sends(prompt).length]).toEqual([true, `You said: ${prompt}\n`, 1]);
-    await cursor.allUnlocked();
-  },
-);
 
 test.for(['.clickSend(', '.revokeAndLook(', 'browser_unlock'])(
   'a daemon that is killed while the bridge has %s sends once, and the tab is unlocked',
@@ -81,23 +61,6 @@ test("a dead worker's click that reaches the page only when the next is about to
 
   expect([sendsBeforeSecond, world.sends(prompt).length]).toEqual([0, 1]);
 });
-
-test.for(['browser_lock', 'token: ', 'location.assign', '.clearComposer(', '.type(', '.arm('])(
-  'a tab that closes just before %s leaves the first visible tab untouched',
-  async (part, { world, bridge, cursor, prompt }) => {
-    const [other, view] = [await bridge.open(NEW_CHAT), await bridge.open(NEW_CHAT)];
-    await world.person.evaluate(other, `${COMPOSER}.focus(), document.execCommand('insertText', false, 'Mine')`);
-    const before = await traces(world, other);
-    void bridge.before(part, () => bridge.close(view));
-
-    const { code, stderr } = await cursor.submit(prompt, ['--view-id', view.viewId]).done;
-
-    expect([code, cursor.meta()]).toMatchObject([5, { status: 'failed', failure: 'tab_gone', sent: 'no' }]);
-    expect(stderr).toContain(`Tab ${view.viewId} has been closed`);
-    expect([await traces(world, other), bridge.views, world.sends(prompt)]).toEqual([before, [other], []]);
-    await cursor.allUnlocked();
-  },
-);
 
 test('a tab that closes just before the click sends from no other, and the round waits for a person', async ({
   world,
@@ -222,8 +185,8 @@ test("a second prompt follows in the same tab, and another window's bridge canno
   await done;
   const { conversation_url, round_id } = cursor.meta();
 
-  expect(await cursor.submit(`${prompt} Again.`, flags).done).toMatchObject({ code: 0 });
-  expect([cursor.read('out.md'), cursor.meta()]).toMatchObject([`You said: ${prompt} Again.\n`, { conversation_url }]);
+  expect(await cursor.submit('And then?', flags).done).toMatchObject({ code: 0 });
+  expect([cursor.read('out.md'), cursor.meta()]).toMatchObject(['You said: And then?\n', { conversation_url }]);
   await expect(world.call('follow', { id: round_id, prompt: 'More' })).rejects.toThrow('[unsupported]');
 });
 

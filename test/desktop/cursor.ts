@@ -3,7 +3,15 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { testWith } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
-import { startBridge, type StandInBridge } from './bridge.ts';
+import { COMPOSER } from '../tabs/desk.ts';
+import { startBridge, type StandInBridge, type View } from './bridge.ts';
+
+/** Everything by which a tab shows that surf has been in it. */
+export const traces = (world: World, view: View) =>
+  world.person.evaluate(
+    view,
+    `[location.href, performance.timeOrigin, ${COMPOSER}.textContent, Object.getOwnPropertySymbols(window).map(String)]`,
+  );
 
 function cursorIn(world: World, bridge: StandInBridge) {
   const cwd = mkdtempSync(join(world.folder, 'cursor-'));

@@ -21,7 +21,9 @@ async function place(call: Call, tab: OpenTab, before: KdeSpaces, desktop: numbe
   const find = async () => {
     const [now, { windows }] = await Promise.all([refreshTab(tab), readSpaces(call.paths)]);
     const fresh = windows.filter(({ x11_window_id }) => !known.has(x11_window_id));
-    const [window, other] = now?.title ? windowsTitled(fresh, redactUrl(now.title)) : [];
+    // A managed browser may only just have started, with a blank window of its own.
+    const hasTitle = now?.title && now.title !== 'about:blank';
+    const [window, other] = hasTitle ? windowsTitled(fresh, redactUrl(now.title)) : [];
     return other ? undefined : window;
   };
   if (before.issues.includes('wmctrl_unavailable')) throw new Error('wmctrl is not installed');
