@@ -76,7 +76,10 @@ function destinationOf({ view_id, url }: Flags, { client, folder, signal }: Host
   };
 }
 
-const asSubmit = ({ view_id: _, ...shared }: Flags): z.input<typeof submitFlags> => ({ ...shared, stdin: false });
+function asSubmit(asked: Flags): z.input<typeof submitFlags> {
+  const { view_id: _, ...shared } = asked;
+  return { ...shared, stdin: false };
+}
 
 function withExit(result: Report, { view_id }: Flags): Report {
   const { error } = result;

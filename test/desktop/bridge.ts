@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { expect } from 'vitest';
@@ -84,14 +84,16 @@ export async function startBridge(person: Person) {
     }
   }
 
-  const server = createServer(async (request, response) => {
+  async function respond(request: IncomingMessage, response: ServerResponse) {
     const route = `${request.method} ${request.url}`;
     const call = route === 'POST /tool' && ((await json(request).catch(() => undefined)) as ToolCall | undefined);
     const [status, body] = call ? await answer(call) : route === 'GET /health' ? [200, { ok: true }] : [404, {}];
     response.writeHead(status, { 'Content-Type': 'application/json' }).end(JSON.stringify(body));
-  });
+  }
+
+  const server = createServer((request, response) => void respond(request, response));
   const listen = () => once(server.listen(0, '127.0.0.1'), 'listening');
-  const stop = (): void => void server.close().closeAllConnections();
+  const stop = (): void => server.close().closeAllConnections();
   await listen();
 
   return {

@@ -1,4 +1,4 @@
-import { createHmac, randomBytes } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -14,8 +14,6 @@ const addressSchema = z.object({ port: z.int().min(1).max(65_535), token: z.stri
 export type Address = z.infer<typeof addressSchema>;
 
 const fileOf = ({ home }: Paths): string => join(home, 'dashboard.json');
-
-export const mintToken = (): string => randomBytes(24).toString('base64url');
 
 /** A scope's token. A narrower one is derived from the full one, so it needs no storing and ends with that. */
 export const tokenFor = (scope: Scope, fullToken: string): string =>

@@ -1,7 +1,6 @@
-import { timingSafeEqual } from 'node:crypto';
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import { sha256 } from '../../base/files.ts';
+import { isToken, whyForeign } from '../../base/loopback-guards.ts';
 import { refuse } from './failures.ts';
 import type { HttpBindings } from '@hono/node-server';
 import { scopes, type Scope } from '../../contract/protocol.ts';
@@ -9,18 +8,12 @@ import { tokenFor } from './address.ts';
 
 /** Room for the largest prompt, even with all but ASCII escaped. */
 const MAX_BODY_MEGABYTES = 8;
-/** A loopback name with any port, since a tunnel's local end need not have ours. */
-const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
 const SEE_ADDRESS = 'Use the address from: surf dashboard';
 
 /** Refuses DNS rebinding (a site that points its own name at loopback), and any other origin, local ones too. */
 export const ownOriginOnly: MiddlewareHandler = async (context, next) => {
-  const host = context.req.header('host')?.toLowerCase() ?? '';
-  const origin = context.req.header('origin');
-  if (!LOOPBACK_HOST.test(host)) return refuse(context, 403, 'The Host is not a loopback name.', SEE_ADDRESS);
-  if (origin !== undefined && origin !== `http://${host}`)
-    return refuse(context, 403, 'The request comes from another origin.', SEE_ADDRESS);
-  return next();
+  const why = whyForeign(context.req.header('host'), context.req.header('origin'));
+  return why ? refuse(context, 403, why, SEE_ADDRESS) : next();
 };
 
 /** What the guards tell the routes: the token that the request came with, and its scope. */
@@ -31,8 +24,6 @@ export interface Guarded {
 
 /** Takes the full token, or one of the narrower ones that derive from it. */
 export function tokenOnly(fullToken: string): MiddlewareHandler<Guarded> {
-  // Digests have equal lengths, so the time that a comparison takes reveals nothing about the token.
-  const digest = (text: string): Buffer => Buffer.from(sha256(text));
   const known = scopes.map((scope) => ({ scope, token: tokenFor(scope, fullToken) }));
   return async (context, next) => {
     const offers = [
@@ -41,9 +32,7 @@ export function tokenOnly(fullToken: string): MiddlewareHandler<Guarded> {
       // bull-board's own requests carry nothing of ours but its base path. A cookie would go to every local port.
       /^\/queues\/([^/]+)/.exec(context.req.path)?.[1],
     ];
-    const found = known.find(({ token }) =>
-      offers.some((offer) => offer && timingSafeEqual(digest(offer), digest(token))),
-    );
+    const found = known.find(({ token }) => offers.some((offer) => isToken(offer, token)));
     if (!found) {
       context.header('WWW-Authenticate', 'Bearer');
       return refuse(context, 401, 'The token is missing or wrong.', SEE_ADDRESS);

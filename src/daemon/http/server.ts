@@ -3,7 +3,8 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { errnoOf, messageOf, SurfError } from '../../base/errors.ts';
-import { saveAddress, lastAddress, LOOPBACK, mintToken, type Address } from './address.ts';
+import { mintToken } from '../../base/loopback-guards.ts';
+import { saveAddress, lastAddress, LOOPBACK, type Address } from './address.ts';
 import { createApp } from './app.ts';
 import type { Engine } from './engine.ts';
 
