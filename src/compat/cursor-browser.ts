@@ -23,7 +23,8 @@ const FAILED = 5;
 
 function bridgeAddress(folder: string): BridgeAddress {
   const given = process.env.CURSOR_BROWSER_BRIDGE_PORT?.trim();
-  if (!given) return { file: absolute(process.env.SURF_CURSOR_PORT_FILE || PORT_FILE, folder) };
+  const file = process.env.SURF_CURSOR_PORT_FILE;
+  if (!given) return { file: file ? absolute(file, folder) : PORT_FILE };
   const parsed = port.parse(given);
   if (parsed) return { port: parsed };
   throw new SurfError('bad_setting', `CURSOR_BROWSER_BRIDGE_PORT must be a port from 1 to 65535, not "${given}".`, {
