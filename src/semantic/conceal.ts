@@ -9,6 +9,8 @@ const CUT_CHARS = 4;
 const WORD_CHARS = 6;
 /** Only the start of a long value, such as a whole document in an editor, is looked for. */
 const MAX_VALUE_CHARS = 65_536;
+/** The search for a value's encodings is slow, and so is made only for this much of it. */
+const MAX_ENCODED_CHARS = 200;
 /** Unicode's noncharacters, each of which stands for one value until all have been found. */
 const FIRST_MARK = 0xfdd0;
 const MARK = /[\uFDD0-\uFDEF]/g;
@@ -74,8 +76,9 @@ export function concealer(inputs: Record<string, string>, fieldValues: string[])
     .map(([mark, value]) => ({ mark, letters: lettersOf(value.slice(0, MAX_VALUE_CHARS)).letters }))
     .filter(({ letters }) => letters !== '');
   const find = finderOf(values);
+  const encodable = marked.filter(([, value]) => value.length >= WORD_CHARS || /^[^\p{L}\p{N}\s]+$/u.test(value));
   const hideEncoded = secretHider(
-    Object.fromEntries(marked.filter(([, value]) => value.length >= WORD_CHARS || /^[^\p{L}\p{N}\s]+$/u.test(value))),
+    Object.fromEntries(encodable.map(([mark, value]) => [mark, value.slice(0, MAX_ENCODED_CHARS).toWellFormed()])),
   );
 
   function hideLetters(text: string): string {

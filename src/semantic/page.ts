@@ -34,7 +34,7 @@ export const fingerprintOf = ({ url, title, scroll, chunks, controls }: Observat
   ]);
 
 /** The errors with which a command says that it did nothing. After any other, a write may have been made. */
-const REFUSALS = /^(element_|option_not_found|stale_ref|tab_busy|tab_gone|tab_unavailable|bad_usage|policy_|scope_)/;
+const REFUSALS = /^(element_|option_not_found|stale_ref|tab_busy|tab_gone|tab_unavailable|bad_usage|out_of_scope)/;
 
 export function mayHaveActed(error: unknown): boolean {
   const { code, details } = failureOf(error);

@@ -48,8 +48,8 @@ export function compileSemantic(compiler: Compiler, source: Source): { definitio
   compiler.program.signatures[TOOL] = { fields, positionals, outputs };
   const ids = new Set<string>();
   const targets = new Map<string, Json>();
-  /** Each step is given what the earlier ones spent, so the budgets need no state of their own, and outlast a crash. */
-  const spent: string[] = [];
+  /** The variables of the steps so far. Each step reads what they spent, so the budgets outlast a crash. */
+  const earlier: string[] = [];
 
   function add({ id, as, args: given }: (typeof definition.steps)[number], location: Location): number {
     if (ids.has(id)) throw errorAt(within(location, 'id'), `Two steps have the id "${id}".`, 'Give each its own.');
@@ -69,13 +69,14 @@ export function compileSemantic(compiler: Compiler, source: Source): { definitio
       operation,
       bindings: Object.fromEntries(bindings),
       inputs: `%{${INPUTS}}`,
-      spent: [...spent],
+      spent: earlier.map((name) => `%{${name}.spent}`),
+      ...(earlier.length > 0 && { origin: `%{${earlier.at(-1)}.origin}` }),
       deadlineMs,
       maxProviderCalls,
     } as Fields;
     const variable = as ?? `$step${ids.size}`;
     ids.add(id);
-    spent.push(`%{${variable}.spent}`);
+    earlier.push(variable);
     location.names.set(variable, false);
     if (as && operation.op === 'find') targets.set(as, operation.target as Json);
     // A second `open` would look for its link on the page that the first had opened.

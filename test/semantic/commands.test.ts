@@ -21,6 +21,9 @@ test('with no model, find, verify, filter and act go by words and send nothing',
   });
   await tab.call('semantic.act', { ...add, allow_ref: [refused.decision.label.split(':')[1]] });
   expect(await tab.record()).toEqual(['add']);
+  const { ref } = await tab.call('element.ref', { selector: '[type=email]' });
+  const fill = { goal: 'Fill email', input: ['email=ada@example.com'], allow_write: true, allow_ref: [ref] };
+  expect(await tab.call('semantic.act', fill)).toMatchObject({ status: 'complete', trace: [{ ref, slot: 'email' }] });
   expect(await tab.call('semantic.act', { goal: 'Open settings' })).toMatchObject({ status: 'complete' });
   expect(await tab.evaluate('location.href')).toBe(settings);
   expect(models.calls).toEqual([]);

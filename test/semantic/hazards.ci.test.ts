@@ -182,6 +182,17 @@ describe('a workflow', () => {
     expect([stderr, await tab.record()]).toEqual([expect.stringContaining('[invalid_binding]'), []]);
   });
 
+  test('gives no input to an origin that the page has gone to by itself', async ({ open, web, models, world }) => {
+    const elsewhere = web.elsewhere(web.page(SHOP));
+    const tab = await open(SHOP);
+    models.answer(async (call) => (await tab.call('go', { url: elsewhere }), matching()(call)), matching());
+    const flow = saveFlow(world, [find('Export'), { op: 'fill', target: { query: 'Quantity' }, input: 'quantity' }]);
+    const line = `do --file ${flow} --allow-semantic --allow-write --inputs-stdin`;
+    const { stderr } = await tab.surf(line, { env: models.env(), stdin: '{"quantity":"2"}' });
+    expect([stderr, await tab.record()]).toEqual([expect.stringContaining('[origin_changed]'), []]);
+    expect(models.calls).toHaveLength(1);
+  });
+
   test.runIf(isFullRun)('waits for a person after a click whose expectation fails', async ({ open, models, world }) => {
     const tab = await open(SHOP);
     models.answer(matching());

@@ -31,6 +31,15 @@ describe('a value is hidden', () => {
       '[value], [input town]',
     ));
 
+  test('from the largest inputs, in any part', () => {
+    const long = (n: number) =>
+      Array.from({ length: 1500 }, (_, at) => `${n}th word${at}`)
+        .join(' ')
+        .slice(0, 16_384);
+    const hide = concealer(Object.fromEntries(Array.from({ length: 16 }, (_, n) => [`a${n}`, long(n)])), []);
+    expect(hide(`Seen: ${long(7).slice(9000, 9100).trim()}.`)).toMatch(/^Seen: (\[input a\d+\] ?)+\.$/);
+  });
+
   test('in any case, spacing and surroundings', () => {
     const value = fc.stringMatching(/^[b-df-hj-km]{3,9}( [b-df-hj-km]{3,9}){0,5}$/);
     const around = fc.stringMatching(/^[w-z ,.]{0,20}$/);

@@ -12,7 +12,7 @@ const fill = { op: 'fill', target, input: 'quantity' };
 const find = { op: 'find', target };
 const step = (args: object, more = {}) => ({ id: 'one', tool: 'semantic.step', args, ...more });
 const flow = (steps: object[], more = {}) => ({ semantic: { version: 1 }, steps, ...more });
-const prepare = (definition: object, flags = {}) => parseAndPrepareRun('do', { definition, ...flags }, home);
+const prepare = (definition: object, flags = {}) => parseAndPrepareRun('do', { definition, ...flags }, { home });
 const secretArgument = { args: { password: {} } };
 
 test.for<[string, object]>([

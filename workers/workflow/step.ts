@@ -139,7 +139,8 @@ async function perform(context: StepContext, step: Step, input: Fields, isBranch
   // With no session, a new tab becomes everybody's current one. A branch's is its own.
   const session = tool === 'tab.new' && isBranch ? 'workflow' : sources.plan.session;
   const settings = settingsOfRun(context);
-  const caller = { ...sources.plan, settings, session, hasSecretInput: holdsSecret(input, context.secrets) };
+  const hasSecretInput = tool === 'semantic.step' ? 'inputs' in input : holdsSecret(input, context.secrets);
+  const caller = { ...sources.plan, settings, session, hasSecretInput };
   const send = (command: string, given: Fields) => callEngine<Fields>(services, command, given, caller, signal);
   const output = await send(name, sent).catch(async (error: unknown) => {
     if (failureOf(error).code !== 'stale_ref' || !('ref' in sent || 'target' in sent)) throw error;
@@ -221,6 +222,8 @@ export async function takeStep(context: StepContext, run: Run, branch: Branch): 
   const task = branch.task!;
   const { number } = task;
   const step = context.sources.plan.nodes[task.node] as Step;
+  // A semantic step hides each of its inputs itself. As one secret, they would take very long to look for.
+  const secrets = step.tool === 'semantic.step' ? {} : context.secrets;
   try {
     const given = argumentsOf(context, step, run, branch);
     const input = { ...defaultsOf(context, step, branch, given), ...given };
@@ -234,11 +237,11 @@ export async function takeStep(context: StepContext, run: Run, branch: Branch): 
     if (commandOf(step.tool)?.mayQueueRound) input.key = sharedKeyOf(run, task);
     const bound = await perform(context, step, input, branch.parent !== null);
     const tabId = tabAfter(step, given, bound, branch);
-    const [value, details, text] = concealSecrets([bound.value, bound.details, bound.text] as Json[], context.secrets);
+    const [value, details, text] = concealSecrets([bound.value, bound.details, bound.text] as Json[], secrets);
     return { type: 'step.finished', number, value: value!, details, text: text as string | undefined, tabId };
   } catch (error) {
     const failure = reasonOf(error);
-    const problem = { code: failure.code, message: concealSecrets(failure.message, context.secrets) };
+    const problem = { code: failure.code, message: concealSecrets(failure.message, secrets) };
     return { type: 'step.failed', number, problem, harm: harmOf(failure, step) };
   }
 }

@@ -19,6 +19,8 @@ interface TabOptions {
   inputs?: Record<string, string>;
   /** The refs that the user has named. A write to one of them may lead anywhere, since no page's text chose it. */
   namedRefs?: string[];
+  /** The origin that the page must have. By default, the one that it has when it is first observed. */
+  origin?: string | undefined;
 }
 
 const without = (input: TargetInput, fields: string[]): TargetInput =>
@@ -30,7 +32,7 @@ const without = (input: TargetInput, fields: string[]): TargetInput =>
  */
 export class SemanticTab implements SemanticPage, Disposable {
   private target: TargetInput;
-  private first: Observation | undefined;
+  private last: Observation | undefined;
   private guard: Disposable | undefined;
   private action: Action | undefined;
   private refusal: SurfError | undefined;
@@ -48,13 +50,24 @@ export class SemanticTab implements SemanticPage, Disposable {
   }
 
   get id(): number {
-    return this.first!.tab_id;
+    return this.last!.tab_id;
+  }
+
+  get origin(): string {
+    return this.last!.origin;
+  }
+
+  private get mayLeave(): boolean {
+    const { action, options } = this;
+    return !!action && isWrite(action) && !!options.namedRefs?.includes(action.control.ref);
   }
 
   async observe(look: Look): Promise<Observation> {
     const { extent, inputs } = this.options;
     const seen = await this.call.run('page.observe', { ...this.target, ...look, extent, inputs });
-    this.first ??= seen;
+    if (seen.origin !== (this.last?.origin ?? this.options.origin ?? seen.origin) && !this.mayLeave)
+      throw new SurfError('origin_changed', `The tab has left for ${seen.origin}.`);
+    this.last = seen;
     // After an action, the flags could mean another tab, and what they expect need no longer hold.
     this.target = { ...without(this.target, [...TAB_FIELDS, 'expect_url', 'expect_title']), tab_id: seen.tab_id };
     return seen;
@@ -94,7 +107,7 @@ export class SemanticTab implements SemanticPage, Disposable {
   private async startGuard(): Promise<Disposable> {
     const tab = await findTarget(this.call, this.target);
     await assertNoRound(this.call, tab);
-    const origin = this.first!.isMainFrame ? this.first!.origin : new URL(tab.url).origin;
+    const origin = this.last!.isMainFrame ? this.origin : new URL(tab.url).origin;
     return guardNavigation(tab.link.cdp, tab.targetId, (url, isRedirect) => {
       const refusal = this.refusalOf(url, origin, isRedirect);
       this.refusal ??= refusal;
@@ -104,7 +117,7 @@ export class SemanticTab implements SemanticPage, Disposable {
 
   private refusalOf(url: URL, origin: string, isRedirect: boolean): SurfError | undefined {
     const { action } = this;
-    if (action && isWrite(action) && this.options.namedRefs?.includes(action.control.ref)) return undefined;
+    if (this.mayLeave) return undefined;
     if (url.origin !== origin)
       return new SurfError('origin_changed', `The ${action?.kind} led on to ${url.origin}, which was not loaded.`);
     if (action?.kind !== 'nav' || !isRedirect || !isWriteAddress(url)) return undefined;

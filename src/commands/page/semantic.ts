@@ -97,14 +97,16 @@ export const semanticHandlers = {
       input.maxProviderCalls - used('providerCalls'),
       deadline,
     );
-    using page = new SemanticTab(call, input, { extent, inputs, namedRefs: leave.refs });
+    using page = new SemanticTab(call, input, { extent, inputs, origin: input.origin, namedRefs: leave.refs });
     const context = { page, judge, thresholds, leave, inputs, bindings: input.bindings, deadline };
     assertTimeLeft(context);
+    // Not every step looks at the page by itself, and each must be on the origin of the one before.
+    if (input.operation.op === 'assert') await page.observe({ query: '' });
     const outcome = await takeStep(context, input.operation).catch((error: unknown) => {
       if (error instanceof SurfError && error.code === 'provider_cancelled') assertTimeLeft(context);
       throw error;
     });
     const spent = { providerCalls: judge.use.providerCalls, ms: Date.now() - started };
-    return { ...outcome, ...judge.use, spent, tab_id: page.id };
+    return { ...outcome, ...judge.use, spent, origin: page.origin, tab_id: page.id };
   },
 } satisfies Handlers;

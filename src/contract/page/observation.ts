@@ -51,6 +51,8 @@ export const observationCommands = {
     summary: "Give a page's controls and text, without the values of fields.",
     ...lookTraits.reads,
     ...internal,
+    // It says whether a field holds an input, by which a password could be guessed.
+    reaches: ({ inputs }) => (Object.keys(inputs ?? {}).length > 0 ? 'host' : 'pages'),
     fields: {
       /** `controls`: all controls, and no text. `page`: both. `view`: both, as far as they are in view, for a model. */
       extent: z.enum(['controls', 'page', 'view']),
@@ -69,6 +71,7 @@ export const observationCommands = {
     summary: "Say whether an element's state, value or text is as expected. With no ref, it tests the page's text.",
     ...lookTraits.reads,
     ...internal,
+    reaches: ({ kind }) => (kind === 'valueEquals' ? 'host' : 'pages'),
     fields: { ref: z.string().optional(), kind: z.enum(elementTests), expected: z.union([z.string(), z.boolean()]) },
     output: z.object({ holds: z.boolean() }),
   }),

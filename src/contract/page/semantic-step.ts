@@ -100,6 +100,8 @@ export const stepFields = {
   allow_write: z.boolean().default(false),
   allow_ref: z.array(z.string()).default([]),
   ...budgets,
+  /** The origin on which the step before ended. */
+  origin: z.string().optional(),
   spent: z.array(spent.nullable()).default([]),
 };
 export type StepInput = z.output<z.ZodObject<typeof stepFields>>;
@@ -114,4 +116,4 @@ const stepOutcome = z.object({
     .optional(),
 });
 export type StepOutcome = z.infer<typeof stepOutcome>;
-export const stepView = stepOutcome.extend({ ...providerUse.shape, spent, tab_id: z.int() });
+export const stepView = stepOutcome.extend({ ...providerUse.shape, spent, origin: z.string(), tab_id: z.int() });

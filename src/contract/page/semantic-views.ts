@@ -129,7 +129,7 @@ export const findText = (output: z.infer<typeof findView>): string =>
   [
     output.candidate
       ? `found (${figure(output.decision.probability)}): ${candidateLine(output.candidate)}`
-      : `uncertain: no control reached ${output.appliedThreshold}.`,
+      : `uncertain: no control ${output.provider === 'local' ? '' : 'in view '}reached ${output.appliedThreshold}.`,
     ...output.alternatives.map((one) => `  ${figure(one.probability)} ${candidateLine(one)}`),
     deciderLine(output),
   ].join('\n');

@@ -5,7 +5,7 @@ import { withTarget } from '../tabs/fields.ts';
 import { stepFields, stepView } from './semantic-step.ts';
 import * as views from './semantic-views.ts';
 
-const traits = presets({ topic: 'perception', step: 'page', needsStore: false });
+const traits = presets({ topic: 'perception', step: 'page', needsStore: false, reaches: 'pages' });
 
 const MAX_QUERY_CHARS = 4096;
 const words = (value: 'GOAL' | 'CLAIM' | 'QUERY', description: string) => text(value, description).max(MAX_QUERY_CHARS);

@@ -36,11 +36,17 @@ function onlyAction(actions: Action[]): Action | undefined {
   return other ? undefined : first;
 }
 
+/** The description of a control in a goal: "Fill email" is about the "email field". */
+const controlNamedBy = (goal: string): string =>
+  goal
+    .replace(/^(?:fill(?: in| out)?|enter) (.+?)(?: field)?$/i, '$1 field')
+    .replace(/^(?:(?:un)?check(?! out)|turn (?:on|off)) (.+?)(?: checkbox)?$/i, '$1 checkbox');
+
 /** Acts on the control that the goal names. Words cannot plan, so there is only ever one such action. */
 function chooseByWords(seen: Observation, options: MenuOptions, history: string[]): Choice {
   const stop = { decision: certain('stop'), hasRealProbabilities: false, writeCount: 0 };
   if (history.length > 0 || statedClaim(seen)?.holds) return stop;
-  const ranked = rankControls(seen.query, seen.controls);
+  const ranked = rankControls(controlNamedBy(seen.query), seen.controls);
   const control = seen.controls.find(({ ref }) => ref === ranked.label);
   const action = control && onlyAction(actionsOn(control, seen, options));
   if (!action) return stop;

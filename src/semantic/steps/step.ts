@@ -28,7 +28,6 @@ async function open(context: StepContext, { target, expect: expectation }: Op<'o
   await assertUnchanged(context, hit);
   await page.perform({ kind: 'nav', control: hit.control, url });
   const now = await page.observe({ query: '' });
-  if (now.origin !== hit.seen.origin) throw blocked('origin_changed', `The tab has left for ${now.origin}.`);
   if (expectation) await expect(context, expectation, {});
   else if (pathOf(now.url) !== pathOf(url))
     throw blocked(
