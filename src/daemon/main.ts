@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { failureOf } from '../base/errors.ts';
+import { keepRecordings } from '../commands/workflows/keep-recording.ts';
 import { listenPrivately } from '../home/listener.ts';
 import { shareSocket } from '../home/share-socket.ts';
 import { startStoreUpkeep } from './store-upkeep.ts';
@@ -39,7 +40,7 @@ async function listen(): Promise<void> {
   await listenPrivately(paths.daemonSocket, (socket) => serveCaller(socket, daemon), log);
 }
 
-void listen();
+void listen().then(() => keepRecordings(daemon));
 void notifyForever(services);
 startOutputWriter(services);
 startStoreUpkeep(services);

@@ -12,7 +12,7 @@ type EndedCommand = Pick<ActivityEntry, 'line' | 'asked_by' | 'outcome' | 'faile
 type Fields = Record<string, unknown>;
 
 /** A key that types no character, such as Enter or ctrl+a. Any other key could be part of a password. */
-const NAMED_KEY = /^(\w+\+)*[a-z]\w+$|^(ctrl|control|cmd|meta|alt)\+.$/i;
+export const NAMED_KEY = /^(\w+\+)*[a-z]\w+$|^(ctrl|control|cmd|meta|alt)\+.$/i;
 const MAX_VALUE_CHARS = 500;
 
 /** The latest browser commands. The list is kept only in memory, so it is empty when the engine starts. */

@@ -54,6 +54,8 @@ export interface Paths {
   runs: string;
   /** On a host, its key, its remote clients and their staged files. On a client, the jobs whose files it awaits. */
   remote: string;
+  /** A folder for each recording of a tab, from which a playbook is made. */
+  records: string;
   machineName: string;
 }
 
@@ -102,6 +104,7 @@ export function pathsOf({ home, settings }: Configuration): Paths {
     blobs: join(home, 'blobs'),
     runs: join(home, 'runs'),
     remote: join(home, 'remote'),
+    records: join(home, 'records'),
     machineName: join(home, 'machine'),
   };
 }

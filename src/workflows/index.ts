@@ -36,7 +36,7 @@ interface Selection {
 
 const NAME_CHARS = 60;
 
-function searchRootsOf(folder: string, { home, credential }: Asker, warn: SearchRoots['warn']): SearchRoots {
+export function searchRootsOf(folder: string, { home, credential }: Asker, warn: SearchRoots['warn']): SearchRoots {
   // The user's own sites can be steps by name.
   useSiteFiles(join(home, 'sites'));
   return { folder, home, credential, warn, builtIn: join(packageFolder, 'workflows') };

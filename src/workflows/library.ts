@@ -19,7 +19,8 @@ import {
   type LibraryKind,
   type SearchRoots,
 } from './search-path.ts';
-import { readSource, suggestion } from './source.ts';
+import { parseSource, readSource, suggestion } from './source.ts';
+import { fromSurfCli } from './surf-cli-playbook.ts';
 import { revoke, trust } from './trust.ts';
 
 export function unknownWorkflow(name: string, roots: SearchRoots, others: string[] = []): SurfError {
@@ -63,7 +64,7 @@ function listOf(kind: LibraryKind, roots: SearchRoots) {
 }
 
 /** Trusts a project's file as it is now, with the files that it calls. */
-function trustFile(kind: LibraryKind, found: LibraryFile, roots: SearchRoots): void {
+export function trustFile(kind: LibraryKind, found: LibraryFile, roots: SearchRoots): void {
   // The file is read as if it were trusted already, since one of a playbook's operations may use another.
   const asIfTrusted = { ...roots, trusting: found.path };
   const { sources } =
@@ -83,6 +84,12 @@ const trustCommandFor =
     else trustFile(kind, found, roots);
     return { name, path: found.path, trusted: !revokes };
   };
+
+/** The folder in which a playbook is saved: the user's, or else the project's. */
+export function ownFolderOf(project: boolean, roots: SearchRoots) {
+  const [nearest, user] = searchFolders('playbooks', roots);
+  return project || nearest!.scope === 'user' ? nearest! : user!;
+}
 
 const viewOf = (name: string, roots: SearchRoots) => readPlaybook(findPlaybook(name, roots), roots).view;
 
@@ -111,11 +118,16 @@ export const library: {
 
   'playbook.import'({ folder, project, force }, roots) {
     const found = playbookIn(folder);
-    const { view, ownName = found.name } = readPlaybook(found, roots);
+    const given = readSource(found.path);
+    const converted = fromSurfCli(given, (text) => roots.warn?.(text));
+    const source = converted
+      ? parseSource(`${found.path}, as converted`, `${JSON.stringify(converted, null, 2)}\n`)
+      : given;
+    const { view, ownName = found.name } = readPlaybook(found, roots, source);
     const name = /^\w[\w.-]*$/.test(ownName) ? ownName : found.name;
-    const [nearest, user] = searchFolders('playbooks', roots);
-    const { scope, path } = project || nearest!.scope === 'user' ? nearest! : user!;
-    const copy = { name, scope, path: copyPlaybook(found.path, join(path, name), force) };
+    const { scope, path } = ownFolderOf(project, roots);
+    const content = converted && Buffer.from(source.text);
+    const copy = { name, scope, path: copyPlaybook(found.path, join(path, name), force, content) };
     if (scope === 'project') trustFile('playbooks', copy, roots);
     return { ...view, ...copy };
   },

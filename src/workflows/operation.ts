@@ -14,6 +14,9 @@ import { operation, parsePart, parseWhole, playbook, type Definition } from './s
 import { findLibraryFile, usableFiles, type LibraryFile, type SearchRoots } from './search-path.ts';
 import { errorAt, readSource, suggestion, type Source } from './source.ts';
 
+/** The variable that has what `element.find` last found. */
+const FOUND = '_found';
+
 /** The part of the `Compiler` with which an operation's steps are added. */
 interface StepAdder {
   program: Program;
@@ -49,6 +52,24 @@ const relocatedTo = (location: Location, member: string, dropped: number): Locat
   },
 });
 
+/** Compiles a step that first waits for its target. If that has moved, a read takes the closest, and a write fails. */
+function addFoundStep(compiler: StepAdder, step: unknown, effect: 'read' | 'write', around: Location, index: number) {
+  const location = { ...within(around, 'steps', index), depth: around.depth + 1 };
+  const { tool, args, name, if: condition, onError } = isObject(step) ? step : ({} as Fields);
+  const target = isObject(args) && args.target;
+  const isPlain = typeof tool === 'string' && !/^(wait|element)\b/.test(tool) && !condition && !onError;
+  if (!isPlain || typeof target !== 'string' || /^@?e\d+$/.test(target)) return compiler.step(step, location);
+  const find = { name: `find ${target}`, tool: 'element.find', args: { target }, as: FOUND };
+  const findClosest = { ...find, name: 'take the closest', args: { target, closest: true } };
+  const search = effect === 'read' ? { name: 'try', try: [find], catch: [findClosest] } : find;
+  const found = {
+    ...(step as Fields),
+    name: name ?? `${tool} ${target}`,
+    args: { ...(args as Fields), target: `%{${FOUND}.target}` },
+  };
+  return [...compiler.step(search, relocatedTo(location, 'args', Infinity)), ...compiler.step(found, location)];
+}
+
 /** Compiles an operation: go to the site unless the tab is there, try the request, and fall back on the steps. */
 export function addOperation(compiler: StepAdder, source: Source, name: string, depth: number) {
   const { ops, origin } = parseWhole(playbook, source);
@@ -78,7 +99,9 @@ export function addOperation(compiler: StepAdder, source: Source, name: string, 
       origin && request ? compiler.step(goToOrigin, relocatedTo({ ...location, path: [] }, 'origin', Infinity)) : [];
     const requestStep = request && { tool: 'request', args: request, repeatable: effect === 'read' };
     const requestNode = requestStep && compiler.command(requestStep, relocatedTo(location, 'request', 1));
-    const stepNodes = steps ? compiler.block(steps, location, 'steps') : [];
+    const stepNodes = written.findTargets
+      ? (steps ?? []).flatMap((step, index) => addFoundStep(compiler, step, effect, location, index))
+      : compiler.block(steps ?? [], location, 'steps');
     if (requestNode === undefined) return stepNodes;
     if (!steps) return [...navigation, requestNode];
     return [compiler.add({ kind: 'try' }, { title: 'try', blocks: [[...navigation, requestNode], stepNodes] })];

@@ -21,8 +21,7 @@ function compileOperation(source: Source, title: string, name: string, roots: Se
   return { name, effect, args, program, view, sources: [...compiler.sources] };
 }
 
-export function readPlaybook(found: LibraryFile, roots: SearchRoots) {
-  const source = readSource(found.path);
+export function readPlaybook(found: LibraryFile, roots: SearchRoots, source = readSource(found.path)) {
   const { ops, origin, description = '', version, name } = parseWhole(playbook, source);
   const operations = Object.keys(ops).map((op) => compileOperation(source, found.name, op, roots));
   const view: PlaybookView = {
@@ -36,24 +35,27 @@ export function readPlaybook(found: LibraryFile, roots: SearchRoots) {
   return { view, operations, ownName: name, sources: [source, ...operations.flatMap(({ sources }) => sources)] };
 }
 
-/** Copies a playbook's one file and not its folder, so that nothing else comes along unseen. */
-export function copyPlaybook(file: string, folder: string, force: boolean): string {
-  const target = join(folder, basename(file));
-  const there = playbookFile(folder);
-  const content = readFileSync(file);
-  if (there && (there !== target || !(force || readFileSync(there).equals(content))))
-    throw new SurfError('output_unwritable', `${there} is there already.`, {
-      hint: there === target ? 'To replace it, add --force.' : 'Remove it, then run the command again.',
-    });
+export function writePlaybook(file: string, content: string | Buffer): void {
   try {
-    mkdirSync(folder, { recursive: true });
-    writeFileAtomic.sync(target, content);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileAtomic.sync(file, content);
   } catch (error) {
-    throw new SurfError('output_unwritable', `${target} cannot be written: ${causeOf(error)}.`, {
+    throw new SurfError('output_unwritable', `${file} cannot be written: ${causeOf(error)}.`, {
       cause: error,
       hint: 'Name a folder that you can write.',
     });
   }
+}
+
+/** Copies a playbook's one file and not its folder, so that nothing else comes along unseen. */
+export function copyPlaybook(file: string, folder: string, force: boolean, content = readFileSync(file)): string {
+  const target = join(folder, basename(file));
+  const there = playbookFile(folder);
+  if (there && (there !== target || !(force || readFileSync(there).equals(content))))
+    throw new SurfError('output_unwritable', `${there} is there already.`, {
+      hint: there === target ? 'To replace it, add --force.' : 'Remove it, then run the command again.',
+    });
+  writePlaybook(target, content);
   return target;
 }
 

@@ -150,6 +150,10 @@ export const semanticWorkflow = workflow.extend({
 export const operation = workflow.partial({ steps: true }).extend({
   effect: z.enum(['read', 'write']),
   request: fields.optional(),
+  /** Each step waits for its `target`. In a read, one that has moved is found again. */
+  findTargets: z.boolean().optional(),
+  /** The recording from which it was made. */
+  record: z.string().optional(),
 });
 
 export const playbook = workflow.pick({ $schema: true, name: true, description: true, version: true }).extend({

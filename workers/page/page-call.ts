@@ -1,6 +1,7 @@
 import type { Frame, Page } from 'playwright-core';
 import type { z } from 'zod';
 import type { CommandTab } from '../../src/browser/sessions/command-tab.ts';
+import type { PageTask } from '../../src/engine/tabs/page-task.ts';
 
 /** One call of a command, on its tab. */
 export interface PageCall<Update = never> {
@@ -9,6 +10,8 @@ export interface PageCall<Update = never> {
   frame: Frame;
   tab: CommandTab;
   tabId: number;
+  /** What the daemon asked for. */
+  task: PageTask;
   /** Whether a mouse press would raise the tab's window. Known only to a command that `presses`. */
   pressRaises: boolean;
   /** As in `PageTask`. */

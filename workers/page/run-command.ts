@@ -4,6 +4,7 @@ import { markerOf } from '../../src/browser/sessions/inspect/marker.ts';
 import { ONLY_READS_NOW, OPENED_TAB, type PageTask } from '../../src/engine/tabs/page-task.ts';
 import { isBetweenDocuments } from './run-action.ts';
 import type { PageCall } from './page-call.ts';
+import { whileRecording } from './recording/index.ts';
 import { pageHandlers } from './handlers/index.ts';
 import { failureOf, messageOf, SurfError } from '../../src/base/errors.ts';
 import { dialogText } from '../../src/contract/page/action.ts';
@@ -110,7 +111,8 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
         const frame = tab.frame ?? (command.ignoresFrame || command.despiteDialog ? page.mainFrame() : undefined);
         if (!frame) throw new SurfError('frame_gone', 'The frame that frame.switch chose has gone.');
         try {
-          return await handler(input, { ...call, frame });
+          const inFrame = { ...call, frame, task };
+          return await whileRecording(command, inFrame, () => handler(input, inFrame));
         } catch (error) {
           if (!isRead || !isBetweenDocuments(error) || signal.aborted) throw error;
         }

@@ -53,6 +53,8 @@ export class CommandTab {
     private readonly hub: HubConnection,
     readonly page: Page,
     readonly sessionId: string,
+    /** The sessions of the frames that have a process of their own. */
+    readonly frameSessions: ReadonlySet<string>,
     private readonly options: CommandTabOptions,
   ) {
     this.ended = hub.cdp.ended;
@@ -73,7 +75,12 @@ export class CommandTab {
     const hub = await connectToHub(hubSocket, pageMs);
     try {
       const { sessionId } = await hub.ask('Surf.visit', { profile, targetId });
-      const tab = new CommandTab(hub, await connectPlaywright(hub.cdp, pageMs, isOurs), sessionId, options);
+      const frames = new Set<string>();
+      hub.cdp.listen(({ method, params }) => {
+        if (method === 'Target.attachedToTarget' && params.targetInfo.type === 'iframe') frames.add(params.sessionId);
+        if (method === 'Target.detachedFromTarget') frames.delete(params.sessionId);
+      });
+      const tab = new CommandTab(hub, await connectPlaywright(hub.cdp, pageMs, isOurs), sessionId, frames, options);
       // Playwright is still asking about other sites' frames.
       await poll(() => !hub.cdp.busy, { timeoutMs: FRAMES_MS, intervalMs: 5 });
       return tab;

@@ -9,6 +9,7 @@ import { onPageCommands, type OnPageCommandName } from '../../contract/page/inde
 import { mayResend } from '../../contract/traits.ts';
 import type { Reply } from '../../contract/protocol.ts';
 import type { Call } from '../../engine/services.ts';
+import { recordingFieldsOf } from '../../engine/workflows/recordings.ts';
 import { withEvidence } from '../../engine/tabs/failure-evidence.ts';
 import { tabLanes } from '../../base/lanes.ts';
 import { ONLY_READS_NOW, OPENED_TAB, type PageTask } from '../../engine/tabs/page-task.ts';
@@ -79,6 +80,7 @@ async function inWorker(
     profile,
     pressRaises,
     hidesSecrets: call.caller.hidesSecrets,
+    ...recordingFieldsOf(call, command, input, tab),
     settings: call.settings,
   };
   const restoreFront = command.presses ? noteFrontTabs(tab.link) : undefined;

@@ -15,6 +15,7 @@ import { observationCommands } from './observation.ts';
 import { perceptionCommands } from './perception.ts';
 import { performanceCommands } from './performance.ts';
 import { readCommands } from './read.ts';
+import { recordingCommands } from './recording.ts';
 import { screenshotCommands } from './screenshots.ts';
 import { semanticCommands } from './semantic.ts';
 import { sequenceCommands } from './sequences.ts';
@@ -40,6 +41,7 @@ export const onPageCommands = withNames({
   ...performanceCommands,
   ...markCommands,
   ...evidenceCommands,
+  ...recordingCommands,
 });
 
 export type OnPageCommandName = keyof typeof onPageCommands;

@@ -12,4 +12,6 @@ export const MAX_TAB_BODY_BYTES = 64 * 1024 * 1024;
 export const MAX_TRACE_BYTES = 32 * 1024 * 1024;
 export const MAX_WATCH_MS = 30_000;
 export const MAX_ACTIVITY = 300;
+export const MAX_RECORDED_EVENTS = 5000;
+export const MAX_TRACED_REQUESTS = 2000;
 export const MAX_SMOKE_URLS = 50;

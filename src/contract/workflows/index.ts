@@ -1,4 +1,5 @@
 import { withNames } from '../define.ts';
+import { authoringCommands } from './authoring.ts';
 import { libraryCommands } from './library.ts';
 import { runCommands } from './runs.ts';
 import { startCommands } from './start.ts';
@@ -7,4 +8,5 @@ export const workflowCommands = withNames({
   ...startCommands,
   ...runCommands,
   ...libraryCommands,
+  ...authoringCommands,
 });

@@ -194,7 +194,7 @@ export const libraryCommands = {
   }),
   'playbook.import': defineLocalCommand({
     aliases: ['pb.import'],
-    summary: 'Check a playbook and add it to yours.',
+    summary: "Check a playbook, ours or surf-cli's, and add it to yours.",
     example: 'surf pb import ./page-playbook',
     positionals: ['folder'],
     ...local.once,

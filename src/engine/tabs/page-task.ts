@@ -12,6 +12,11 @@ export interface PageTask {
   /** If another extension's frame cut the first attempt short: the tab's address before that attempt. */
   cutShortFrom?: string;
   hidesSecrets?: boolean;
+  /** The session that the caller named, by a flag or by SURF_SESSION. */
+  session?: string;
+  hasSecretInput?: boolean;
+  /** The tab's recording, the folder of all recordings, and whether the command is by the session that records. */
+  recording?: { id: string; records: string; isOwn: boolean };
   settings: Settings;
 }
 

@@ -8,6 +8,7 @@ import { inputHandlers } from './input.ts';
 import { evidenceHandlers } from './evidence.ts';
 import { frameHandlers } from './frames.ts';
 import { readHandlers } from './read.ts';
+import { recordingHandlers } from './recording.ts';
 import { markHandlers } from './marks.ts';
 import { navigateHandlers } from './navigate.ts';
 import { observationHandlers } from './observe.ts';
@@ -37,4 +38,5 @@ export const pageHandlers: PageHandlers<typeof onPageCommands> = {
   ...performanceHandlers,
   ...markHandlers,
   ...evidenceHandlers,
+  ...recordingHandlers,
 };

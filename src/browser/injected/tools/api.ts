@@ -29,6 +29,7 @@ export { nextPaint, pageExtent, scroll, scrollState, showElement } from './scrol
 export { elementFacts } from './semantic/field-values.ts';
 export { observe } from './semantic/observe.ts';
 export { acceptedValue, focusOn, focusToType, overflowNote, typedOption } from './typing.ts';
+export { describeCommandTarget, frameOwners, matchRecorded, selectorParts } from './targets/index.ts';
 export { countShown, isLoaded, showsText, msSinceInput, waitForStableDom } from './waits.ts';
 export { observeBundle } from './vision/bundle.ts';
 export { drawGlance, placeOf, secretBoxes } from './vision/glance.ts';
