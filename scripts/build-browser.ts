@@ -15,6 +15,7 @@ const bundles: BuildOptions[] = [
   { entryPoints: { 'chat-script': 'src/browser/injected/chat/main.ts' }, plugins: [formMemberAliases] },
   { entryPoints: { 'tools-script': 'src/browser/injected/tools/main.ts', dashboard: 'src/dashboard/main.tsx' } },
   { entryPoints: { 'watch-script': 'src/browser/injected/watch/main.ts' } },
+  { entryPoints: { 'policy-script': 'src/browser/injected/policy/main.ts' }, sourcemap: false },
   { entryPoints: simulatorPages, sourcemap: false },
   // The dashboard imports it when it meets a formula. Fonts go inside, since a request of their own would lack the token.
   {

@@ -67,6 +67,7 @@ function commandReference(): string {
     GENERATED,
     'An answer goes to stdout, alone; the id, progress and warnings go to stderr. Every command takes `--help` and ' +
       '`--json`, which prints one JSON value or, for `watch`, `logs`, `demo` and `sim`, JSON Lines. ' +
+      'It also takes `--policy`, `--unsafe-allow` and `--trace-dir`: see [Policies](policy.md). ' +
       `\`TIME\` is ${DURATION_FORMS}; a bare number is seconds.`,
     "[Commands](#commands) · [A round's JSON](#a-rounds-json) · [Settings](#settings) · " +
       '[Exit codes](#exit-codes) · [Errors](#errors) · [Limits](#limits)',

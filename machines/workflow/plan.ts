@@ -1,3 +1,5 @@
+import type { Policy } from './policy.ts';
+
 export type Json = string | number | boolean | null | Json[] | { [name: string]: Json };
 export type Fields = Record<string, Json>;
 
@@ -100,6 +102,8 @@ export interface Plan extends Program {
   askedBy?: string;
   /** The credential of whoever started it. Each step is held to its scope. */
   credential?: { label: string; scope: 'read' | 'rounds' | 'full'; folder?: string };
+  /** The policies that its caller brought. The home's is read anew at each step. */
+  policies?: Policy[];
   /** The caller's folder, from which relative paths start. */
   folder: string;
   /** For a remote caller: the root of the mirror of its files, and its own folder, of which `folder` is the mirror. */

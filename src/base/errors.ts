@@ -105,6 +105,11 @@ export const errors = {
   bad_usage: entry('usage', 'See: surf --help'),
   bad_setting: entry('usage', 'Correct it, then check with: surf config'),
   out_of_scope: entry('failure', "Nothing was done. Ask the engine's owner for a credential with that scope."),
+  policy_denied: entry(
+    'failure',
+    "Only the policy's owner can allow it, in that file. No flag lifts a rule of the home's.",
+  ),
+  bad_policy: entry('usage', 'Correct the file. Until then, nothing that it might forbid is done.'),
   empty_prompt: entry('usage', 'Give a prompt: surf ask "…", or --input FILE, or on stdin.'),
   prompt_too_large: entry('usage', 'Split it over several rounds with: surf follow ID PROMPT'),
   input_unreadable: entry('usage', 'Check the path and its permissions, then run the command again.'),

@@ -1,5 +1,6 @@
-import { exitCodes, failureOf, SurfError } from '../base/errors.ts';
+import { exitCodes, failureOf, SurfError, type Failure } from '../base/errors.ts';
 import { Client } from '../client/index.ts';
+import type { Policy } from '../contract/policy.ts';
 import { localCommands } from '../local/commands.ts';
 import { listenForInterruption } from './interruption.ts';
 import type { Invocation } from './invocation.ts';
@@ -11,7 +12,8 @@ import { isOurs, run } from './run.ts';
 import { runStdinCommands } from './stdin-commands.ts';
 import { withStreamsSaved } from './stream-files.ts';
 import { isStdinRead, lateInput } from './streams.ts';
-import { print, say } from './terminal.ts';
+import { lastFailure, print, say } from './terminal.ts';
+import { takeGlobalFlags, type GlobalFlags } from './global-flags.ts';
 
 async function runParsed(parsed: Parsed, invocation: Invocation): Promise<number> {
   const { name } = parsed.entry;
@@ -34,8 +36,16 @@ function assertNodeIsSupported(): void {
     });
 }
 
+async function policiesIn({ policyFiles, unsafeAllow }: GlobalFlags): Promise<Policy[] | undefined> {
+  if (policyFiles.length + unsafeAllow.length === 0) return undefined;
+  const policies = (await import('../home/access/policy-file.ts')).callersPolicies(policyFiles, unsafeAllow);
+  return policies.length > 0 ? policies : undefined;
+}
+
 async function main(typed: string[]): Promise<number> {
   let args = typed;
+  let endTrace: ((failure: Failure | undefined) => Promise<void>) | undefined;
+  let thrown: Failure | undefined;
   const json = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined).includes('--json');
   const interruption = new AbortController();
   try {
@@ -44,13 +54,16 @@ async function main(typed: string[]): Promise<number> {
       for (const line of await (await import('./completion.ts')).complete(args.slice(1))) print(line);
       return exitCodes.ok;
     }
-    args = takeRemoteFlags(typed);
+    const [flags, rest] = takeGlobalFlags(typed);
+    args = takeRemoteFlags(rest);
     const parsed = await parseArguments(args);
     if (!parsed) return exitCodes.ok;
     const { name, startsBrowser = false } = parsed.entry;
     listenForInterruption(startsBrowser, interruption);
-    const configuration = await configurationFor(parsed, args.length < typed.length);
-    const client = new Client({ ...configuration, via: 'cli' }, (warning) => say(`Warning: ${warning}`));
+    const configuration = await configurationFor(parsed, args.length < rest.length);
+    const policies = await policiesIn(flags);
+    const client = new Client({ ...configuration, policies, via: 'cli' }, (warning) => say(`Warning: ${warning}`));
+    if (flags.traceDir) endTrace = await (await import('./trace.ts')).startTrace(flags.traceDir, parsed, client);
     const { signal } = interruption;
     const invocation = { client, json, signal, folder: process.cwd(), streams, local: localCommands(client, signal) };
     const readsCommandsFromStdin = name === 'batch' && parsed.input.actions === undefined;
@@ -59,10 +72,12 @@ async function main(typed: string[]): Promise<number> {
       : runParsed(parsed, invocation));
     return exit === exitCodes.ok && lateInput.aborted && !isStdinRead() ? reportUnsentInput() : exit;
   } catch (error) {
-    const failure = failureOf(error);
+    const failure = (thrown = failureOf(error));
     return interruption.signal.aborted && failure.code !== 'interrupted'
       ? exitCodes.interrupted
-      : reportFailureAs(args[0] ?? '', failure, json);
+      : await reportFailureAs(args[0] ?? '', failure, json);
+  } finally {
+    await endTrace?.(thrown ?? lastFailure());
   }
 }
 

@@ -9,6 +9,7 @@ import { normalizeArguments } from './normalize-arguments.ts';
 import { asFlags, assignPositionals, syntaxOf, withFileFlagsRepeated } from './positionals.ts';
 import { print } from './terminal.ts';
 import { assertNoCommonMistake, usageErrorOf } from './usage-errors.ts';
+import { globalFlags } from './global-flags.ts';
 
 export interface Parsed {
   entry: ManifestEntry;
@@ -34,7 +35,8 @@ function declare(program: Command, entry: ManifestEntry, args: string[], found: 
   if (entry.aliases) command.addHelpText('after', `\nAlso spelt: ${entry.aliases.join(', ')}`);
   for (const parameter of entry.positionals) command.argument(syntaxOf(entry, parameter, args), parameter.description);
   for (const parameter of entry.flags) declareFlag(command, parameter);
-  command.option('--json', 'Print JSON').addHelpText('after', `\nExample:\n  ${entry.example}`);
+  const after = `\nEvery command also takes ${globalFlags.join(', ')}.\n\nExample:\n  ${entry.example}`;
+  command.option('--json', 'Print JSON').addHelpText('after', after);
   command.action(() => {
     const given = [
       ...assignPositionals(entry, command.args, args),

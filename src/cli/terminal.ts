@@ -77,8 +77,14 @@ export function printResult(json: boolean, value: unknown, text: string): number
 /** The exit code for a failure. A newer engine may know error codes that this command does not. */
 export const exitCodeOf = ({ code }: Failure): number => exitCodes[errors[code]?.exit ?? 'failure'];
 
+let reported: Failure | undefined;
+
+/** The failure that was printed last. */
+export const lastFailure = (): Failure | undefined => reported;
+
 /** Prints a failure, beside the fields of whatever it concerns, and returns the exit code. */
 export function reportFailure(error: Failure, json: boolean, beside: object = {}): number {
+  reported = error;
   if (json) printJson({ ...beside, error });
   if (!json || error.code === 'interrupted') say(`[${error.code}] ${error.message}\n${error.hint}`);
   return exitCodeOf(error);

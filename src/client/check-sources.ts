@@ -1,6 +1,7 @@
 import type { RoundView } from '../contract/rounds/views.ts';
 import type { SourceCheck, SourceCheckFlags } from '../contract/web/source-check.ts';
 import { failureOf, SurfError } from '../base/errors.ts';
+import { originRulesOf } from '../home/access/index.ts';
 import { inProcessPacker, type CallerContext } from './caller.ts';
 
 /** A round's view or a panel's. */
@@ -21,7 +22,7 @@ export const checkNeedsAnswer = (what: string): SurfError =>
 export async function withSourcesChecked<View extends Answered>(
   view: View,
   { check_sources, allow_private_sources }: SourceCheckFlags,
-  { signal, packer = inProcessPacker }: Pick<CallerContext, 'signal' | 'packer'>,
+  { client, signal, packer = inProcessPacker }: Pick<CallerContext, 'client' | 'signal' | 'packer'>,
   limitMs?: number,
 ): Promise<View & { source_check?: SourceCheck }> {
   if (!check_sources || view.response === undefined) return view;
@@ -31,9 +32,15 @@ export async function withSourcesChecked<View extends Answered>(
     round?.response ? { text: round.response, citations: round.citations } : [],
   );
   try {
+    const origins = await originRulesOf(client.configuration);
     return {
       ...view,
-      source_check: await packer.checkSources(answers, { allow_private: allow_private_sources, signal, limitMs }),
+      source_check: await packer.checkSources(answers, {
+        allow_private: allow_private_sources,
+        origins,
+        signal,
+        limitMs,
+      }),
     };
   } catch (error) {
     return {

@@ -1,12 +1,12 @@
 import { failureOf, SurfError } from '../base/errors.ts';
 import { mintRoundId, nounAndId } from '../contract/ids.ts';
 import type { InputOf, OutputOf } from '../contract/index.ts';
+import { assertPermitted } from '../home/access/index.ts';
 import { attachFiles } from './attachments.ts';
 import type { CallerContext, CommandContext, DryRun } from './caller.ts';
 import type { CallOptions } from './index.ts';
 import { assertOutputs } from './paths.ts';
 import { scanAttachments, type RoundInput } from './prepare.ts';
-import { assertPermitted } from '../home/access/index.ts';
 
 /** A request that is held up for longer than this is dropped, since its caller will have given up on it. */
 const EXPIRY_MS = 60_000;

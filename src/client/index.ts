@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SurfError, type Failure } from '../base/errors.ts';
 import type { CommandName, InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
 import { build, type Reply } from '../contract/protocol.ts';
+import { policiesOf } from '../home/access/index.ts';
 import { distPath, pathsOf, type Paths } from '../home/paths.ts';
 import type { Configuration, GivenSettings } from '../home/settings.ts';
 import { requestWithRetry, type Exchange } from './retry.ts';
@@ -60,7 +61,9 @@ export class Client {
     remote?: Exchange,
   ): Promise<OutputOf<Name>> {
     const { given: settings, session, hidesSecrets, via, credential: actsFor } = this.configuration;
-    const caller = { build, dist: distPath(''), settings, session, hidesSecrets, via, actsFor };
+    // A remote host does not see this home's policy.
+    const policies = remote ? await policiesOf(this.configuration) : this.configuration.policies;
+    const caller = { build, dist: distPath(''), settings, session, hidesSecrets, via, policies, actsFor };
     const request = { command, input, asText, caller };
     let configuration = this.configuration;
     let [isOnce, wasUpgraded, startedAt] = [false, false, 0];

@@ -5,13 +5,13 @@ import { assertNoSecretText } from '../base/secrets/check.ts';
 import type { InputOf } from '../contract/index.ts';
 import type { ContextOptions } from '../contract/rounds/context.ts';
 import { contextFlagsIn, normalizePrompt } from '../contract/rounds/prompt.ts';
+import { assertPermitted } from '../home/access/index.ts';
 import { attachBytes } from './attachments.ts';
 import { inProcessPacker, type CallerContext, type PromptSource } from './caller.ts';
 import { checkNeedsAnswer } from './check-sources.ts';
 import type { Piped } from './pack/index.ts';
 import { assertOutputs, STANDARD_STREAM } from './paths.ts';
 import { readPromptFile, sourceLimit } from './read-text.ts';
-import { assertPermitted } from '../home/access/index.ts';
 
 /** The input of `ask` or, with an `id`, of `follow`. */
 export type RoundInput = InputOf<'ask'> & { id?: string };

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { errorOf, SurfError } from '../base/errors.ts';
 import type { CommandName, InputOf, LocalCommandName, OutputOf } from '../contract/index.ts';
 import { mintRoundId } from '../contract/ids.ts';
@@ -33,6 +34,8 @@ export type WaitOptions = Pick<CallOptions<'result'>, 'signal' | 'onUpdate'> &
 export interface ConnectOptions {
   /** Settings by variable name, such as `SURF_HOME`, over those of the process. */
   env?: Environment;
+  /** A policy's file, as for `--policy`. It can only narrow the home's. */
+  policy?: string;
   onWarning?: (warning: string) => void;
 }
 
@@ -81,8 +84,10 @@ async function call(client: Client, command: EngineCommand, given: object, optio
 }
 
 /** Reads the settings as `surf` does. It holds no connection, so there is nothing to close. */
-export async function connect({ env, onWarning }: ConnectOptions = {}): Promise<Surf> {
-  const client = new Client(await loadConfiguration({ ...process.env, ...env }), onWarning);
+export async function connect({ env, policy, onWarning }: ConnectOptions = {}): Promise<Surf> {
+  const policies =
+    policy === undefined ? undefined : [(await import('../home/access/policy-file.ts')).readPolicy(resolve(policy))];
+  const client = new Client({ ...(await loadConfiguration({ ...process.env, ...env })), policies }, onWarning);
   const surf: Surf = {
     call: (command, input, options) => call(client, command, input, options) as Promise<never>,
 

@@ -1,4 +1,5 @@
 import type { IsolatedBrowser } from '../browser/render/isolated.ts';
+import { originRulesOf } from '../home/access/index.ts';
 import type { Render } from '../web/fetch/render.ts';
 import type { Client } from './index.ts';
 
@@ -15,7 +16,8 @@ export async function withBrowsers<Result>(
       isolated ??= import('../browser/render/isolated.ts').then(
         ({ IsolatedBrowser }) => new IsolatedBrowser(client.configuration.settings.chrome),
       );
-      return { ...(await (await isolated).render(url, { allowPrivate }, limits)), humanActed: false };
+      const origins = await originRulesOf(client.configuration);
+      return { ...(await (await isolated).render(url, { allowPrivate, origins }, limits)), humanActed: false };
     }
     const { timeoutMs: timeout_ms, maxBytes: max_bytes, signal } = limits;
     const interactive = session === 'interactive';

@@ -1,3 +1,4 @@
+import { originRulesOf } from '../home/access/index.ts';
 import { fetchPage, fetchPages, type FetchOptions } from '../web/fetch/index.ts';
 import type { Client } from './index.ts';
 import { withBrowsers } from './render.ts';
@@ -15,8 +16,13 @@ export interface Fetcher {
 
 /** Fetching for any caller: the command line, an MCP tool or a workflow step. It stops when the caller's signal aborts. */
 export function fetcherFor({ client, signal }: WebCaller): Fetcher {
-  const withSupplied = <Result>(options: FetchOptions | undefined, use: (all: FetchOptions) => Promise<Result>) =>
-    withBrowsers(client, options?.profile, (render) => use({ signal, render, ...options }));
+  const withSupplied = async <Result>(
+    options: FetchOptions | undefined,
+    use: (all: FetchOptions) => Promise<Result>,
+  ) => {
+    const origins = await originRulesOf(client.configuration);
+    return withBrowsers(client, options?.profile, (render) => use({ signal, render, ...options, origins }));
+  };
   return {
     fetchPage: (url, options) => withSupplied(options, (all) => fetchPage(url, all)),
     fetchPages: (urls, options, onProgress) => withSupplied(options, (all) => fetchPages(urls, all, onProgress)),

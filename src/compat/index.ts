@@ -1,4 +1,5 @@
 import { parseInput } from '../contract/parse-input.ts';
+import { assertPermitted } from '../home/access/index.ts';
 import type { CompatCommand, CompatResult, ErrorStyle, Host } from './compat-command.ts';
 import { cursor } from './cursor-browser.ts';
 import { inspectCommands } from './pages/inspect.ts';
@@ -9,7 +10,6 @@ import { surfCli } from './surf-cli/index.ts';
 import { webAiErrorStyle } from './web-ai/errors.ts';
 import { webAi } from './web-ai/index.ts';
 import { webgpt } from './webgpt/index.ts';
-import { assertPermitted } from '../home/access/index.ts';
 
 /** Every compat command. Each tool that they come from has a folder here. */
 export const compatCommands: CompatCommand[] = [

@@ -1,4 +1,5 @@
 import type { Failure } from '../base/errors.ts';
+import type { Policy } from './policy.ts';
 
 /** The package's version, and when it was built. The build fills it in. */
 declare const SURF_BUILD: Build;
@@ -45,6 +46,8 @@ export interface Identity {
   hidesSecrets?: boolean;
   /** The credential that a remote or HTTP caller has proven. A caller on the user's own socket has none. */
   credential?: Credential;
+  /** The policies that the caller brings. The home's applies as well, so these can only narrow it. */
+  policies?: Policy[];
 }
 
 /** Who asked, as activity, rounds and runs say it: the credential's label, or else the interface. */

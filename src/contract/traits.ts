@@ -28,6 +28,7 @@ type StepUse = Route | { refused: string };
  * - `pages`: the browser's tabs and what they show, but no cookies, traffic or history.
  * - `web`: public addresses, without the user's logins.
  * - `filePages`: `file:` addresses in the browser.
+ * - `otherSites`: the cookies of sites other than the tab's.
  * - `host`: anything else on the engine's machine.
  */
 export type Reach =
@@ -38,6 +39,7 @@ export type Reach =
   | 'files'
   | 'filePages'
   | 'scripts'
+  | 'otherSites'
   | 'clipboardRead'
   | 'clipboardWrite'
   | 'host';

@@ -1,9 +1,9 @@
 import type { Services } from '../engine/services.ts';
 import { SurfError } from '../base/errors.ts';
 import { build, isNewer, type Caller } from '../contract/protocol.ts';
+import { isLimited } from '../home/access/scope.ts';
 import { hasEngineFiles } from '../home/paths.ts';
 import { parseSettings, settingTable, withoutPassword, type Settings } from '../home/settings.ts';
-import { isLimited } from '../home/access/scope.ts';
 
 /** The settings that any scope may bring: the profile, and a round's own times and counts. No address is among them. */
 const harmless = Object.values(settingTable).flatMap(({ variable, scope, fallback }) =>

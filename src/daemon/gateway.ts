@@ -6,8 +6,9 @@ import { SurfError } from '../base/errors.ts';
 import { toolRequestsOn } from '../compat/surf-cli/socket-protocol.ts';
 import { commandFor } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';
-import { mayResend } from '../contract/traits.ts';
+import { policySchema } from '../contract/policy.ts';
 import { interfaces, scopes, type Reply, type Request } from '../contract/protocol.ts';
+import { mayResend } from '../contract/traits.ts';
 import { assertNotOutdated, identify, settingsFor } from './caller-checks.ts';
 import { execute, type Daemon } from './execute.ts';
 import { serveRequest } from './sockets.ts';
@@ -27,6 +28,7 @@ export const requestSchema = z.object({
     session: z.string().optional(),
     hasSecretInput: z.boolean().optional(),
     hidesSecrets: z.boolean().optional(),
+    policies: z.array(policySchema).optional(),
     actsFor: z.object({ label: z.string(), scope: z.enum(scopes), folder: z.string().optional() }).optional(),
   }),
   asText: z.boolean().optional(),

@@ -1,6 +1,8 @@
+import type { RoundRequest } from '../../machines/round/record.ts';
 import { failureOf } from '../base/errors.ts';
 import { needsOfAddress, type Need } from '../contract/needs.ts';
 import { assertNeedsMet, type Asker } from '../home/access/index.ts';
+import { providerNamed } from '../providers/index.ts';
 import type { Call } from './services.ts';
 
 type Asking = Pick<Call, 'caller' | 'paths'>;
@@ -26,8 +28,20 @@ export const asVisible = <Tab extends { url: string; title: string }>(call: Aski
   assertMayVisit(call, tab.url).then(
     () => tab,
     (error: unknown) => {
-      if (failureOf(error).code !== 'out_of_scope') throw error;
+      if (!['out_of_scope', 'policy_denied'].includes(failureOf(error).code)) throw error;
       const { protocol, host } = new URL(tab.url);
       return { ...tab, url: `${protocol}//${host}/`, title: '' };
     },
   );
+
+/** Refuses to queue a round, or to queue it again, if its site or its judge's is closed to the caller, or its files are. */
+export const assertMaySend = (
+  call: Asking,
+  request: Pick<RoundRequest, 'provider' | 'url' | 'panel' | 'attachments'>,
+) =>
+  assertNeedsMet(askerIn(call), () => [
+    ...[request, request.panel?.judge ?? []]
+      .flat()
+      .flatMap(({ provider, url }) => needsOfPage(url ?? providerNamed(provider).newChatUrl)),
+    ...request.attachments.map((): Need => ({ reach: 'uploads', by: 'An attachment', isChange: true })),
+  ]);

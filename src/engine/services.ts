@@ -1,8 +1,8 @@
 import type { Hub } from '../browser/hub/hub.ts';
+import type { Identity, Scope } from '../contract/protocol.ts';
 import type { FileFormat } from '../contract/rounds/file-formats.ts';
 import type { PrepareRun } from '../contract/workflows/start.ts';
 import type { CommandName, EngineCommandName, InputOf, OutputOf, ParsedInputOf, UpdateOf } from '../contract/index.ts';
-import type { Identity, Scope } from '../contract/protocol.ts';
 import type { Logger } from '../home/log.ts';
 import type { Paths } from '../home/paths.ts';
 import type { GivenSettings, Settings } from '../home/settings.ts';

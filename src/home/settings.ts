@@ -238,6 +238,8 @@ export interface Configuration {
   via?: Identity['via'];
   /** Set in the engine, for a workflow's step or an MCP tool: the credential of whoever asked. */
   credential?: Identity['credential'];
+  /** Those of `--policy`. */
+  policies?: Identity['policies'];
 }
 
 export function defaultHome(): string {

@@ -1,9 +1,9 @@
 import { commands, type CommandName, type LocalCommandName } from '../contract/index.ts';
 import { parseInput } from '../contract/parse-input.ts';
 import type { Command } from '../contract/define.ts';
+import { assertPermitted } from '../home/access/index.ts';
 import type { LibraryCommand } from '../workflows/library.ts';
 import type { LocalCall, LocalHandler } from './handler.ts';
-import { assertPermitted } from '../home/access/index.ts';
 
 /**
  * Loads each command's handler, so that none pays for another's libraries. `mcp` is served by the command line, and the

@@ -6,11 +6,11 @@ import type { CommandContext } from '../client/caller.ts';
 import { withAbsolutePaths } from '../client/paths.ts';
 import { assertAbsolutePaths } from '../contract/browser-commands.ts';
 import type { FlagMeta } from '../contract/fields.ts';
+import { needsOfFields } from '../contract/needs.ts';
 import { parseInput } from '../contract/parse-input.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
-import { wouldReplace } from '../home/outputs.ts';
-import { needsOfFields } from '../contract/needs.ts';
 import { assertNeedsMet } from '../home/access/index.ts';
+import { wouldReplace } from '../home/outputs.ts';
 
 export type Fields = Record<string, unknown>;
 

@@ -7,10 +7,10 @@ import type { Fields, Json } from '../../machines/workflow/plan.ts';
 import { standIn, type Secrets } from '../../machines/workflow/secrets.ts';
 import { SurfError } from '../base/errors.ts';
 import { parseJson } from '../base/json-lines.ts';
+import { isLimited, outOfScope } from '../home/access/scope.ts';
 import type { Argument } from './schema.ts';
 import { suggestion } from './source.ts';
 import { fieldName } from './step-commands.ts';
-import { isLimited, outOfScope } from '../home/access/scope.ts';
 import type { SearchRoots } from './search-path.ts';
 
 type Roots = Pick<SearchRoots, 'folder' | 'credential'>;

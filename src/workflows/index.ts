@@ -9,6 +9,7 @@ import { mintRoundId, runIdOf } from '../contract/ids.ts';
 import { commands, type InputOf, type OutputOf } from '../contract/index.ts';
 import { parseInput } from '../contract/parse-input.ts';
 import { runTarget, type PreparedRun, type PrepareRun, type RunInput } from '../contract/workflows/start.ts';
+import type { Asker } from '../home/access/index.ts';
 import { packageFolder } from '../home/own-command.ts';
 import { useSiteFiles } from '../providers/index.ts';
 import { bindArguments, type DeclaredArguments } from './arguments.ts';
@@ -22,7 +23,6 @@ import { findWorkflow, readable, type SearchRoots } from './search-path.ts';
 import { withSemanticLeave } from './semantic.ts';
 import { parseSource, readSource, suggestion, type Source } from './source.ts';
 import { stepCommandNamed, stepCommandNames } from './step-commands.ts';
-import type { Asker } from '../home/access/index.ts';
 
 type DoInput = Exclude<RunInput, { op: string }>;
 

@@ -2,10 +2,10 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { SurfError } from '../base/errors.ts';
 import { shellQuote } from '../base/shell-quote.ts';
-import { stepCommandNamed } from './step-commands.ts';
-import { trustIn } from './trust.ts';
 import type { Credential } from '../contract/protocol.ts';
 import { isLimited, isWithin, outOfScope } from '../home/access/scope.ts';
+import { stepCommandNamed } from './step-commands.ts';
+import { trustIn } from './trust.ts';
 
 export type LibraryKind = 'workflows' | 'playbooks';
 

@@ -65,6 +65,7 @@ export const files: { holds: RegExp; file: string; check: string }[] = [
   },
   { holds: /"semantic": /, file: 'order.json', check: 'surf workflow.validate order.json' },
   { holds: /^name: shop/, file: '.surf/playbooks/shop/playbook.yaml', check: 'surf pb ops shop' },
+  { holds: /"deniedOrigins"/, file: 'policy.json', check: 'surf ask Hi --dry-run --policy policy.json' },
   { holds: /^\{"prompt"/, file: 'rfcs.jsonl', check: 'surf ask --batch rfcs.jsonl --dry-run' },
   {
     holds: /"newChatUrl"/,

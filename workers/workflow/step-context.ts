@@ -26,7 +26,7 @@ export const settingsOfRun = ({ sources, secrets }: StepContext): GivenSettings 
 /** A step as a caller of the engine, with the folder, settings and session of whoever started the run. */
 export function callerOf(context: StepContext): Host {
   const { services, signal } = context;
-  const { folder, session, hidesSecrets, credential } = context.sources.plan;
+  const { folder, session, hidesSecrets, credential, policies } = context.sources.plan;
   const given = { ...services.given, ...settingsOfRun(context) };
   const sources = Object.fromEntries(Object.keys(given).map((name) => [name, 'environment' as const]));
   const settings = parseSettings(given);
@@ -38,6 +38,7 @@ export function callerOf(context: StepContext): Host {
     session,
     hidesSecrets,
     credential,
+    policies,
     via: 'workflow' as const,
   };
   const caller = { client: new Client(configuration, undefined, true), signal, folder };

@@ -30,6 +30,7 @@ import { batchOutputsOf, pathFieldsOf, textForPrograms } from '../../src/contrac
 import type { Command } from '../../src/contract/define.ts';
 import { commands } from '../../src/contract/index.ts';
 import type { TabBrief } from '../../src/contract/tabs/views.ts';
+import { assertPermitted } from '../../src/home/access/index.ts';
 import { wouldReplace } from '../../src/home/outputs.ts';
 import { callEngine } from './call-engine.ts';
 import { runCallerCommand } from './caller-commands.ts';
@@ -38,7 +39,6 @@ import { callerOf, settingsOfRun, type StepContext } from './step-context.ts';
 import { requestScriptFor, valueOfReply } from './page-request.ts';
 import { checkRound, queueRound, sharedKeyOf, useResult } from './rounds.ts';
 import { TAB_FIELDS } from '../../src/contract/page/batch-input.ts';
-import { assertPermitted } from '../../src/home/access/index.ts';
 
 type Step = Node & CommandStep;
 

@@ -17,6 +17,7 @@ import { Recorder } from './recorder.ts';
 import { Tabs, type TabRegistry } from './tabs.ts';
 import { TrafficLog } from './traffic-log.ts';
 import { drain, wake } from './wake.ts';
+import { releaseTab } from './policy/guarded-tabs.ts';
 
 /** A page that cannot acknowledge a mouse move in this time is hung. */
 const MAX_PROBE_MS = 10_000;
@@ -146,6 +147,7 @@ export class Hub {
     if (acting) this.operator.dismiss(tabId);
     const probeMs = Math.min(this.options.pageMs, MAX_PROBE_MS);
     const { link, targetId, isNew } = await this.tabs.open(tabId);
+    if (acting) releaseTab(link.cdp, targetId);
     const proxy = await TabProxy.attach(socket, link.cdp, targetId);
     const { sessionId } = proxy;
     if (proxy.wasEvicted) writeLine(socket, { method: WAS_EVICTED });

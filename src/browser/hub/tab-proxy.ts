@@ -16,7 +16,7 @@ const refused = new Set<Method>([
 const readsCookies = new Set<Method>(['Network.getCookies', 'Network.getAllCookies', 'Storage.getCookies']);
 
 /** The targets to which Playwright may attach. A new service worker would hang while it waited for the debugger. */
-const allButServiceWorkers = [
+export const allButServiceWorkers = [
   { type: 'service_worker', exclude: true },
   { type: 'browser', exclude: true },
   { type: 'tab', exclude: true },

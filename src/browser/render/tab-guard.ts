@@ -1,5 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { SurfError } from '../../base/errors.ts';
+import { originRefusalOf } from '../../base/origins.ts';
+import { originDenied } from '../../base/policy-errors.ts';
 import { bareHost, isPrivateAddress, resolveChecked, type Guard } from '../../web/http/guard.ts';
 import type { CdpEvent, Send } from '../cdp-types.ts';
 import type { CdpClient } from '../links/cdp-client.ts';
@@ -62,7 +64,7 @@ export class TabGuard {
   async coverPage(sessionId: string): Promise<void> {
     this.sessions.add(sessionId);
     const send = this.cdp.sender(sessionId);
-    const isGuarded = !this.guard.allowPrivate;
+    const isGuarded = !this.guard.allowPrivate || !!this.guard.origins;
     const patterns = [
       { resourceType: 'Document', requestStage: 'Response' } as const,
       isGuarded ? {} : ({ resourceType: 'Document' } as const),
@@ -127,16 +129,17 @@ export class TabGuard {
     const { hostname } = new URL(request.url);
     const isReply = responseStatusCode !== undefined || responseErrorReason !== undefined;
     const isChecked = !isReply && !this.guard.allowPrivate && /^https?:/.test(request.url);
-    if (isChecked && !(await this.mayReach(hostname)))
+    const refusal = originRefusalOf(this.guard.origins ?? [], request.url);
+    if (refusal) this.refusals.set(hostname, originDenied(refusal));
+    if (refusal || (isChecked && !(await this.mayReach(hostname))))
       this.cdp.tell('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' }, sessionId);
     else if (isDownload(paused)) this.cdp.tell('Fetch.failRequest', { requestId, errorReason: 'Aborted' }, sessionId);
     else this.cdp.tell('Fetch.continueRequest', { requestId }, sessionId);
   }
 
   private async mayReach(hostname: string): Promise<boolean> {
-    const refuse = (error: unknown): unknown => this.refusals.set(hostname, error);
+    const refuse = (error: unknown): undefined => void this.refusals.set(hostname, error);
     if (!this.checks.has(hostname)) this.checks.set(hostname, resolveChecked(hostname, this.guard).catch(refuse));
-    await this.checks.get(hostname);
-    return !this.refusals.has(hostname);
+    return !!(await this.checks.get(hostname));
   }
 }

@@ -2,6 +2,7 @@ import { tmpdir } from 'node:os';
 import { mirrorOf } from '../../base/client-paths.ts';
 import { mintRoundId } from '../../contract/ids.ts';
 import { mapPaths } from '../../contract/map-paths.ts';
+import { assertPermitted } from '../../home/access/index.ts';
 import { awaitedJobFile } from './job-files.ts';
 import { resultOf, send, type RemoteCall } from './send.ts';
 
@@ -15,6 +16,8 @@ function involvesFiles(call: RemoteCall): boolean {
 
 /** Runs a command on the host. The code that moves files is loaded only for a call that has any. */
 export async function callRemotely(call: RemoteCall): Promise<unknown> {
+  // The host sees this machine's files only as copies, so a policy on files is applied here.
+  await assertPermitted(call.client.configuration, call.command, call.input);
   const space = mintRoundId();
   const temporary = space + mirrorOf(tmpdir());
   const withFiles = () => import('./with-files.ts');

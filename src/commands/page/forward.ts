@@ -21,6 +21,7 @@ import {
   findTarget,
   type Target,
 } from '../../engine/tabs/resolve.ts';
+import { withinLimits } from './within-limits.ts';
 
 const WORKER_START_MS = 30_000;
 const MAX_STARTS = 2;
@@ -159,9 +160,11 @@ async function runOnPage(command: PageCommand, input: TargetInput, call: Call<un
   const tab = await (command.name === 'search' ? pointingToWebSearch(found, call) : found);
   call.noteTab?.(tab);
   const run = (endTurn?: () => void): Promise<unknown> =>
-    inWorker(call, command, input, tab, endTurn).catch(async (error: unknown) => {
-      throw input.auto_capture ? await withEvidence(error, call, tab.id, input.reveal) : error;
-    });
+    withinLimits(call, command, input, tab, () => inWorker(call, command, input, tab, endTurn)).catch(
+      async (error: unknown) => {
+        throw input.auto_capture ? await withEvidence(error, call, tab.id, input.reveal) : error;
+      },
+    );
   if (effectOf(command, input) === 'changes') return inTurn(call, tab, command.name, input, run);
   assertExpected(tab, input);
   if (command.effect === 'answers') await assertNoRound(call, tab);

@@ -7,6 +7,7 @@ import { smokeText, type SmokeResult } from '../../contract/page/health.ts';
 import { messageLine } from '../../contract/page/logs-text.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
 import { safeFileName } from '../../base/files.ts';
+import { assertMayVisit } from '../../engine/access.ts';
 import { onlyProfile } from '../../engine/profile-choice.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { openNewTab } from '../../engine/tabs/open-tabs.ts';
@@ -16,6 +17,7 @@ const RETRY_MS = 200;
 /** A script's first errors come a moment after its page has loaded. */
 const SETTLE_MS = 1000;
 const MAX_PROBLEMS = 10;
+const MAX_REDIRECTS = 20;
 
 async function browserHealth(call: Call, named: string | undefined) {
   try {
@@ -28,6 +30,16 @@ async function browserHealth(call: Call, named: string | undefined) {
   }
 }
 
+/** The status at the end of an address's redirects, each of which a policy may refuse. */
+async function statusAt(call: Call, address: string, signal: AbortSignal, redirectsLeft: number): Promise<number> {
+  await assertMayVisit(call, address);
+  const { status, headers, body } = await fetch(address, { signal, redirect: 'manual' });
+  await body?.cancel();
+  const next = status >= 300 && status < 400 && redirectsLeft > 0 && headers.get('location');
+  const url = next ? URL.parse(next, address) : null;
+  return url && /^https?:$/.test(url.protocol) ? statusAt(call, url.href, signal, redirectsLeft - 1) : status;
+}
+
 const health: Handler<'health'> = async ({ url, expect, timeout, profile }, call) => {
   if (url === undefined) return browserHealth(call, profile);
   const address = addressOf(url);
@@ -38,18 +50,22 @@ const health: Handler<'health'> = async ({ url, expect, timeout, profile }, call
   let last = 'it gave no answer';
   const healthyStatus = async (): Promise<number | undefined> => {
     try {
-      const { ok, status, body } = await fetch(address, { signal, redirect: expect ? 'manual' : 'follow' });
-      await body?.cancel();
-      if (expect ? status === expect : ok) return status;
+      const status = await statusAt(call, address, signal, expect ? 0 : MAX_REDIRECTS);
+      if (expect ? status === expect : status < 300) return status;
       last = `it answered with ${status}`;
     } catch (error) {
+      if (error instanceof SurfError) throw error;
       const { cause = error } = error as Error;
       // Reading `expiry` keeps it alive: Node 20 collects a timeout that only `any` refers to, and it never fires.
       if (!expiry.aborted && !call.signal.aborted) last = errnoOf(cause) ?? messageOf(cause);
     }
     return undefined;
   };
-  const status = await poll(healthyStatus, { timeoutMs: timeout, intervalMs: RETRY_MS, signal }).catch(() => undefined);
+  const status = await poll(healthyStatus, { timeoutMs: timeout, intervalMs: RETRY_MS, signal }).catch(
+    (error: unknown) => {
+      if (error instanceof SurfError) throw error;
+    },
+  );
   if (status) return { ok: true, status, ms: Date.now() - started };
   throw new SurfError('check_failed', `${redactUrl(address)} was not healthy within ${timeout / 1000} s: ${last}.`, {
     hint: 'Start the server, or allow more with --timeout MS.',

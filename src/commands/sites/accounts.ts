@@ -1,3 +1,4 @@
+import { assertMayVisit } from '../../engine/access.ts';
 import { endSignIn, showWithoutPipe } from '../../engine/browsers/sign-in.ts';
 import { accountAt, allAccounts, viewAccount, viewAccountsInUse } from '../../engine/sites/accounts.ts';
 import { findDisplay } from '../../home/programs.ts';
@@ -35,6 +36,7 @@ const account: Handler<'account'> = async ({ action, provider, profile }, call) 
 const login: Handler<'login'> = async ({ provider, profile: named, done }, call) => {
   const { store, hub, settings } = call;
   const url = providerNamed(provider).newChatUrl;
+  await assertMayVisit(call, url);
   const profile = await ownProfile(call, named ?? settings.profile ?? undefined);
   const browser = hub.browserOf(profile);
   const { kind } = browser.profile;

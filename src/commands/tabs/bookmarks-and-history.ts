@@ -1,3 +1,4 @@
+import { originRefusalOf } from '../../base/origins.ts';
 import { iso } from '../../base/time.ts';
 import type { Connected } from '../../browser/links/extension/extensions.ts';
 import { CdpError } from '../../browser/links/cdp-client.ts';
@@ -6,10 +7,12 @@ import type { VisitedPage } from '../../contract/extension-protocol.ts';
 import type { OutputOf, ParsedInputOf } from '../../contract/index.ts';
 import { MAX_URL_CHARS } from '../../contract/page/inspect-limits.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
+import { askerIn } from '../../engine/access.ts';
 import { onlyProfile } from '../../engine/profile-choice.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { addressOf } from '../../engine/tabs/url.ts';
 import { resolveTab } from '../../engine/tabs/resolve.ts';
+import { originRulesOf } from '../../home/access/index.ts';
 
 const NO_SUCH_METHOD = -32_601;
 
@@ -30,10 +33,12 @@ async function placesFrom(
     if (!(error instanceof CdpError) || error.reply.code !== NO_SUCH_METHOD) throw error;
     throw new SurfError('extension_outdated', 'The extension that is loaded has no history or bookmarks.');
   });
+  const origins = (await originRulesOf(askerIn(call))) ?? [];
+  const allowed = places.filter(({ url }) => !originRefusalOf(origins, url));
   // A page without a title is listed under its address.
   const shown = (text: string): string => (input.reveal ? text : redactUrl(text)).slice(0, MAX_URL_CHARS);
   return {
-    places: places.map(({ id, url, title, time }) => ({
+    places: allowed.map(({ id, url, title, time }) => ({
       id,
       url: shown(url),
       title: shown(title),

@@ -2,13 +2,15 @@ import { Bridge } from '../../browser/links/cursor/bridge.ts';
 import { tabIdOfView } from '../../browser/links/cursor/link.ts';
 import { SurfError } from '../../base/errors.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
+import { asVisible } from '../../engine/access.ts';
 import { hasUnfinishedRounds } from '../../engine/browsers/needs.ts';
 import { announcePresence } from '../../engine/fleet.ts';
 import type { Handler } from '../../engine/services.ts';
 import { cursorProfileOf } from '../../home/cursor.ts';
 
-const listTabs: Handler<'cursor.tabs'> = async ({ bridge }, { settings }) => {
-  const tabs = await (await Bridge.connect(bridge, settings.pageSeconds * 1000)).tabs();
+const listTabs: Handler<'cursor.tabs'> = async ({ bridge }, call) => {
+  const all = await (await Bridge.connect(bridge, call.settings.pageSeconds * 1000)).tabs();
+  const tabs = await Promise.all(all.map((tab) => asVisible(call, tab)));
   return tabs.map(({ viewId, title, url }) => ({ viewId, title: redactUrl(title), url: redactUrl(url) }));
 };
 

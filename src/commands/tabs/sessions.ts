@@ -2,6 +2,7 @@ import { SurfError } from '../../base/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import type { BindingView } from '../../contract/tabs/views.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
+import { asVisible } from '../../engine/access.ts';
 import { bindings, bindingTo, DEFAULT_SESSION, type Binding } from '../../store/sessions.ts';
 import { borrowerOf } from '../../store/tabs.ts';
 import type { Call, Handlers } from '../../engine/services.ts';
@@ -10,7 +11,6 @@ import { addressOf } from '../../engine/tabs/url.ts';
 import { tabLanes } from '../../base/lanes.ts';
 import { assertNoRound, boundTab, sessionLanes, unknownSession } from '../../engine/tabs/resolve.ts';
 import { closeTab } from './windows.ts';
-import { asVisible } from '../../engine/access.ts';
 
 export async function viewBinding(call: Call, name: string, bound: Binding): Promise<BindingView> {
   const { tabId, targetId, profile, place } = bound;

@@ -1,5 +1,6 @@
 import { probe } from '../../browser/hub/read-page.ts';
 import { SurfError } from '../../base/errors.ts';
+import { assertMayVisit } from '../../engine/access.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { bindings, bindingTo, DEFAULT_SESSION } from '../../store/sessions.ts';
 import type { Handler } from '../../engine/services.ts';
@@ -28,6 +29,7 @@ const checkTab: Handler<'tab.check'> = async ({ provider, ...choice }, call) => 
 
 const probeTab: Handler<'tab.probe'> = async ({ tab_id, click, profile }, call) => {
   const tab = open.requireTab(await open.openTabs(call, profile), tab_id);
+  await assertMayVisit(call, tab.url);
   await assertNoRound(call, tab);
   return probe(tab.link, tab.targetId, click, call.settings.pageSeconds * 1000);
 };

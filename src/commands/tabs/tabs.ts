@@ -4,6 +4,7 @@ import { SurfError } from '../../base/errors.ts';
 import type { TargetInput } from '../../contract/tabs/fields.ts';
 import type { TabBrief } from '../../contract/tabs/views.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
+import { assertMayVisit } from '../../engine/access.ts';
 import { onlyProfile } from '../../engine/profile-choice.ts';
 import { bindings, bindingTo, DEFAULT_SESSION } from '../../store/sessions.ts';
 import type { Call, Handlers } from '../../engine/services.ts';
@@ -54,6 +55,7 @@ async function toClose(call: Call, input: Named & { all: boolean }): Promise<ope
   const tabs = open.tabsMatching(await open.openTabs(call, profile), match!);
   if (tabs.length === 0) throw new SurfError('tab_gone', `No open tab matches "${match}".`);
   for (const one of tabs) assertExpected(one, input);
+  for (const one of tabs) await assertMayVisit(call, one.url);
   return tabs;
 }
 

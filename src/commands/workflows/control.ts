@@ -1,12 +1,13 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Decision, Run, Task } from '../../../machines/workflow/record.ts';
 import { stoppedTasks } from '../../../machines/workflow/tasks.ts';
 import { SurfError, wrongState } from '../../base/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
+import { isLimited, outOfScope } from '../../home/access/scope.ts';
 import { controlRun, loadRun, readRunNodes } from '../../store/runs.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { wasNeverSent } from '../../engine/workflows/never-sent.ts';
 import { RunReader, viewRun } from '../../engine/workflows/view.ts';
-import { isLimited, outOfScope } from '../../home/access/scope.ts';
 
 type ResumeInput = ParsedInputOf<'resume'>;
 
@@ -76,7 +77,16 @@ async function tasksToResume(call: Call, run: Run, { id, step }: ResumeInput, re
 }
 
 /** Refuses to let a caller steer a run whose steps may do more than the caller may. */
-function assertMayResume({ caller: { credential } }: Call, { plan }: RunReader): void {
+function assertMayResume({ caller: { credential, policies = [] } }: Call, { plan }: RunReader): void {
+  const missing = policies.find((own) => !plan?.policies?.some((its) => isDeepStrictEqual(its, own)));
+  if (missing)
+    throw new SurfError(
+      'policy_denied',
+      `The run was not started under the policy ${missing.source}, as that is now.`,
+      {
+        hint: 'Its steps would not obey it. Resume it without --policy, or start it again.',
+      },
+    );
   if (isLimited(credential) && !(isLimited(plan?.credential) && plan.credential.label === credential.label))
     throw outOfScope(credential, "Resuming somebody else's run");
 }

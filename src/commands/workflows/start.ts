@@ -6,9 +6,13 @@ import { requestedPartOf, RUN_VERSION, type Json, type Plan } from '../../../mac
 import { revealSecrets } from '../../../machines/workflow/secrets.ts';
 import { SurfError } from '../../base/errors.ts';
 import { mintRoundId, runIdOf } from '../../contract/ids.ts';
+import { askerOf } from '../../contract/protocol.ts';
 import type { PreparedRun, RunInput } from '../../contract/workflows/start.ts';
 import { sha256 } from '../../base/files.ts';
+import { askerIn } from '../../engine/access.ts';
 import { assertStoreIsSafe } from '../../engine/store/safety.ts';
+import { assertPermitted, policiesOf } from '../../home/access/index.ts';
+import { isLimited } from '../../home/access/scope.ts';
 import type { Paths } from '../../home/paths.ts';
 import { settingTable } from '../../home/settings.ts';
 import { keysForRun, ownModelSettings } from '../../semantic/models/settings.ts';
@@ -18,10 +22,6 @@ import { reusedRequestId } from '../../engine/rounds/create.ts';
 import { storeRun } from '../../engine/workflows/create.ts';
 import { schedule } from '../../engine/workflows/schedules.ts';
 import { viewRun } from '../../engine/workflows/view.ts';
-import { askerOf } from '../../contract/protocol.ts';
-import { askerIn } from '../../engine/access.ts';
-import { assertPermitted } from '../../home/access/index.ts';
-import { isLimited } from '../../home/access/scope.ts';
 
 /** A digest that is keyed by a file in the home, so that a password cannot be guessed from what is in Redis. */
 function digest({ runs }: Paths, value: unknown): string {
@@ -33,12 +33,21 @@ function digest({ runs }: Paths, value: unknown): string {
 
 /** The plan to store, with those of the caller's settings that apply to each step's round. */
 function planOf({ plan }: PreparedRun, { caller }: Call): Plan {
-  const { session, hidesSecrets, credential, settings: callerSettings = {} } = caller;
+  const { session, hidesSecrets, credential, policies, settings: callerSettings = {} } = caller;
   const travelling = Object.values(settingTable).flatMap(({ variable, scope }) =>
     scope === 'round' && variable in callerSettings ? [[variable, callerSettings[variable]]] : [],
   );
   const settings = { ...Object.fromEntries(travelling), ...ownModelSettings(caller).plain };
-  return { version: RUN_VERSION, ...plan, session, hidesSecrets, credential, askedBy: askerOf(caller), settings };
+  return {
+    version: RUN_VERSION,
+    ...plan,
+    session,
+    hidesSecrets,
+    credential,
+    policies: policies?.length ? policies : undefined,
+    askedBy: askerOf(caller),
+    settings,
+  };
 }
 
 async function launch(input: RunInput, prepared: PreparedRun, call: Call) {
@@ -79,6 +88,8 @@ async function prepare(input: RunInput, call: Call): Promise<PreparedRun> {
   // A plan that comes ready made has not been checked here, so only a caller on the socket may bring one.
   if (!Array.isArray(prepared.plan?.nodes) || (input.prepared !== undefined && !call.caller.settings))
     throw new SurfError('bad_usage', '"prepared" is for the command line.');
+  // A broken policy would fail every step.
+  await policiesOf(askerIn(call));
   // Each step is judged again, with its values, as it is taken. This spares a run that could only stop halfway.
   if (isLimited(call.caller.credential))
     for (const node of prepared.plan.nodes)

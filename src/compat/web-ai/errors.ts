@@ -23,6 +23,8 @@ const errorTable: [errorCode: string, stage: string, ours: ErrorCode[]][] = [
   ['capability.unsupported', 'input-preflight', ['bad_usage', 'empty_prompt', 'unsupported']],
   ['grok.context-pack-not-allowed', 'grok-context-pack-not-allowed', []],
   ['session.target-ambiguous', 'session', ['ambiguous_tab']],
+  ['policy.denied', 'policy-enforce', ['policy_denied']],
+  ['policy.schema-invalid', 'policy-load', ['bad_policy']],
   ['context.over-budget', 'context-preflight', ['context_too_large', 'prompt_too_large']],
   ['context.symlink-rejected', 'context-preflight', ['symlink_escapes']],
   ['context.transform-failed', 'context-preflight', ['repomix_failed']],

@@ -23,7 +23,9 @@ import { assertTakesPack, choiceOf, defaultTimeoutMs, packWarnings } from './ven
 /** How long `send` waits for the site to take the prompt. That can take an hour, and the caller needs the id. */
 const SEND_WAIT = '40s';
 
-export const copyFallback = ignoredToggle("the answer's Markdown is always taken exactly");
+export const copyFallback = ignoredToggle("the answer's Markdown is always taken exactly").meta({
+  reaches: 'clipboardWrite',
+});
 
 export const sendFlags = questionFlags.extend({
   url: text('URL', 'Start from this page of the site').optional(),

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { defineCommand, defineLocalCommand, presets, STOPS_ENGINE } from '../define.ts';
 import { choice, duration, inputFile, noInput, outputPath, positiveNumber, text, toggle } from '../fields.ts';
+import { scopes } from '../protocol.ts';
 import { browserChoice } from '../setup/install.ts';
 import { savedPages, savedReport, siteCheck } from '../sites/fields.ts';
 import { counts, noText, oneLine, table } from '../text.ts';
 import { checksText, checkView } from '../views/checks.ts';
 import { engineText, engineView, machineView, profileView } from '../views/engine.ts';
-import { scopes } from '../protocol.ts';
 
 const traits = presets({ topic: 'engine', step: 'engine', needsStore: false });
 const local = presets({ topic: 'engine', step: 'caller' });

@@ -44,7 +44,7 @@ export function defineAction<Fields extends z.ZodRawShape = NoFields>({
   fields = {} as Fields,
   ...command
 }: Pick<Declaration, 'aliases' | 'summary' | 'example' | 'positionals'> &
-  Partial<Pick<Declaration, 'topic' | 'effect'>> & { repeat?: 'asStep' } & Partial<
+  Partial<Pick<Declaration, 'topic' | 'effect' | 'reaches'>> & { repeat?: 'asStep' } & Partial<
     PageOptions<z.output<z.ZodObject<NoInfer<Fields>>>>
   > & { fields?: Fields }): PageDeclaration<WithTarget<Fields & typeof actionFields>, ActionReport, never> {
   const input = withTarget({ ...fields, ...actionFields });

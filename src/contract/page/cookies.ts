@@ -15,7 +15,9 @@ const cookie = z.object({
 
 export type Cookie = z.output<typeof cookie>;
 
-const domain = text('DOMAIN', "This domain's and its subdomains', rather than the page's").optional();
+const domain = text('DOMAIN', "This domain's and its subdomains', rather than the page's")
+  .meta({ reaches: 'otherSites' })
+  .optional();
 const cookieName = plainText('NAME', "The cookie's name");
 
 export const cookieCommands = {
@@ -48,7 +50,7 @@ export const cookieCommands = {
     fields: {
       name: cookieName,
       value: z.string().meta({ value: 'VALUE', description: 'Its value', mayBeEmpty: true }),
-      domain: text('DOMAIN', "For this domain, rather than the page's host").optional(),
+      domain: text('DOMAIN', "For this domain, rather than the page's host").meta({ reaches: 'otherSites' }).optional(),
       path: text('PATH', 'The path that it is sent to').default('/'),
       expires: wholeNumber('SECONDS', 'When it ends, since 1970; else with the browser').optional(),
       http_only: toggle('Hide it from scripts'),

@@ -3,6 +3,7 @@ import { MAX_ATTACHMENTS } from '../../base/limits.ts';
 import { choice, plainText, text, toggle, wholeNumber } from '../fields.ts';
 import { defineAction } from './action.ts';
 import { elementFields, jsonList, trusted } from './fields.ts';
+import type { Reach } from '../traits.ts';
 
 const MAX_TYPED_CHARS = 2000;
 export const MAX_FOLDER_FILES = 1000;
@@ -14,6 +15,16 @@ const value = z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]
 export type FieldValue = z.infer<typeof value>;
 
 /** The commands that enter text, keys, choices and files into a page. */
+/** Whether a key pastes, copies or cuts, on any system. */
+function reachOfKey(chord: string): Reach {
+  if (/(ctrl|control|meta|cmd|command)\+(.*\+)?(key)?v$|shift\+(.*\+)?insert$|^paste$/i.test(chord))
+    return 'clipboardRead';
+  const copies = /(ctrl|control|meta|cmd|command)\+(.*\+)?((key)?[cx]|insert)$|shift\+del(ete)?$|^(copy|cut)$/i.test(
+    chord,
+  );
+  return copies ? 'clipboardWrite' : 'pages';
+}
+
 export const inputCommands = {
   type: defineAction({
     summary: 'Type key by key, at the end of a field or where the focus is.',
@@ -66,6 +77,7 @@ export const inputCommands = {
     summary:
       'Paste into a field or where the focus is, as editors that ignore fill expect. The clipboard is not changed.',
     example: 'surf paste e2 -- "A long text"',
+    reaches: (input) => (input.text === undefined ? 'clipboardRead' : 'pages'),
     positionals: ['target', 'text'],
     fields: {
       ...elementFields,
@@ -77,6 +89,7 @@ export const inputCommands = {
     aliases: ['press', 'key.repeat'],
     summary: 'Press a key, such as Enter, a or cmd+a.',
     example: 'surf key Enter',
+    reaches: ({ key }) => reachOfKey(String(key)),
     positionals: ['key', 'target'],
     lasts: ({ count }) => count * KEY_MS,
     fields: {
@@ -126,6 +139,7 @@ export const inputCommands = {
           value: 'FILE',
           description: 'The files, or one folder, of 50 MB in all; commas may part them',
           hasCommas: true,
+          reaches: 'uploads',
           path: 'in',
           isRead: true,
         }),

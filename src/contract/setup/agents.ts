@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { defineLocalCommand, presets, SERVES } from '../define.ts';
 import { choice, duration, outputPath, text, toggle } from '../fields.ts';
 import { browserTopics } from '../help-topics.ts';
-import { noText } from '../text.ts';
 import { scopes } from '../protocol.ts';
+import { noText } from '../text.ts';
 
 const local = presets({ topic: 'setup', step: 'caller' });
 

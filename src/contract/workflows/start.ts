@@ -4,10 +4,10 @@ import type { Secrets } from '../../../machines/workflow/secrets.ts';
 import { defineCommand, presets } from '../define.ts';
 import { callersId, choice, duration, inputPath, ms, stdinField, text, toggle } from '../fields.ts';
 import { allowRef } from '../page/semantic.ts';
+import type { Credential } from '../protocol.ts';
 import { targetFields } from '../tabs/fields.ts';
 import { startText } from './text.ts';
 import { runView, scheduleView } from './views.ts';
-import type { Credential } from '../protocol.ts';
 
 const traits = presets({ topic: 'workflows', step: 'engine', needsStore: true, reaches: 'rounds' });
 export const runTimeout = duration('Stop waiting after this long; the run goes on').optional();

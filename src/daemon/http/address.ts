@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { writeAtomically } from '../../base/files.ts';
-import type { Paths } from '../../home/paths.ts';
 import type { Credential, Scope } from '../../contract/protocol.ts';
+import type { Paths } from '../../home/paths.ts';
 
 export const LOOPBACK = '127.0.0.1';
 

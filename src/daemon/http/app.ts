@@ -3,6 +3,7 @@ import type { Command } from '../../contract/define.ts';
 import { failure, failureOf } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
 import { surfagentRouteInput, surfagentRoutes } from '../../compat/surfagent.ts';
+import { scopes } from '../../contract/protocol.ts';
 import { engineConfiguration } from '../../home/engine-environment.ts';
 import { apiRoutes, bodyOf } from './api.ts';
 import { viewEngine, type Engine } from './engine.ts';
@@ -12,7 +13,6 @@ import { gatherMetrics } from './metrics.ts';
 import { openApiDocument } from './openapi.ts';
 import { dashboardRoutes } from './dashboard-files.ts';
 import { credentialOf, tokenFor } from './address.ts';
-import { scopes } from '../../contract/protocol.ts';
 
 /** Every route, behind every guard. */
 export function createApp(engine: Engine, fullToken: string): Hono<Guarded> {

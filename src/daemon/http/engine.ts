@@ -1,7 +1,7 @@
+import type { Scope } from '../../contract/protocol.ts';
 import type { Services } from '../../engine/services.ts';
 import type { CommandName, OutputOf } from '../../contract/index.ts';
 import type { EngineView } from '../../contract/views/engine.ts';
-import type { Scope } from '../../contract/protocol.ts';
 
 /** The caller's end of one command. */
 export interface Channel {

@@ -4,6 +4,7 @@ import { errors, failure, type ErrorCode, type Failure } from '../../base/errors
 
 const statuses: { [Code in ErrorCode]?: ContentfulStatusCode } = {
   out_of_scope: 403,
+  policy_denied: 403,
   key_conflict: 409,
   prompt_too_large: 413,
   internal: 500,

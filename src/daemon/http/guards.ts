@@ -1,9 +1,9 @@
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { isToken, whyForeign } from '../../base/loopback-guards.ts';
+import { scopes, type Scope } from '../../contract/protocol.ts';
 import { refuse } from './failures.ts';
 import type { HttpBindings } from '@hono/node-server';
-import { scopes, type Scope } from '../../contract/protocol.ts';
 import { tokenFor } from './address.ts';
 
 /** Room for the largest prompt, even with all but ASCII escaped. */

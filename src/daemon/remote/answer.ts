@@ -6,6 +6,7 @@ import { commands, type CommandName } from '../../contract/index.ts';
 import { build, type Caller, type Reply, type Request } from '../../contract/protocol.ts';
 import type { CallFrame, Outcome } from '../../contract/remote-protocol.ts';
 import { mayResend } from '../../contract/traits.ts';
+import { askerIn } from '../../engine/access.ts';
 import { stagingFolderOf, type RemoteClient } from '../../home/remote-clients.ts';
 import { travellingSettings } from '../../home/travelling-settings.ts';
 import type { Daemon } from '../execute.ts';
@@ -28,7 +29,11 @@ export function isOnce({ command: name, input }: Request): boolean {
 }
 
 /** The caller, from the proven client. Of what the request claims, only what a client may choose is taken. */
-function callerOf({ via, session, hidesSecrets, settings }: Caller, client: RemoteClient, folder: string): Caller {
+function callerOf(
+  { via, session, hidesSecrets, settings, policies }: Caller,
+  client: RemoteClient,
+  folder: string,
+): Caller {
   const { label, scope } = client;
   return {
     // With the engine's own build, a newer client is never told to restart it.
@@ -36,6 +41,7 @@ function callerOf({ via, session, hidesSecrets, settings }: Caller, client: Remo
     via: via === 'cli' || via === 'mcp' ? via : 'client',
     session,
     hidesSecrets,
+    policies,
     settings: travellingSettings(settings, scope),
     credential: { label, scope, folder },
   };
@@ -54,7 +60,12 @@ export async function answerRemoteCall(
   // Only a client that may read any of the host's files is given temporary ones that its call did not make.
   const since = client.scope === 'full' ? 0 : Date.now();
   const work = isTransfer(request.command)
-    ? runTransfer(request.command, request.input, { staging, credential: client, settings: daemon.settings })
+    ? runTransfer(request.command, request.input, {
+        staging,
+        credential: client,
+        settings: daemon.settings,
+        asker: askerIn({ ...daemon, caller: { via: 'client', ...caller } }),
+      })
     : answerRequest({ ...request, caller }, daemon, signal, notify);
   const outcome: Outcome = await work.then(
     (result) => ({ result: result ?? null }),

@@ -7,7 +7,8 @@ import { causeOf, errnoOf, SurfError } from '../../base/errors.ts';
 import { callersId } from '../../contract/fields.ts';
 import type { Credential } from '../../contract/protocol.ts';
 import { assertTransferable, CHUNK_BYTES, type Transfers } from '../../contract/remote-protocol.ts';
-import { isLimited, outOfScope } from '../../home/access/scope.ts';
+import { assertNeedsMet, type Asker } from '../../home/access/index.ts';
+import { outOfScope } from '../../home/access/scope.ts';
 import type { Settings } from '../../home/settings.ts';
 import { versionOf, type Staging } from './staging.ts';
 
@@ -15,6 +16,7 @@ interface Context {
   staging: Staging;
   credential: Credential;
   settings: Settings;
+  asker: Asker;
 }
 
 type Transfer<Name extends keyof Transfers> = (
@@ -78,8 +80,9 @@ const folder: Transfer<'transfer.folder'> = async ({ path }, context) => {
   return {};
 };
 
-const get: Transfer<'transfer.get'> = async ({ path, offset }, { staging, credential }) => {
-  if (isOnHost(path) && isLimited(credential)) throw outOfScope(credential, "A path on the engine's machine");
+const get: Transfer<'transfer.get'> = async ({ path, offset }, { staging, asker }) => {
+  if (isOnHost(path))
+    await assertNeedsMet(asker, () => [{ reach: 'files', by: "A path on the engine's machine", isChange: false }]);
   const whole = isOnHost(path) ? path.slice(ON_HOST.length) : staging.pathOf(path);
   try {
     if (!(await stat(whole)).isFile()) throw new Error('it is not a regular file');

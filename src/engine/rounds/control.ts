@@ -5,6 +5,7 @@ import { misuse } from '../../base/errors.ts';
 import { advance } from '../../store/advance.ts';
 import { concerns } from '../../store/event-bus.ts';
 import { loadRound } from '../../store/records.ts';
+import { assertMaySend } from '../access.ts';
 import type { Call } from '../services.ts';
 import { wakeups } from '../waiting.ts';
 import { hasCriteria } from './select.ts';
@@ -24,6 +25,7 @@ async function awaitCancellation(call: Call, round: Round): Promise<Round> {
 }
 
 export async function applyDecision(type: Decision, chosen: Round[], call: Call): Promise<Round[]> {
+  if (type !== 'cancel') for (const { request } of chosen) await assertMaySend(call, request);
   const changed: Round[] = [];
   // Waiting rounds go first: a slot that a cancelled round frees must not go to one that is about to be cancelled.
   for (const { id } of chosen.toSorted((one, other) => Number(holdsSlot(one)) - Number(holdsSlot(other)))) {

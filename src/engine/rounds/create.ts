@@ -1,7 +1,9 @@
 import { newRound, type Round } from '../../../machines/round/record.ts';
 import { hasEnded } from '../../../machines/round/state.ts';
 import { alreadyExists, SurfError } from '../../base/errors.ts';
+import { askerOf } from '../../contract/protocol.ts';
 import { contextFlagsIn } from '../../contract/rounds/prompt.ts';
+import { policiesOf } from '../../home/access/index.ts';
 import { isCursorProfile } from '../../home/cursor.ts';
 import { localProfileNames } from '../../home/profiles.ts';
 import { programFor } from '../../home/profile-program.ts';
@@ -11,6 +13,7 @@ import { providerNamed } from '../../providers/index.ts';
 import { assertNotOutOfMemory, storeTime } from '../../store/connection.ts';
 import { createRound, findDuplicate, type Creation, type PanelDuplicate } from '../../store/create.ts';
 import { loadRound, roundsWithSentinel } from '../../store/records.ts';
+import { askerIn, assertMaySend } from '../access.ts';
 import { formatOf } from '../file-formats.ts';
 import { assertStoreIsSafe } from '../store/safety.ts';
 import { provideFiles } from './attachments.ts';
@@ -18,7 +21,6 @@ import type { Call } from '../services.ts';
 import { profilesForRound } from '../profile-choice.ts';
 import type { AskInput, RoundPlan } from './plan.ts';
 import { chooseTab, type TabRequest } from '../tabs/choose.ts';
-import { askerOf } from '../../contract/protocol.ts';
 
 const CONFIRM_TIMEOUT_MS = 5000;
 
@@ -115,13 +117,23 @@ export async function queueRound(
   options: QueueOptions = {},
 ): Promise<Queued> {
   const { store, machine } = call;
+  for (const one of [request, ...(options.panelMembers ?? []).map(([, plan]) => plan.request)])
+    await assertMaySend(call, one);
+  // A move to a new chat uploads the old one's transcript.
+  const mayUpload = (await policiesOf(askerIn(call))).every(({ allowUploads }) => allowUploads);
   const profiles = options.profiles ?? (await profilesForRound(call, request.profiles));
   assertBrowserCanStart(call, profiles);
   assertCursorCanRun(profiles, request);
   await provideFiles(call, asked, request.attachments, profiles);
 
   const now = await storeTime(store);
-  const where = { machine, profiles, profile: profiles[0]!, askedBy: askerOf(call.caller) };
+  const where = {
+    machine,
+    profiles,
+    profile: profiles[0]!,
+    askedBy: askerOf(call.caller),
+    ...(!mayUpload && { mayRollOver: false }),
+  };
   const round = newRound(id, { ...request, ...where }, conversation, now);
   call.signal.throwIfAborted();
   const creating = createRound(store, round, {

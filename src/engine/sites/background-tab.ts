@@ -2,7 +2,7 @@ import { closeTarget } from '../../browser/links/link.ts';
 import { injectChatScript, type ChatScriptCaller } from '../../browser/hub/chat-script.ts';
 import type { Provider } from '../../providers/provider.ts';
 import type { Call } from '../services.ts';
-import { openNewTab } from '../tabs/open-tabs.ts';
+import { openSiteTab } from '../tabs/open-tabs.ts';
 import { poll } from '../../base/poll.ts';
 
 const POLL_MS = 100;
@@ -22,7 +22,7 @@ export async function withBackgroundTab<Result>(
   nonce: string,
   use: (script: ChatScriptCaller) => Promise<Result>,
 ): Promise<Result> {
-  const { link, targetId } = await openNewTab(call, profile, url);
+  const { link, targetId } = await openSiteTab(call, profile, url);
   try {
     return await use(
       await injectChatScript(link, targetId, { page: provider.page, nonce }, call.settings.pageSeconds * 1000),

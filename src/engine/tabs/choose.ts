@@ -65,7 +65,7 @@ async function createdTab(
 ): Promise<ChosenTab> {
   const url = startingPlace(provider, choice.url ?? provider.newChatUrl);
   if (!url) throw new SurfError('bad_usage', `${choice.url} is not a place to start a chat on ${provider.title}.`);
-  const tab = await (binding?.kind === 'project' ? openReviewerWindow : open.openNewTab)(call, choice.profile, url);
+  const tab = await (binding?.kind === 'project' ? openReviewerWindow : open.openSiteTab)(call, choice.profile, url);
   if (binding?.kind === 'project') await writeBinding(binding.file, { tabId: tab.id, url });
   else await keepTab(call.store, tab.profile, tab.targetId, await storeTime(call.store));
   if (binding?.kind === 'memory') await writeAtomically(binding.file, `${tab.id}\n`);

@@ -3,8 +3,10 @@ import type { Link } from '../../browser/links/link.ts';
 import { handOver } from '../../browser/render/hand-over.ts';
 import type { LoadLimits } from '../../browser/render/load.ts';
 import { loadInBackground, type UserPage } from '../../browser/render/user-tab.ts';
+import { originRulesOf } from '../../home/access/index.ts';
 import { readReply } from '../../web/fetch/read-reply.ts';
 import { checkUrl, resolveChecked, type Guard } from '../../web/http/guard.ts';
+import { askerIn } from '../access.ts';
 import { desktopOf } from '../desktop.ts';
 import { onlyProfile } from '../profile-choice.ts';
 import type { Call, Handler } from '../services.ts';
@@ -51,7 +53,7 @@ async function loadWithPerson(call: Call, link: Link, url: URL, guard: Guard, li
 /** The rungs of `fetch` that use the user's browser. */
 export const loadInUserBrowser: Handler<'page.load'> = async (input, call) => {
   const url = checkUrl(input.url);
-  const guard = { allowPrivate: input.allow_private };
+  const guard = { allowPrivate: input.allow_private, origins: await originRulesOf(askerIn(call)) };
   const limits = { timeoutMs: input.timeout_ms, maxBytes: input.max_bytes, signal: call.signal };
   if (!guard.allowPrivate) await resolveChecked(url.hostname, guard);
   const link = await call.hub.browserOf(await onlyProfile(call, input.profile)).link();

@@ -5,12 +5,13 @@ import { redactUrl } from '../../base/secrets/redact.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import type { TabChoice } from '../../contract/tabs/fields.ts';
 import type { TabView } from '../../contract/tabs/views.ts';
+import { policiesOf } from '../../home/access/index.ts';
 import { isSamePlace } from '../../providers/place.ts';
 import type { Provider } from '../../providers/provider.ts';
 import { borrowerOf, ownTargets } from '../../store/tabs.ts';
+import { askerIn, assertMayVisit, asVisible } from '../access.ts';
 import type { Call } from '../services.ts';
 import { onlyProfile, profilesToSearch } from '../profile-choice.ts';
-import { asVisible } from '../access.ts';
 
 export interface OpenTab extends LiveTab {
   profile: string;
@@ -40,19 +41,30 @@ export async function openTabs(call: Call, profile: string | undefined): Promise
   return Promise.all((await allOpenTabs(call, profile)).map((tab) => asVisible(call, tab)));
 }
 
-/** Opens a tab in the background, in the profile that is named or else the only one. */
-export async function openNewTab(
+/** Opens a chat site's tab in the background, in the profile that is named or else the only one. It gets no guard. */
+export async function openSiteTab(
   call: Call,
   named: string | undefined,
   url = 'about:blank',
   inWindow = false,
   more = {},
 ): Promise<OpenTab> {
+  await assertMayVisit(call, url);
   const profile = await onlyProfile(call, named);
   const link = await call.hub.browserOf(profile).link();
   const tab = await openInBackground(link, url, inWindow, more);
   return { ...tab, browserId: tab.id, profile, link, owner: null };
 }
+
+/** Opens any page in the background. Under a policy the tab starts blank, so that it is guarded before it loads. */
+export const openNewTab: typeof openSiteTab = async (call, named, url = 'about:blank', ...rest) => {
+  const policies = await policiesOf(askerIn(call));
+  if (policies.length === 0 || url === 'about:blank') return openSiteTab(call, named, url, ...rest);
+  await assertMayVisit(call, url);
+  const tab = await openSiteTab(call, named, 'about:blank', ...rest);
+  await (await import('./under-policy.ts')).loadGuarded(call, tab, policies, url);
+  return { ...tab, url };
+};
 
 export async function describeTab({ store }: Call, tab: OpenTab): Promise<TabView> {
   const { id, title, url, active, windowId, profile, owner, targetId } = tab;

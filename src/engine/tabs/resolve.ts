@@ -5,10 +5,10 @@ import { providerAt } from '../../providers/index.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
 import { bindings, bindingTo, DEFAULT_SESSION, urlWithoutQuery, type Binding } from '../../store/sessions.ts';
 import { borrowerOf } from '../../store/tabs.ts';
+import { assertMayVisit } from '../access.ts';
 import type { Call } from '../services.ts';
 import * as open from './open-tabs.ts';
 import { Lanes } from '../../base/lanes.ts';
-import { assertMayVisit } from '../access.ts';
 
 export type Target = Pick<open.OpenTab, 'id' | 'targetId' | 'profile' | 'link' | 'owner' | 'url' | 'title'>;
 

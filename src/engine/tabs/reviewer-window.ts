@@ -6,7 +6,7 @@ import type { KdeSpaces } from '../../contract/tabs/kde.ts';
 import { windowsTitled } from '../../desktop/match-windows.ts';
 import { moveWindow, readSpaces } from '../../desktop/spaces.ts';
 import type { Call } from '../services.ts';
-import { openNewTab, type OpenTab } from './open-tabs.ts';
+import { openSiteTab, type OpenTab } from './open-tabs.ts';
 import { refreshTab } from './resolve.ts';
 
 const APPEAR_MS = 5000;
@@ -39,7 +39,7 @@ export function openReviewerWindow(call: Call, profile: string | undefined, url:
   const desktop = call.settings.reviewerDesktop;
   return oneAtATime(async () => {
     const before = await readSpaces(call.paths);
-    const tab = await openNewTab(call, profile, url, true);
+    const tab = await openSiteTab(call, profile, url, true);
     if (desktop < (before.desktop_count ?? 0))
       await place(call, tab, before, desktop).catch((error: unknown) =>
         call.warn(`The new window was not moved to desktop ${desktop + 1}: ${messageOf(error)}.`),

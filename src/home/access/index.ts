@@ -1,15 +1,52 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { limitsOrigins } from '../../base/origins.ts';
 import type { Declared, Need } from '../../contract/needs.ts';
+import type { Policy } from '../../contract/policy.ts';
 import type { Identity } from '../../contract/protocol.ts';
 import { assertInScope, isLimited } from './scope.ts';
 
 /** Whoever asks for something, with all that limits them. A `Configuration` is one. */
-export interface Asker extends Pick<Identity, 'credential'> {
+export interface Asker extends Pick<Identity, 'credential' | 'policies'> {
   home: string;
 }
 
-/** Refuses what the asker's scope does not allow. With no limit, `needs` is not even called. */
-export async function assertNeedsMet(asker: Asker, needs: () => Need[] | Promise<Need[]>): Promise<void> {
-  if (isLimited(asker.credential)) assertInScope(asker.credential, await needs());
+/** The home's policy file, if it has one. A link that leads nowhere counts, and so fails closed. */
+function homePolicyFile(home: string): string | undefined {
+  const file = join(home, 'policy.json');
+  try {
+    return lstatSync(file, { throwIfNoEntry: false }) && file;
+  } catch {
+    // A sandbox may hide the home from a caller. The engine sees it, and judges whatever it is asked.
+    return undefined;
+  }
+}
+
+/** Whether anything limits the asker. If nothing does, no other code of this folder is loaded. */
+export const hasLimits = ({ home, credential, policies }: Asker): boolean =>
+  isLimited(credential) || !!policies?.length || !!homePolicyFile(home);
+
+/** The home's policy, as it is now, and the asker's own. It throws if the home's is broken. */
+export async function policiesOf({ home, policies = [] }: Asker): Promise<Policy[]> {
+  const file = homePolicyFile(home);
+  return file ? [(await import('./policy-file.ts')).readPolicy(file), ...policies] : policies;
+}
+
+/** Those of the asker's policies that limit origins. Undefined if none does. */
+export async function originRulesOf(asker: Asker): Promise<Policy[] | undefined> {
+  const rules = (await policiesOf(asker)).filter(limitsOrigins);
+  return rules.length > 0 ? rules : undefined;
+}
+
+/** Refuses what the asker's scope or policies do not allow. With no limit, `needsOf` is not even called. */
+export async function assertNeedsMet(asker: Asker, needsOf: () => Need[] | Promise<Need[]>): Promise<void> {
+  if (!hasLimits(asker)) return;
+  const needs = await needsOf();
+  assertInScope(asker.credential, needs);
+  // No policy has a rule for these, so a broken one does not keep anybody from an answer, or from stopping the engine.
+  if (needs.every(({ reach }) => reach === 'rounds' || reach === 'host')) return;
+  const { assertWithinPolicies } = await import('./policy-rules.ts');
+  assertWithinPolicies(await policiesOf(asker), needs, asker.credential?.folder);
 }
 
 /** The one check of a request, wherever it runs: in the daemon, in a workflow's step or in the caller. */

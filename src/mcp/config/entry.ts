@@ -1,4 +1,4 @@
-import type { Failure } from '../../base/errors.ts';
+import { misuse, type Failure } from '../../base/errors.ts';
 import type { CommandContext } from '../../client/caller.ts';
 import { parseDuration } from '../../contract/duration.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
@@ -47,6 +47,8 @@ const chosenOptions = ({ max_wait, tools, reveal, web_ai, whole_replies }: McpIn
 /** With `http`, this starts the engine's HTTP server, which from then on starts with the engine. */
 export async function endpointOf(input: McpInput, { client, signal }: CommandContext): Promise<Endpoint> {
   const options = chosenOptions(input);
+  const policies = client.configuration.policies?.flatMap(({ source }) => ['--policy', source]) ?? [];
+  if (input.http && policies.length > 0) throw misuse('mcp', "Over HTTP only the home's policy applies. Use --scope.");
   if (input.http) {
     const dashboard = new URL((await client.call('dashboard', { scope: input.scope }, { signal })).url);
     const query = new URLSearchParams(options.map(([field, value]) => [field, String(value)]));
@@ -61,7 +63,7 @@ export async function endpointOf(input: McpInput, { client, signal }: CommandCon
   // The agent starts the server in another folder, so it needs the whole paths.
   for (const name of remoteVariables) values[name] &&= client.configuration.given[name];
   const env = Object.fromEntries(passedVariables.flatMap((name) => (values[name] ? [[name, values[name]]] : [])));
-  return { command: installSurfLauncher(client.paths), args: ['mcp', ...flags], env };
+  return { command: installSurfLauncher(client.paths), args: ['mcp', ...flags, ...policies], env };
 }
 
 /** The key under which a client's file lists its servers. */

@@ -1,4 +1,5 @@
 import { SurfError } from '../../base/errors.ts';
+import { assertOriginAllowed } from '../../base/policy-errors.ts';
 import type { Attempt, Fetched as FetchedView } from '../../contract/web/fetch.ts';
 import { withoutCredentials } from '../http/guard.ts';
 import { Pacing } from '../http/pacing.ts';
@@ -50,6 +51,8 @@ export async function fetchPage(address: string, options: FetchOptions = {}): Pr
   let ladder: Ladder | undefined;
   let reading: Reading;
   try {
+    // Another rung would fetch the same page from another origin, such as the site's API or an archive.
+    assertOriginAllowed(options.origins, typedUrl(address).href);
     ladder = new Ladder(typedUrl(address), { ...options, signal, pacing: pacingFor(options) }, plan);
     reading = await ladder.climb();
   } catch (error) {

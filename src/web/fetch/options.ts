@@ -7,7 +7,7 @@ import type { RequestOptions } from '../http/request.ts';
 import type { Render, RenderOptions } from './render.ts';
 
 /** The fields of `surf fetch`, each of which may be left out, and what its caller supplies. */
-export interface FetchOptions extends FetchFields, Pick<Guard, 'lookup'> {
+export interface FetchOptions extends FetchFields, Pick<Guard, 'lookup' | 'origins'> {
   signal?: AbortSignal;
   /** Without it, no browser is used. */
   render?: Render;
@@ -26,6 +26,7 @@ export const maxBytesOf = (options: FetchOptions, contentType: string): number =
 export const requestOptionsOf = (options: FetchOptions): RequestOptions => ({
   allowPrivate: options.allow_private ?? false,
   lookup: options.lookup,
+  origins: options.origins,
   signal: options.signal,
   pacing: options.pacing,
   timeoutMs: timeoutOf(options),

@@ -2,10 +2,13 @@ import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import ipaddr from 'ipaddr.js';
 import { errnoOf, SurfError } from '../../base/errors.ts';
+import type { OriginRules } from '../../base/origins.ts';
 
 /** Which hosts a request may reach. */
 export interface Guard {
   allowPrivate: boolean;
+  /** The policies that limit origins, if there are any. */
+  origins?: OriginRules[];
   /** Resolves a name. By default, the system does. */
   lookup?: (hostname: string) => Promise<LookupAddress[]>;
 }

@@ -7,6 +7,7 @@ import { SurfError } from '../../base/errors.ts';
 import { MAX_HEADER_BYTES } from './connection.ts';
 import type { Guard } from './guard.ts';
 import { connectChecked } from './tunnel.ts';
+import { originRefusalOf } from '../../base/origins.ts';
 
 /** All that one page may download, with its scripts, images and media. */
 const MAX_PAGE_TRAFFIC_BYTES = 128 * 2 ** 20;
@@ -79,7 +80,12 @@ export async function startGuardProxy(guard: Guard): Promise<GuardProxy> {
   }
 
   async function tunnel(asked: IncomingMessage, browser: Socket, head: Buffer): Promise<void> {
-    const site = await connectFor(asked, URL.parse(`${asked.url!.endsWith(':80') ? 'http' : 'https'}://${asked.url}`));
+    // A tunnel does not name its scheme, and also carries plain WebSockets.
+    const plain = `http://${asked.url}`;
+    const isPlain =
+      plain.endsWith(':80') ||
+      (!plain.endsWith(':443') && originRefusalOf(guard.origins ?? [], plain)?.key === 'deniedOrigins');
+    const site = await connectFor(asked, URL.parse(isPlain ? plain : `https://${asked.url}`));
     if (!site) return;
     browser.write('HTTP/1.1 200 OK\r\n\r\n');
     site.on('data', countBytes).write(head);

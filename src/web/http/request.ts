@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { errnoOf, failureOf, messageOf, SurfError } from '../../base/errors.ts';
+import { assertOriginAllowed } from '../../base/policy-errors.ts';
 import { build } from '../../contract/protocol.ts';
 import { readBody } from './body.ts';
 import { startRequest } from './connection.ts';
@@ -122,6 +123,7 @@ export async function request(address: string, options: RequestOptions): Promise
   let redirects = 0;
   try {
     for (url = checkUrl(address); ;) {
+      assertOriginAllowed(options.origins, url.href);
       response = await sendPatiently(url, options, deadline, signal);
       const { statusCode: status = 0, headers, headersDistinct } = response;
       if (!REDIRECTS.includes(status) || !headers.location || options.followsRedirects === false || options.post) {
@@ -142,7 +144,7 @@ export async function request(address: string, options: RequestOptions): Promise
       throw new SurfError('fetch_timeout', `${url!.host} did not finish its reply within ${timeoutMs / 1000} s.`);
     if (!(error instanceof SurfError)) throw networkFailure(error, url!);
     const { code, message, ...rest } = failureOf(error);
-    const isRefusal = /^(private_network|unsupported_scheme|credential_url|invalid_url)$/.test(code);
+    const isRefusal = /^(private_network|unsupported_scheme|credential_url|invalid_url|policy_denied)$/.test(code);
     throw redirects > 0 && isRefusal ? new SurfError(code, `A redirect was refused: ${message}`, rest) : error;
   } finally {
     clearTimeout(timer);

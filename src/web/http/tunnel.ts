@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { connect, isIP, isIPv6, type LookupFunction, type Socket } from 'node:net';
 import { failureOf, SurfError } from '../../base/errors.ts';
+import { assertOriginAllowed } from '../../base/policy-errors.ts';
 import { bareHost, resolveChecked, type Guard } from './guard.ts';
 
 /** How long one of a host's addresses is tried before the next. Node's own 250 ms gives up on distant servers. */
@@ -63,6 +64,7 @@ async function tunnelThrough(proxy: URL, host: string, port: number, signal: Abo
 
 /** Opens a TCP connection to a URL's host and port, at an address that the guard has passed. */
 export async function connectChecked(url: URL, guard: Guard, signal: AbortSignal): Promise<Socket> {
+  assertOriginAllowed(guard.origins, url.href);
   const port = Number(url.port) || (url.protocol === 'https:' ? 443 : 80);
   const proxy = await proxyFor(url);
   if (proxy) {

@@ -7,7 +7,7 @@ import { indexFetched, MAX_INDEXED_CHARS } from './fetched-page.ts';
 import { judgeClaim } from './verdict.ts';
 import { languageOf } from './words.ts';
 
-export type CheckOptions = Pick<FetchOptions, 'allow_private' | 'signal' | 'lookup'> & {
+export type CheckOptions = Pick<FetchOptions, 'origins' | 'allow_private' | 'signal' | 'lookup'> & {
   /** How long the whole check may fetch for. */
   limitMs?: number;
 };

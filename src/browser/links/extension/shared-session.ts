@@ -1,6 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { UNTHROTTLED, type CdpClient } from '../cdp-client.ts';
 import type { CdpCall, CdpEvent, CdpReply } from '../../cdp-types.ts';
+import { SharedFetch } from './shared-fetch.ts';
 
 export type Reply = (reply: CdpReply) => void;
 
@@ -24,6 +25,8 @@ export interface VirtualSession {
   followsChildren: boolean;
 }
 
+/** As many as Chrome keeps. */
+const MAX_MESSAGES = 1000;
 const SCREENCAST = 'Page.startScreencast';
 const NEW_DOCUMENT_SCRIPT = 'Page.addScriptToEvaluateOnNewDocument';
 const RESUME: CdpCall = { method: 'Runtime.runIfWaitingForDebugger', params: {} };
@@ -36,6 +39,7 @@ const undoCalls: Partial<Record<CdpCall['method'], CdpCall>> = {
   'Emulation.setUserAgentOverride': { method: 'Emulation.setUserAgentOverride', params: { userAgent: '' } },
   'Emulation.setTouchEmulationEnabled': { method: 'Emulation.setTouchEmulationEnabled', params: { enabled: false } },
   'Emulation.setCPUThrottlingRate': { method: 'Emulation.setCPUThrottlingRate', params: { rate: 1 } },
+  'Network.setBypassServiceWorker': { method: 'Network.setBypassServiceWorker', params: { bypass: false } },
   'Network.emulateNetworkConditions': { method: 'Network.emulateNetworkConditions', params: UNTHROTTLED },
 };
 
@@ -61,9 +65,16 @@ export class SharedSession {
   private readonly children = new Map<SharedSession, Protocol.Target.TargetInfo>();
   /** The execution contexts, kept because Chrome announces them only to the first that enables `Runtime`. */
   private readonly contexts = new Map<number, Protocol.Runtime.ExecutionContextCreatedEvent>();
+  /** The page's latest console messages, kept for the same reason. */
+  private messages: CdpEvent[] = [];
+  private readonly catchingUp = new Set<VirtualSession>();
   /** The virtual sessions that have yet to let a new worker or frame start. */
   private readonly pausedBy = new Set<VirtualSession>();
   private isFollowingChildren = false;
+  private readonly fetch = new SharedFetch<VirtualSession>(
+    (to, params) => this.emit(to, { method: 'Fetch.requestPaused', params }),
+    (call) => this.tell(call),
+  );
 
   constructor(
     private readonly sharing: Sharing,
@@ -88,13 +99,17 @@ export class SharedSession {
 
   handle(virtual: VirtualSession, call: CdpCall, reply: Reply): void {
     const { method, params } = call;
+    if (method.startsWith('Fetch.')) {
+      const translated = this.fetch.translate(virtual, call);
+      return translated
+        ? this.sharing.browser.relay({ ...translated, sessionId: this.id }, reply)
+        : reply({ result: {} });
+    }
     const [name, undo] = changeMadeBy(call) ?? [];
     const isInUse = name !== undefined && this.isInUse(name);
     if (name) virtual.changes.set(name, undo!);
     if (method === SCREENCAST && isInUse) this.tell(undoCalls[SCREENCAST]!);
-    if (method === 'Runtime.enable' && isInUse)
-      for (const context of this.contexts.values())
-        this.emit(virtual, { method: 'Runtime.executionContextCreated', params: context });
+    if (method === 'Runtime.enable' && isInUse) return this.catchUp(virtual, reply);
 
     const isSettled =
       // Enabling `Network` again would reset the recorder's buffers.
@@ -112,20 +127,27 @@ export class SharedSession {
   receive(event: CdpEvent): void {
     const { method, params } = event;
     if (method === 'Target.attachedToTarget') return this.addChild(params);
+    if (method === 'Fetch.requestPaused') return this.fetch.receive(params);
     if (method === 'Runtime.executionContextCreated') this.contexts.set(params.context.id, params);
     if (method === 'Runtime.executionContextDestroyed') this.contexts.delete(params.executionContextId);
-    if (method === 'Runtime.executionContextsCleared') this.contexts.clear();
+    if (method === 'Runtime.executionContextsCleared') this.forgetRuntime();
+    if (method === 'Runtime.consoleAPICalled' || method === 'Runtime.exceptionThrown')
+      if (this.messages.push(event) > MAX_MESSAGES) this.messages.shift();
     const cause = method === 'Page.screencastFrame' ? SCREENCAST : method.replace(/\..*/, '.enable');
     const isForAll = !this.isInUse(cause);
-    for (const virtual of this.virtualSessions) if (isForAll || virtual.changes.has(cause)) this.emit(virtual, event);
+    for (const virtual of this.virtualSessions) {
+      const isToldLater = cause === 'Runtime.enable' && this.catchingUp.has(virtual);
+      if ((isForAll || virtual.changes.has(cause)) && !isToldLater) this.emit(virtual, event);
+    }
   }
 
   leave(virtual: VirtualSession): void {
     for (const child of this.children.keys())
       for (const own of child.virtualSessions) if (own.parent === virtual) child.leave(own);
     this.remove(virtual);
+    this.fetch.leave(virtual);
     for (const [name, undo] of virtual.changes) if (!this.isInUse(name)) this.tell(undo);
-    if (!this.isInUse('Runtime.enable')) this.contexts.clear();
+    if (!this.isInUse('Runtime.enable')) this.forgetRuntime();
     if (this.pausedBy.delete(virtual) && this.pausedBy.size === 0) this.tell(RESUME);
   }
 
@@ -135,6 +157,23 @@ export class SharedSession {
     for (const child of this.children.keys()) child.end();
     for (const virtual of this.virtualSessions) this.remove(virtual);
     for (const other of this.sharing.sessions.values()) other.children.delete(this);
+  }
+
+  /** Tells a session what `Runtime` has told the others. That must follow the replies to its earlier calls, as in Chrome. */
+  private catchUp(virtual: VirtualSession, reply: Reply): void {
+    this.catchingUp.add(virtual);
+    this.sharing.browser.relay({ method: 'Runtime.enable', params: {}, sessionId: this.id }, (answer) => {
+      this.catchingUp.delete(virtual);
+      for (const params of this.contexts.values())
+        this.emit(virtual, { method: 'Runtime.executionContextCreated', params });
+      for (const message of this.messages) this.emit(virtual, message);
+      reply(answer);
+    });
+  }
+
+  private forgetRuntime(): void {
+    this.contexts.clear();
+    this.messages = [];
   }
 
   private isInUse(name: string): boolean {
