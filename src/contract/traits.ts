@@ -28,7 +28,7 @@ type StepUse = Route | { refused: string };
  * - `pages`: the browser's tabs and what they show, but no cookies, traffic or history.
  * - `web`: public addresses, without the user's logins.
  * - `filePages`: `file:` addresses in the browser.
- * - `otherSites`: the cookies of sites other than the tab's.
+ * - `otherSites`: sites that no guard can check, such as another site's cookies or a program's own requests.
  * - `host`: anything else on the engine's machine.
  */
 export type Reach =

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { connectMcp } from '../agents/client.ts';
 import { httpOf } from '../http/support.ts';
+import { isFullRun } from '../support/fixtures.ts';
 import { policyTest, redirect } from './support.ts';
 
 const test = policyTest();
@@ -44,8 +45,9 @@ test('no way of fetching follows a redirect to a denied origin', async ({ world,
   const to = denied.origin.replace('elsewhere.test', '127.0.0.1');
   obey({ deniedOrigins: [to] });
   const away = redirect(web, '/away', to);
+  const isolated = isFullRun ? [['--browser', 'required']] : [];
 
-  for (const flags of [[], ['--browser', 'required', '--browser-session', 'user']]) {
+  for (const flags of [[], ['--browser', 'required', '--browser-session', 'user'], ...isolated]) {
     const { json } = await world.surf(['fetch', away, '--allow-private', '--json', ...flags]);
     expect(json.error.code, flags.join(' ')).toBe('policy_denied');
   }

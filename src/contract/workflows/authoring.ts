@@ -154,7 +154,7 @@ export const authoringCommands = {
       from_record: fromRecord.describe("With derive: the recording (default: the operation's newest)").optional(),
       request_id: requestId,
       force: toggle('Replace files that surf did not make'),
-      live: toggle('With verify: also call the site'),
+      live: toggle('With verify: also call the site').meta({ reaches: 'otherSites' }),
       arg: repeated('NAME=VALUE', "With --live: one of the client's arguments").optional(),
     }),
     output: clientOutput,
