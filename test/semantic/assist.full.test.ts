@@ -117,6 +117,23 @@ describe("Chrome's model", () => {
     expect(await evaluate('calls')).toEqual([]);
   });
 
+  test('gives way to the chosen one if it never says whether it is available', async ({ open, world, models }) => {
+    const tab = await open(SHOP_PAGE);
+    await (
+      await modelWorld(world, tab)
+    )('globalThis.LanguageModel = { availability: () => new Promise(() => {}) }');
+    models.answer({ text: 'From the server.' });
+    expect((await tab.surf('page.ask Cost?', { env: models.env('local') })).stdout).toBe('From the server.\n');
+  });
+
+  test('fails with a code if it throws, and is destroyed', async ({ open, world }) => {
+    const tab = await open(SHOP_PAGE);
+    const evaluate = await modelWorld(world, tab);
+    await evaluate(stub('available').replace("'From the device.'", "Promise.reject(new Error('Out of memory'))"));
+    await expect(tab.call('page.ask', { question: 'Cost?' })).rejects.toThrow(/provider_error.*Out of memory/);
+    expect((await evaluate('calls')).at(-1)).toBe('destroy');
+  });
+
   test("is not a page's script or element of that name", async ({ open, models }) => {
     const tab = await withError(
       await open(`${SHOP_PAGE}<object id=LanguageModel></object><script>${stub('available')}</script>`),

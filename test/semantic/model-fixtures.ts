@@ -20,7 +20,7 @@ export const failures: [Answer, string][] = [
 /** A short time limit, for the call that hangs only. */
 export const limitFor = (answer: Answer) => (answer === 'hang' ? { SURF_SEMANTIC_TIMEOUT_SECONDS: '0.2' } : {});
 
-export const RED = [255, 0, 0];
+const RED = [255, 0, 0];
 const MAGENTA = [255, 0, 255];
 
 /** A picture's pixels of one colour, as fractions of its size. */

@@ -148,7 +148,7 @@ test("a bundle of another tab is stale, and a canvas is not clicked by its ref o
 test('secrets are painted over in what the model is sent, in frames too', async ({ open, web, models }) => {
   const blue = 'style="color:#00f;background:#00f;border:0"';
   const frame = web.elsewhere(web.page(`<input autocomplete=cc-number value=4242424242424242 ${blue}>`));
-  const secrets = `<input name=api_key value=9f8e7d6c5b4a3928 ${blue}><p><span ${blue}>token: 9f8e7d6c5b4a3928</span>`;
+  const secrets = `<input name=api_key value=9f8e7d6c5b4a3928 ${blue}><p>token: <b ${blue}>9f8e7d6c5b4a3928</b>`;
   const tab = await open(`${secrets}<iframe src=${frame}></iframe><iframe hidden src=${frame}></iframe>`);
   const { base64 } = await tab.call('screenshot', { save: false });
   expect(pixelsOf(Buffer.from(base64, 'base64'), [0, 0, 255]).length).toBeGreaterThan(5000);

@@ -12,7 +12,7 @@ export const KEYS = {
   openai: 'stand-in-openai-b41d66',
 };
 export const ACCOUNT = '0123456789abcdef0123456789abcdef';
-export type Protocol = keyof typeof KEYS;
+type Protocol = keyof typeof KEYS;
 
 /** One request, in the same shape whichever protocol brought it. */
 export interface ModelCall {

@@ -46,7 +46,7 @@ function unwrap(endpoint: Endpoint, body: unknown): unknown {
 }
 
 /** Checks a reply: it answers exactly the questions asked, and each answer is the likeliest of exactly our labels. */
-export function readReply<Key extends string>(
+function readReply<Key extends string>(
   body: unknown,
   { questions }: DecisionRequest<Key>,
   endpoint: Pick<Endpoint, 'model'>,

@@ -7,7 +7,7 @@ import { openaiModel } from './openai.ts';
 import { settingsOf } from './settings.ts';
 import type { DecisionModel } from './types.ts';
 
-export const TYPESAFE_MODEL = 'jev-1.13.0';
+const TYPESAFE_MODEL = 'jev-1.13.0';
 const CLOUDFLARE_MODELS = ['clef', 'clef-flash'];
 /** The name that chooses no model, whatever the settings say. */
 const KEYLESS = 'keyless';

@@ -48,7 +48,7 @@ const sum = (values: number[]): number => values.reduce((total, value) => total 
 const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
 
 /** A box of this size, as nearly centred on a point as `bounds` allows. */
-export function boxAround(point: Point, size: Pick<Box, 'width' | 'height'>, bounds: Box): Box {
+function boxAround(point: Point, size: Pick<Box, 'width' | 'height'>, bounds: Box): Box {
   const [width, height] = [Math.min(size.width, bounds.width), Math.min(size.height, bounds.height)];
   const x = clamp(point.x - width / 2, bounds.x, bounds.x + bounds.width - width);
   const y = clamp(point.y - height / 2, bounds.y, bounds.y + bounds.height - height);

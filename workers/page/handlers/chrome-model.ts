@@ -4,6 +4,9 @@ import { consoleOf } from '../../../src/browser/sessions/inspect/console-log.ts'
 import { CHROME_MODEL_MS, type chromeModelCommands } from '../../../src/contract/page/assist.ts';
 import type { PageHandlers } from '../page-call.ts';
 
+/** A browser that does not say within this long whether it has a model is taken to have none. */
+const AVAILABILITY_MS = 10_000;
+
 /**
  * Calls the Prompt API. It runs in an isolated world, where a page's script cannot replace `LanguageModel`; an element
  * of that name is no own property of the window. `create` would download a missing model, so it needs `available`.
@@ -11,7 +14,8 @@ import type { PageHandlers } from '../page-call.ts';
 const PROMPT_SCRIPT = `async (prompt, timeoutMs) => {
   if (!Object.hasOwn(globalThis, 'LanguageModel')) return { availability: 'unavailable' };
   const options = { expectedOutputs: [{ type: 'text', languages: ['en'] }] };
-  const availability = await LanguageModel.availability(options).catch(() => 'unavailable');
+  const giveUp = new Promise((_, reject) => setTimeout(reject, ${AVAILABILITY_MS}));
+  const availability = await Promise.race([LanguageModel.availability(options), giveUp]).catch(() => 'unavailable');
   if (availability !== 'available' || !prompt) return { availability };
   const signal = AbortSignal.timeout(timeoutMs);
   let session;

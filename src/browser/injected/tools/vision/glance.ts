@@ -1,10 +1,11 @@
 import type { Box } from '../../../../contract/page/read-views.ts';
 import type { Glance, GlanceRequest } from '../../../../contract/page/vision.ts';
-import { allRoots, isWithin } from '../../dom/flat-tree.ts';
+import { allRoots, childNodes, isText, isWithin, pageRoot } from '../../dom/flat-tree.ts';
 import { elementAt, type Point } from '../../dom/hit-test.ts';
 import { isInViewport } from '../../dom/visibility.ts';
 import { decode, densityOf, encode, newCanvas } from '../read/images.ts';
 import { elementOf, refOf } from '../refs.ts';
+import { blocksOf } from '../rendered-text.ts';
 import { isSecret, redactor } from '../secrets.ts';
 import { roundedBox } from './bundle.ts';
 
@@ -41,23 +42,25 @@ export function placeOf(point: Point | null, refs: string[]): Omit<Glance, 'targ
   };
 }
 
-/** The boxes, in view, of the fields and the text that `read` would redact. */
+function rectsOf(node: Node): DOMRect[] {
+  const range = new Range();
+  range.selectNodeContents(node);
+  return [...range.getClientRects()];
+}
+
+/** The boxes, in view, of the fields and the lines of text in which `read` would redact something. */
 export function secretBoxes(): Box[] {
   const redact = redactor();
-  const boxes: DOMRect[] = [];
-  for (const root of allRoots()) {
-    for (const field of root.querySelectorAll<HTMLInputElement>('input, textarea'))
-      if (field.value && (isSecret(field) || redact(field.value) !== field.value))
-        boxes.push(field.getBoundingClientRect());
-    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-    for (let node; (node = walker.nextNode() as Text | null);) {
-      if (node.parentElement?.matches('script, style') || redact(node.data) === node.data) continue;
-      const range = new Range();
-      range.selectNodeContents(node);
-      boxes.push(...range.getClientRects());
-    }
-  }
-  return boxes.filter(isInViewport).map(({ x, y, width, height }) => ({ x, y, width, height }));
+  const fields = allRoots()
+    .flatMap((root) => [...root.querySelectorAll<HTMLInputElement>('input, textarea')])
+    .filter((field) => field.value && (isSecret(field) || redact(field.value) !== field.value));
+  const holders = blocksOf(pageRoot())
+    .filter(({ text }) => redact(text) !== text)
+    .flatMap(({ runs }) => runs.map(({ element }) => element));
+  const texts = [...new Set(holders)].flatMap(childNodes).filter(isText);
+  return [...fields.map((field) => field.getBoundingClientRect()), ...texts.flatMap(rectsOf)]
+    .filter(isInViewport)
+    .map(({ x, y, width, height }) => ({ x, y, width, height }));
 }
 
 function drawGrid(
