@@ -25,10 +25,11 @@ const overBothLinks = process.env.SURF_TEST_FULL
       'test/compat/webgpt.*',
       'test/dashboard/tab.*',
       'test/browser/{actions,clicking,documents,entering,targets,seeing}.*',
+      'test/browser/{downloads,requests,tables}.*',
       'test/inspect/{records,page}.*',
       'test/web/user-browser.*',
     ]
-  : ['test/rounds/send.*', 'test/consults/files.*', 'test/web/user-browser.*'];
+  : ['test/rounds/send.*', 'test/consults/files.*', 'test/web/user-browser.*', 'test/browser/downloads.*'];
 
 /** A test's tier is its file's suffix. docs/architecture.md says which command runs which. */
 export default defineConfig({

@@ -1,5 +1,6 @@
 import { POPUP_OPEN } from '../src/contract/extension-protocol.ts';
 import { callHandler, type EngineState } from './calls.ts';
+import { reportDownloads } from './downloads.ts';
 import { groupedTabs } from './group.ts';
 import { log, messageOf } from './log.ts';
 import { storedTabs } from './storage.ts';
@@ -58,6 +59,10 @@ chrome.runtime.onMessage.addListener((request: PopupRequest, _, respond) => {
   void answerPopup(request).then(respond);
   return true;
 });
+reportDownloads(
+  (event) => port.send(event),
+  () => sessions.attachedTabs.length > 0,
+);
 chrome.runtime.onStartup.addListener(() => port.open());
 chrome.alarms.onAlarm.addListener(() => port.open());
 addEventListener('error', ({ message }) => log('error', message));

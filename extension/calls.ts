@@ -84,6 +84,8 @@ export function callHandler(sessions: Sessions, show: (engineState: EngineState)
       const { id, left, top, width, height, state } = await chrome.windows.get((await findTarget(targetId!)).windowId);
       return { windowId: id, bounds: { left, top, width, height, windowState: state } };
     },
+    // The engine cancels only a download that has failed. For that `cancel` does nothing, and `erase` removes its part.
+    'Browser.cancelDownload': ({ guid }) => chrome.downloads.erase({ id: Number(guid) }).then(() => {}),
     'Browser.setWindowBounds': setWindowBounds,
     'Target.getTargets': async ({ filter = [{ type: 'page' }] }) => {
       const types = (['page', 'tab'] as const).filter((type) => passesFilter(type, filter));

@@ -45,6 +45,25 @@ export interface VisitedPage {
   time: number;
 }
 
+/** `Browser.downloadWillBegin`. The extension knows no frame or name, and gives the last two fields instead. */
+export interface DownloadBegun {
+  guid: string;
+  url: string;
+  frameId: string;
+  suggestedFilename: string;
+  /** The address before any redirect. */
+  firstUrl?: string;
+  referrer?: string;
+}
+
+/** `Browser.downloadProgress`. Only the extension gives `error`. */
+export interface DownloadProgress {
+  guid: string;
+  state: 'inProgress' | 'completed' | 'canceled';
+  filePath?: string;
+  error?: string;
+}
+
 /** The extension speaks CDP, with one session a tab. These calls are its own. */
 export interface ExtensionCalls {
   /**

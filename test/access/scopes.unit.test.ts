@@ -32,7 +32,7 @@ test('every command needs full, but for these', () => {
       workflow.schedules workflow.list workflow.info workflow.validate workflow.schema
       playbook.list playbook.show playbook.ops
       tab.list tab.current tab.named tab.groups tab.text focus.state session.list session.info window.list frame.list
-      read search screenshot page.text page.markdown page.html page.state page.readiness scroll.info dialog.info
+      read search screenshot page.text page.table page.markdown page.html page.state page.readiness scroll.info dialog.info
       wait wait.ready wait.element wait.text wait.url wait.load wait.network wait.dom wait.pixels
       element.find element.test page.observe semantic.find semantic.verify semantic.filter
       fetch research.plan research.normalize-results research.enrich-fetch research.browse-plan`),

@@ -38,7 +38,7 @@ export async function openTab(world: World, url: string) {
 export type Tab = Awaited<ReturnType<typeof openTab>>;
 
 /** `open` takes a page's HTML or its address, and its tabs are closed when the test ends. */
-function browserTest(options?: WorldOptions) {
+export function browserTest(options?: WorldOptions) {
   return testWith(options).extend<{ web: Web; open: (page: string) => Promise<Tab> }>({
     web: [
       async ({}, use) => {

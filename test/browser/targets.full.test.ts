@@ -172,7 +172,8 @@ test.runIf(isFullRun)(
 test("a round's tab refuses changes and names the round, but may be read", async ({ open, world, prompt }) => {
   const [tab, slow] = [await open('https://chatgpt.com/'), gate()];
   await tab.call('wait.load');
-  // The round would never be sent if this outlasted the hand-over.
+  // The round would never be sent if either of these outlasted the hand-over.
+  await tab.call('network.block', { pattern: '*' });
   await tab.call('emulate.network', { preset: 'offline' });
   world.site.script(prompt, { steps: [say('Half, '), slow.pause, say('whole.'), MARKED] });
   // Nor would it if this went on. Chrome lets no extension stop a script, so there it only waits.

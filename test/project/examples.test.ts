@@ -23,7 +23,11 @@ vi.mock(import('../../src/home/paths.ts'), async (original) => ({
   distPath: (file: string) => resolve('dist', file),
 }));
 
-const test = testWith({ times: { ...shortTimes, SURF_PAGE_TIMEOUT_SECONDS: '40' }, pristine: true });
+const test = testWith({
+  times: { ...shortTimes, SURF_PAGE_TIMEOUT_SECONDS: '40' },
+  pristine: true,
+  keepsDownloads: true,
+});
 const IN_CI = ['README.md'];
 
 function save(folder: string, name: string, content: string | Buffer): void {

@@ -93,4 +93,5 @@ export const givenFiles: Record<string, string> = {
 /** Every page of example.com. */
 export const EXAMPLE_PAGE = `<title>Example</title><h1>Welcome</h1>
   <input aria-label="Name" id="post"><input aria-label="Email"><input aria-label="Town">
-  <button id="pay" onclick="document.querySelector('h1').append('!')">Save</button> <a href="/about">More information</a>`;
+  <button id="pay" onclick="document.querySelector('h1').append('!')">Save</button> <a href="/about">More information</a>
+  <a download="report.csv" href="data:,1">Export</a>`;

@@ -1,4 +1,4 @@
-import { chmodSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { chromeAddress, launchChrome } from '../../src/browser/links/chrome.ts';
 import { closeTarget, openLink, type Link } from '../../src/browser/links/link.ts';
@@ -34,6 +34,15 @@ exec '${program()}' ${all.map((flag) => `'${flag}'`).join(' ')} "$@"
   );
   chmodSync(file, 0o755);
   return file;
+}
+
+/** Sets the download folder of a profile that has yet to be used. */
+export function setDownloadFolder(profileDir: string, folder: string): void {
+  for (const path of [folder, join(profileDir, 'Default')]) mkdirSync(path, { recursive: true });
+  writeFileSync(
+    join(profileDir, 'Default', 'Preferences'),
+    JSON.stringify({ download: { default_directory: folder } }),
+  );
 }
 
 export async function startBrowser(profileDir: string, flags: string[], xDisplay?: string) {

@@ -14,7 +14,7 @@ import { managedBrowsers } from '../../src/home/profiles.ts';
 import { loadConfiguration } from '../../src/home/settings.ts';
 import { supervisorFile } from '../../src/home/supervisor-lock.ts';
 import type { Conditions } from '../../src/simulator/conditions.ts';
-import { Person, startBrowser, writeLauncher, type LauncherOptions } from './browser.ts';
+import { Person, setDownloadFolder, startBrowser, writeLauncher, type LauncherOptions } from './browser.ts';
 import { DIST, startSurf, type RunOptions } from './cli.ts';
 import { installExtension } from './extension.ts';
 import { startRelay } from './relay.ts';
@@ -59,6 +59,8 @@ export interface WorldOptions {
   cold?: boolean;
   /** Without the preload that lets `sabotage` work. */
   pristine?: boolean;
+  /** The browser saves downloads in the world's `Downloads` folder, and not in the real user's. */
+  keepsDownloads?: boolean;
   dist?: string;
   node?: string;
 }
@@ -78,6 +80,7 @@ export async function startWorld({
   relayed,
   cold,
   pristine,
+  keepsDownloads,
   dist,
   node,
 }: WorldOptions = {}) {
@@ -97,6 +100,7 @@ export async function startWorld({
         node,
       })) + (otherExtension ? `,${otherExtension}` : ''),
     );
+  if (keepsDownloads) setDownloadFolder(join(folder, managed ? 'home/browser' : 'profile'), join(folder, 'Downloads'));
   const launch = () => startBrowser(join(folder, 'profile'), flags, xDisplay);
   let given = managed ? undefined : await launch();
   const cable = relayed ? await startRelay(() => Number(new URL(given!.url).port)) : undefined;

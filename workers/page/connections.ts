@@ -1,5 +1,7 @@
 import { unfreezePage } from '../../src/browser/sessions/unfreeze.ts';
 import { CommandTab, perTab } from '../../src/browser/sessions/command-tab.ts';
+import { downloadsOf } from '../../src/browser/sessions/downloads.ts';
+import { routesOf } from '../../src/browser/sessions/inspect/routes.ts';
 import { consoleOf } from '../../src/browser/sessions/inspect/console-log.ts';
 import { networkOf } from '../../src/browser/sessions/inspect/network-log.ts';
 import { secretsOf } from '../../src/browser/sessions/inspect/redactor.ts';
@@ -26,8 +28,12 @@ interface Connection {
 /** For each command that is changing a tab, a function that ends it. */
 export const interruptersOf = perTab(() => new Set<() => void>());
 
-/** Ends a tab's running commands and its emulation. A script that only waits ends when the round loads its page. */
+/** Ends a tab's running commands, its emulation and its mocks. A script that only waits ends when the round loads its page. */
 async function resetForRound(tab: CommandTab): Promise<void> {
+  // The rules end at once, even if the page is too busy to answer.
+  routesOf(tab)
+    .remove()
+    .catch(() => {});
   const interrupters = [...interruptersOf(tab)];
   for (const end of interrupters) end();
   if (interrupters.length > 0) await unfreezePage(tab);
@@ -96,6 +102,7 @@ export class Connections {
       requestsOf(tab);
       frameLoadsOf(tab);
       networkOf(tab);
+      downloadsOf(tab);
       await Promise.all([tab.unlessDialog(secretsOf(tab).ready), consoleOf(tab).ready]);
     } catch (error) {
       tab.release();

@@ -2,9 +2,12 @@ import type { Frame } from 'playwright-core';
 import { ActivityTracker, shownUrl } from '../../src/browser/sessions/activity-tracker.ts';
 import type { Changes } from '../../src/browser/injected/tools/changes.ts';
 import { messageOf } from '../../src/base/errors.ts';
-import type { ActionInput, ActionReport } from '../../src/contract/page/action.ts';
+import { failedRequestText, type ActionInput, type ActionReport } from '../../src/contract/page/action.ts';
+import { downloadText, type DownloadInput } from '../../src/contract/page/downloads.ts';
 import { TimeoutError, withTimeout } from '../../src/base/time.ts';
 import { LoadWatch } from './load-failures.ts';
+import { destinationOf, downloadsEnded, downloadsToReport, takeActionsDownload } from './downloads.ts';
+import { failedRequestsOf } from './failed-requests.ts';
 import type { PageCall } from './page-call.ts';
 
 const SETTLE_MS = 2000;
@@ -23,12 +26,13 @@ export const unlessNavigated = <Value>(work: Promise<Value>): Promise<Value | un
   work.catch((error: unknown) => (isBetweenDocuments(error) ? undefined : Promise.reject(error)));
 
 async function settle(
-  { tab, signal }: PageCall,
+  call: PageCall,
   input: ActionInput,
   frame: Frame,
   activity: ActivityTracker,
   hasSeenChange: boolean,
 ) {
+  const { tab, signal } = call;
   const until = Date.now() + (input.settle ?? SETTLE_MS);
   const quietMs = input.settle === undefined ? BRIEF_QUIET_MS : ASKED_QUIET_MS;
   for (;;) {
@@ -41,6 +45,7 @@ async function settle(
     const changes = await withTimeout(maxMs + LAST_READ_MS, 'Reading the changes', settled).catch((error: unknown) =>
       error instanceof TimeoutError ? undefined : Promise.reject(error),
     );
+    await downloadsEnded(call, until, activity.expectsDownload || !!changes?.asksDownload);
     if ((changes && activity.begun === begun) || Date.now() >= until || frame.isDetached()) return changes;
   }
 }
@@ -63,12 +68,13 @@ interface ActionOptions {
 /** Runs an action, waits for its effects, and reports them with a verdict. `act` returns or describes what it did. */
 export async function runAction(
   call: PageCall,
-  input: ActionInput,
+  input: ActionInput & DownloadInput,
   act: Action,
   { frame = call.frame, leaves = false }: ActionOptions = {},
 ): Promise<ActionReport> {
   const { tab, page, signal, tabId, timeoutMs } = call;
   const from = page.url();
+  const [destination, until] = [destinationOf(input), Date.now() + timeoutMs];
   if (input.diff && !leaves)
     await unlessNavigated(tab.script(frame, 'recordChanges', timeoutMs + (input.settle ?? SETTLE_MS)));
   signal.throwIfAborted();
@@ -85,11 +91,16 @@ export async function runAction(
   const { lines, more, accessBlock } = (await tab.unlessDialog(outcome)) ?? NOTHING;
   // A dialog that the page opened by itself, before anything was done, is no result of ours.
   if (!did) await outcome;
+  if (destination) await takeActionsDownload(call, activity, { destination, until, after: did });
 
   const { dialog } = tab;
   const url = shownUrl(page.url());
   const report = { did, verdict: null, reason: null, changes: [], more_changes: 0, url, dialog, tab_id: tabId };
-  if (!input.diff) return report;
+  if (!input.diff && !destination) return report;
+  const { own, earlier } = downloadsToReport(call);
+  const downloads = own.length + earlier.length > 0 && { downloads: [...own, ...earlier] };
+  seen.push(...own.map((download) => `+ ${downloadText(download)}`));
+  if (!input.diff) return { ...report, ...downloads, changes: seen };
   const failedFrame = dialog ? undefined : await loads.verdict(frame, did);
   if (page.url() !== from || activity.navigated.has(tab.targetId)) seen.push(`~ the tab is at ${url}`);
   else if (frame.isDetached()) seen.push('- the frame');
@@ -98,16 +109,32 @@ export async function runAction(
   const changes = [...seen, ...activity.notes, ...(leaves || activity.navigated.has(tab.targetId) ? [] : lines)];
   if (dialog?.type === 'beforeunload')
     return { ...report, verdict: 'uncertain', reason: 'The page asks before it is left.' };
+  const { failures, isDecisive } = failedRequestsOf(tab, activity);
+  const failureTexts = failures.map(failedRequestText);
+  const hasLostDownload = own.some(({ state }) => state === 'failed');
+  const failure = isDecisive ? `${failureTexts[0]}.` : hasLostDownload ? 'The download failed.' : null;
+  const verdict = accessBlock ?? failedFrame ?? verdictOn(changes.length > 0 || !!dialog, failure, activity);
   return {
     ...report,
-    changes,
+    ...verdict,
+    changes: [
+      ...failureTexts.filter((text) => verdict.reason !== `${text}.`).map((text) => `~ ${text}`),
+      ...changes,
+      ...earlier.map((download) => `~ from before, ${downloadText(download)}`),
+    ],
     more_changes: more,
-    ...(accessBlock ?? failedFrame ?? verdictOn(changes.length > 0 || !!dialog, activity)),
+    ...(failures.length > 0 && { failed_requests: failures }),
+    ...downloads,
   };
 }
 
-function verdictOn(hasChanged: boolean, activity: ActivityTracker): Pick<ActionReport, 'verdict' | 'reason'> {
+function verdictOn(
+  hasChanged: boolean,
+  failure: string | null,
+  activity: ActivityTracker,
+): Pick<ActionReport, 'verdict' | 'reason'> {
   if (activity.isLimited) return { verdict: 'blocked', reason: 'The site answered with a rate limit (429).' };
+  if (failure) return { verdict: 'failed', reason: failure };
   const loading = activity.isLoading ? 'The page is still loading.' : null;
   if (hasChanged) return { verdict: 'succeeded', reason: loading };
   const sent = activity.begun > 0 ? ', though a request was sent' : '';

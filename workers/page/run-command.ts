@@ -1,5 +1,6 @@
 import { errors } from 'playwright-core';
 import type { CommandTab } from '../../src/browser/sessions/command-tab.ts';
+import { downloadsOf } from '../../src/browser/sessions/downloads.ts';
 import { markerOf } from '../../src/browser/sessions/inspect/marker.ts';
 import { ONLY_READS_NOW, OPENED_TAB, type PageTask } from '../../src/engine/tabs/page-task.ts';
 import { isBetweenDocuments } from './run-action.ts';
@@ -106,6 +107,7 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
         if (interruptersOf(tab).delete(yieldTab)) channel.update(ONLY_READS_NOW);
       };
       const call = { ...channel, page, tab, tabId, timeoutMs, pressRaises, cutShortFrom, hidesSecrets, endTurn };
+      if (!isRead) downloadsOf(tab).action++;
       markerOf(tab).tell(task.command);
       for (;;) {
         const frame = tab.frame ?? (command.ignoresFrame || command.despiteDialog ? page.mainFrame() : undefined);

@@ -8,6 +8,7 @@ import type { Extensions } from '../links/extension/extensions.ts';
 import { closeTarget, type Link } from '../links/link.ts';
 import type { BrowserSource } from '../links/browser-source.ts';
 import type { TrafficFilter } from '../traffic.ts';
+import { forwardDownloadEvents } from './download-events.ts';
 import { focusIn, liveTabs } from './live-tabs.ts';
 import { TabProxy } from './tab-proxy.ts';
 import { OperatorAccess } from './operator-access.ts';
@@ -79,7 +80,10 @@ export class Hub {
       'Surf.visit': async ({ profile, targetId }) => {
         const link = await this.browserOf(profile).link();
         commandProxy = await TabProxy.attach(socket, link.cdp, targetId, true);
-        await wake(link.cdp, commandProxy.sessionId, this.options.pageMs);
+        await Promise.all([
+          wake(link.cdp, commandProxy.sessionId, this.options.pageMs),
+          forwardDownloadEvents(socket, link.cdp),
+        ]);
         return { sessionId: commandProxy.sessionId };
       },
       'Surf.record': async ({ filter, readsOutgoing }) => {

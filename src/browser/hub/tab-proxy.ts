@@ -65,7 +65,7 @@ export class TabProxy {
   handle(call: CdpCall): void {
     const { id, method, params, sessionId } = call;
     const reply = ({ result, error }: CdpReply): void => this.toClient({ id, sessionId, result, error });
-    if (sessionId === undefined) return this.answerAsBrowser(method, reply);
+    if (sessionId === undefined) return this.answerAsBrowser(call, reply);
     if (!this.sessions.has(sessionId) || refused.has(method) || (readsCookies.has(method) && !this.hasCookies))
       return reply({ error: { message: `${method} is not open to a lease.` } });
     // Playwright sends this by itself, but only the hub decides whether a tab is woken.
@@ -78,11 +78,13 @@ export class TabProxy {
     writeLine(this.socket, message);
   }
 
-  private answerAsBrowser(method: Method, reply: (reply: CdpReply) => void): void {
+  private answerAsBrowser({ method, params }: CdpCall, reply: (reply: CdpReply) => void): void {
     const { targetId, sessionId } = this;
     switch (method) {
       case 'Browser.getVersion':
         return this.cdp.relay({ method, params: {} }, reply);
+      case 'Browser.cancelDownload':
+        return this.cdp.relay({ method, params }, reply);
       case 'Target.getTargetInfo':
         return this.cdp.relay({ method, params: { targetId } }, reply);
       case 'Target.setAutoAttach':

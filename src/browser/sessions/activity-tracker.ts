@@ -2,12 +2,16 @@ import { redactUrl } from '../../base/secrets/redact.ts';
 import type { CdpEvent } from '../cdp-types.ts';
 import { poll } from '../../base/poll.ts';
 import { Wakeup } from '../../base/time.ts';
-import type { CommandTab } from './command-tab.ts';
+import { perTab, type CommandTab } from './command-tab.ts';
+import { FailedRequests } from './failed-requests.ts';
 
+const OK = 200;
 const TOO_MANY_REQUESTS = 429;
 const MAX_URL_CHARS = 500;
 
 export const shownUrl = (url: string): string => redactUrl(url).slice(0, MAX_URL_CHARS);
+
+const lastActionOf = perTab(() => ({ endedAt: 0 }));
 
 /** Tracks the loads and requests that begin in a tab from now on. */
 export class ActivityTracker implements Disposable {
@@ -18,16 +22,29 @@ export class ActivityTracker implements Disposable {
   /** How many loads and requests have begun. */
   begun = 0;
   isLimited = false;
+  /** A navigation was answered and then given up, as one is that turns into a download. */
+  expectsDownload = false;
+  readonly requests: FailedRequests;
+  readonly startedAt = Date.now();
+  /** When the tab's previous action ended. */
+  readonly quietSince: number;
   private readonly stopListening: () => void;
   private readonly pending = new Set<string>();
+  private readonly answeredDocuments = new Set<string>();
   private readonly wakeup = new Wakeup();
 
   constructor(private readonly tab: CommandTab) {
-    this.stopListening = tab.listen((event) => this.note(event));
+    this.requests = new FailedRequests(tab.targetId);
+    this.quietSince = lastActionOf(tab).endedAt;
+    this.stopListening = tab.listen((event) => {
+      this.requests.note(event);
+      this.note(event);
+    });
   }
 
   [Symbol.dispose](): void {
     this.stopListening();
+    lastActionOf(this.tab).endedAt = Date.now();
   }
 
   get isLoading(): boolean {
@@ -49,24 +66,26 @@ export class ActivityTracker implements Disposable {
       case 'Network.requestWillBeSent':
         return params.type === 'XHR' || params.type === 'Fetch' ? this.begin(params.requestId) : undefined;
       case 'Network.responseReceived':
+        if (params.type === 'Document' && params.response.status === OK) this.answeredDocuments.add(params.requestId);
         this.isLimited ||=
           params.response.status === TOO_MANY_REQUESTS &&
           (params.type === 'Document' || this.pending.has(params.requestId));
         return;
       case 'Page.frameNavigated':
+        this.answeredDocuments.delete(params.frame.loaderId);
         return void this.navigated.add(params.frame.id);
       case 'Page.domContentEventFired':
         return sessionId === this.tab.sessionId ? this.end(this.tab.targetId) : undefined;
       case 'Page.frameStoppedLoading':
       case 'Page.frameDetached':
         return this.end(params.frameId);
-      case 'Network.loadingFinished':
       case 'Network.loadingFailed':
+        this.expectsDownload ||= !!params.canceled && this.answeredDocuments.has(params.requestId);
+        return this.end(params.requestId);
+      case 'Network.loadingFinished':
         return this.end(params.requestId);
       case 'Page.windowOpen':
         return this.noteTab(params.url);
-      case 'Page.downloadWillBegin':
-        return void this.notes.add(`+ a download, ${JSON.stringify(params.suggestedFilename)}`);
     }
   }
 

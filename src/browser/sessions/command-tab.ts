@@ -6,6 +6,7 @@ import { poll } from '../../base/poll.ts';
 import type { DialogView } from '../../contract/page/action.ts';
 import { redactTokens } from '../../base/secrets/redact.ts';
 import { connectToHub, type HubConnection } from '../hub/client.ts';
+import { isDownloadEvent } from '../hub/download-events.ts';
 import { onceActive } from '../hub/wake.ts';
 import type { ToolsApi, ToolReply } from '../injected/tools/main.ts';
 import { TOOLS, toolsCall, toolsSource } from '../tools-script.ts';
@@ -19,9 +20,9 @@ const FRAME_REFS = 1_000_000;
 const FRAMES_MS = 3000;
 const MAX_DIALOG_CHARS = 2000;
 
-/** Whether an event is from a binding of ours, whose payload Playwright would fail to parse, and then quote. */
-const isOurs = ({ method, params }: CdpEvent): boolean =>
-  method === 'Runtime.bindingCalled' && params.name.startsWith('surf');
+/** Whether an event is kept from Playwright, which would fail to parse and then quote the payload of our bindings. */
+const isOurs = (event: CdpEvent): boolean =>
+  isDownloadEvent(event) || (event.method === 'Runtime.bindingCalled' && event.params.name.startsWith('surf'));
 
 /** What a tab must not forget when its connection ends. */
 export interface TabMemory {
@@ -132,6 +133,10 @@ export class CommandTab {
     ...[params, sessionId = this.sessionId]: Args<Name, [sessionId?: string]>
   ): Promise<Result<Name>> {
     return onceActive(this.options.pageMs, () => this.hub.cdp.call(method, ...([params, sessionId] as never)));
+  }
+
+  async cancelDownload(guid: string): Promise<void> {
+    await this.hub.cdp.call('Browser.cancelDownload', { guid });
   }
 
   /** Listens to the events of the tab, its frames and its workers. Returns a function that stops listening. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { choice, ignored, inputFile, plainText, text, toggle, wholeNumber } from '../fields.ts';
 import { defineAction, dialogText, dialogView } from './action.ts';
 import { actTraits, definePageCommand } from './define.ts';
+import { downloadFields } from './downloads.ts';
 import { capFields, cutNote, elementFields, trusted } from './fields.ts';
 
 const pixels = (description: string) =>
@@ -71,6 +72,7 @@ export const actCommands = {
       dbl: toggle('Double-click'),
       button: choice(['left', 'middle', 'right'], 'The button').default('left'),
       trusted: toggle("Press the mouse even in a window's front tab, which raises that window"),
+      ...downloadFields,
     },
   }),
   hover: defineAction({

@@ -3,6 +3,7 @@ import type { Declaration } from '../define.ts';
 import { ms } from '../fields.ts';
 import { withTarget, type WithTarget } from '../tabs/fields.ts';
 import { onPage, type NoFields, type PageDeclaration, type PageOptions } from './define.ts';
+import { downloadView } from './downloads.ts';
 
 export const dialogView = z.object({ type: z.string(), message: z.string(), default_value: z.string() });
 export type DialogView = z.infer<typeof dialogView>;
@@ -16,14 +17,30 @@ export const actionFields = {
 };
 export type ActionInput = z.output<z.ZodObject<typeof actionFields>>;
 
+const failedRequest = z.object({
+  method: z.string(),
+  /** Without its query. */
+  url: z.string(),
+  status: z.int().nullable(),
+  /** The browser's reason, if no whole answer came. */
+  error: z.string().nullable(),
+});
+export type FailedRequest = z.infer<typeof failedRequest>;
+
+export const failedRequestText = ({ method, url, status, error }: FailedRequest): string =>
+  `${method} ${url} ${error ? `failed (${error})` : `was answered with status ${status}`}`;
+
 export const actionReport = z.object({
   did: z.string(),
   /** Null with `--no-diff`. `uncertain`: it was done, and nothing was seen to come of it. */
-  verdict: z.enum(['succeeded', 'uncertain', 'needs_human', 'blocked']).nullable(),
+  verdict: z.enum(['succeeded', 'uncertain', 'needs_human', 'blocked', 'failed']).nullable(),
   reason: z.string().nullable(),
   /** Lines that start with `+`, `-` or `~`. */
   changes: z.array(z.string()),
   more_changes: z.int(),
+  /** These two are present only if there are any. `changes` or `reason` also has each, in words. */
+  failed_requests: z.array(failedRequest).optional(),
+  downloads: z.array(downloadView).optional(),
   url: z.string(),
   dialog: dialogView.nullable(),
   tab_id: z.int(),

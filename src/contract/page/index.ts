@@ -12,14 +12,17 @@ import { logCommands } from './logs.ts';
 import { markCommands } from './marks.ts';
 import { navigateCommands } from './navigate.ts';
 import { observationCommands } from './observation.ts';
+import { pdfCommands } from './pdf.ts';
 import { perceptionCommands } from './perception.ts';
 import { performanceCommands } from './performance.ts';
 import { readCommands } from './read.ts';
 import { recordingCommands } from './recording.ts';
+import { routeCommands } from './routes.ts';
 import { screenshotCommands } from './screenshots.ts';
 import { semanticCommands } from './semantic.ts';
 import { sequenceCommands } from './sequences.ts';
 import { visionCommands, visionPageCommands } from './vision.ts';
+import { tableCommands } from './table.ts';
 import { waitCommands } from './waits.ts';
 
 /** The commands that the worker runs on a page. */
@@ -27,6 +30,8 @@ export const onPageCommands = withNames({
   ...navigateCommands,
   ...readCommands,
   ...chromeModelCommands,
+  ...tableCommands,
+  ...pdfCommands,
   ...screenshotCommands,
   ...visionPageCommands,
   ...perceptionCommands,
@@ -36,6 +41,7 @@ export const onPageCommands = withNames({
   ...waitCommands,
   ...frameCommands,
   ...logCommands,
+  ...routeCommands,
   ...cookieCommands,
   ...emulateCommands,
   ...performanceCommands,

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { MAX_ATTACHMENTS } from '../../base/limits.ts';
 import { choice, plainText, text, toggle, wholeNumber } from '../fields.ts';
 import { defineAction } from './action.ts';
+import { downloadFields } from './downloads.ts';
 import { elementFields, jsonList, trusted } from './fields.ts';
 import type { Reach } from '../traits.ts';
 
@@ -100,6 +101,7 @@ export const inputCommands = {
       ...elementFields,
       count: wholeNumber('N', 'How many times').min(1).max(MAX_TYPED_CHARS).default(1),
       trusted,
+      ...downloadFields,
     },
   }),
   select: defineAction({

@@ -1,5 +1,6 @@
 import { plainText } from '../fields.ts';
 import { defineAction } from './action.ts';
+import { downloadFields } from './downloads.ts';
 
 const leavesPage = { despiteDialog: true, ignoresFrame: true };
 
@@ -12,7 +13,7 @@ export const navigateCommands = {
     repeat: 'asStep',
     opensTab: true,
     ...leavesPage,
-    fields: { url: plainText('URL', 'An http, https or file address; https:// may be left out') },
+    fields: { url: plainText('URL', 'An http, https or file address; https:// may be left out'), ...downloadFields },
   }),
   back: defineAction({
     summary: "Go back in the tab's history.",

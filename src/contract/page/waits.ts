@@ -3,6 +3,7 @@ import type { Command } from '../define.ts';
 import { ms, plainText, toggle } from '../fields.ts';
 import { defineAction } from './action.ts';
 import { actTraits, definePageCommand, type NoFields } from './define.ts';
+import { downloadFields, downloadText, downloadView } from './downloads.ts';
 import { elementFields } from './fields.ts';
 
 export const waited = z.object({ saw: z.string(), waited_ms: z.int() });
@@ -51,6 +52,17 @@ export const waitCommands = {
   'wait.pixels': defineWait({
     summary: 'Wait until the viewport looks different, as when a canvas is drawn on.',
     example: 'surf wait.pixels',
+  }),
+  'wait.download': definePageCommand({
+    summary: 'Wait for a download from the tab to end, and say where it is.',
+    example: 'surf wait.download --output report.csv',
+    // A new worker knows nothing of the download, so a second try would wait in vain.
+    ...actTraits.once,
+    onlyReads: () => true,
+    despiteDialog: true,
+    fields: downloadFields,
+    output: downloadView,
+    text: (download) => download.path ?? downloadText(download),
   }),
   'wait.human': defineAction({
     summary: 'Hand the tab to the person, for a login or a check, and report what they did.',

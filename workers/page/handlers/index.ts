@@ -17,12 +17,17 @@ import { screenshotHandlers } from './screenshots.ts';
 import { logHandlers } from './logs.ts';
 import { performanceHandlers } from './performance.ts';
 import { visionHandlers } from './vision.ts';
+import { pdfHandlers } from './pdf.ts';
+import { routeHandlers } from './routes.ts';
+import { tableHandlers } from './table.ts';
 import { waitHandlers } from './waits.ts';
 
 /** The commands that run on a page. Only the worker loads them. */
 export const pageHandlers: PageHandlers<typeof onPageCommands> = {
   ...readHandlers,
   ...chromeModelHandlers,
+  ...tableHandlers,
+  ...pdfHandlers,
   ...screenshotHandlers,
   ...visionHandlers,
   ...perceptionHandlers,
@@ -33,6 +38,7 @@ export const pageHandlers: PageHandlers<typeof onPageCommands> = {
   ...waitHandlers,
   ...frameHandlers,
   ...logHandlers,
+  ...routeHandlers,
   ...cookieHandlers,
   ...emulateHandlers,
   ...performanceHandlers,

@@ -1,5 +1,6 @@
 import { errors } from 'playwright-core';
 import { shownUrl } from '../../../src/browser/sessions/activity-tracker.ts';
+import { routesOf } from '../../../src/browser/sessions/inspect/routes.ts';
 import { unfreezePage } from '../../../src/browser/sessions/unfreeze.ts';
 import { messageOf, SurfError } from '../../../src/base/errors.ts';
 import type { ActionInput, ActionReport } from '../../../src/contract/page/action.ts';
@@ -20,7 +21,7 @@ async function explain({ tab, timeoutMs }: PageCall, error: unknown, errorPage: 
     await tab.send('Page.stopLoading').catch(() => {});
     return loadFailure(`no answer within ${timeoutMs / 1000} s`);
   }
-  const cause = /net::\w+|Download is starting|interrupted by another navigation/.exec(messageOf(error))?.[0];
+  const cause = /net::\w+|interrupted by another navigation/.exec(messageOf(error))?.[0];
   // The browser's error page comes a moment later, and would interrupt the next command.
   if (cause?.startsWith('net::') && cause !== 'net::ERR_ABORTED') await errorPage;
   return cause ? loadFailure(cause) : error;
@@ -34,11 +35,11 @@ async function runNavigation(call: PageCall, input: ActionInput, did: string, mo
     describe(did);
     const committed = page.waitForEvent('framenavigated', { timeout: ERROR_PAGE_MS, signal }).catch(() => {});
     const response = await move({ waitUntil: 'commit', timeout: timeoutMs }).catch(async (error: unknown) => {
+      if (messageOf(error).includes('Download is starting')) return null;
       throw await explain(call, error, committed);
     });
-    // Nothing loads within a document, or in one that comes back from the browser's cache.
+    // Nothing loads for a download, within a document, or in one that comes back from the browser's cache.
     if (!response) return;
-    if (response.status() >= 400) noteChange(`~ the site answered with status ${response.status()}`);
     const timeout = Math.max(1, Math.min(LOAD_MS, until - Date.now()));
     await page.waitForLoadState('load', { timeout }).catch(() => noteChange('~ the page is still loading'));
   };
@@ -64,7 +65,11 @@ export const navigateHandlers: PageHandlers<typeof navigateCommands> = {
       });
     // A blank page gets another process.
     if (!(await unfreezePage(call.tab))) await call.page.goto('about:blank', { waitUntil: 'commit' });
-    return runNavigation(call, input, `Went to ${shownUrl(url)}.`, (options) => call.page.goto(url, options));
+    const routes = routesOf(call.tab);
+    return runNavigation(call, input, `Went to ${shownUrl(url)}.`, (options) => {
+      routes.goingTo = url;
+      return page.goto(url, options).finally(() => (routes.goingTo = undefined));
+    });
   },
   async back(input, call) {
     await prepareStep(call, -1);

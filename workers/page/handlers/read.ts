@@ -12,6 +12,7 @@ import type { PageCall, PageHandler, PageHandlers } from '../page-call.ts';
 import { locate, readScopeOf, scopeOf } from '../element.ts';
 import { fileReading, mediaNote, pdfIn } from '../documents.ts';
 import { readinessOf } from '../readiness.ts';
+import { headerOf } from '../header.ts';
 import { locateHandlers } from './locate.ts';
 
 const POLL_MS = 100;
@@ -36,12 +37,6 @@ const styles: PageHandler<typeof readCommands.measure> = async (input, call) => 
   const { frame, query } = await locate(call, input);
   return call.tab.script(frame, 'styles', query, input.limit);
 };
-
-function headerOf(given: string): [string, string] {
-  const [, name, value] = /^([\w!#$%&'*+.^`|~-]+):\s*([ -~]*)$/.exec(given) ?? [];
-  if (name === undefined) throw new SurfError('bad_usage', '--header: expected "Name: value".');
-  return [name, value!];
-}
 
 /** Decodes a body in the charset that its type names, unless it has a byte order mark. */
 function textOfBody(body: Buffer, type: string): string {

@@ -1,11 +1,13 @@
 import { shownUrl } from '../../../src/browser/sessions/activity-tracker.ts';
 import { perTab } from '../../../src/browser/sessions/command-tab.ts';
+import { matchesPattern } from '../../../src/browser/sessions/inspect/routes.ts';
 import { failureOf, SurfError } from '../../../src/base/errors.ts';
 import { poll } from '../../../src/base/poll.ts';
 import type { WaitResult, waitCommands } from '../../../src/contract/page/waits.ts';
 import { runAction, unlessNavigated, type Action } from '../run-action.ts';
 import type { PageCall, PageHandlers } from '../page-call.ts';
 import { pdfSays } from '../documents.ts';
+import { destinationOf, takeDownload } from '../downloads.ts';
 import { locate } from '../element.ts';
 
 const POLL_MS = 50;
@@ -53,11 +55,6 @@ async function waitUntil(
   throw new SurfError('page_timeout', message);
 }
 
-function matches(url: string, pattern: string): boolean {
-  let at = 0;
-  return pattern.split('*').every((part) => (at = url.indexOf(part, at)) >= 0 && (at += part.length) >= 0);
-}
-
 export const waitHandlers: PageHandlers<typeof waitCommands> = {
   async 'wait.element'(input, call) {
     const { frame, query } = await locate(call, input);
@@ -77,7 +74,7 @@ export const waitHandlers: PageHandlers<typeof waitCommands> = {
   },
 
   'wait.url': ({ pattern }, call) =>
-    waitUntil(call, `the address matches ${pattern}`, () => matches(call.page.url(), pattern)),
+    waitUntil(call, `the address matches ${pattern}`, () => matchesPattern(call.page.url(), pattern)),
 
   'wait.load': (_, call) => waitUntil(call, 'the page has loaded', () => call.tab.script(call.frame, 'isLoaded')),
 
@@ -98,6 +95,9 @@ export const waitHandlers: PageHandlers<typeof waitCommands> = {
     const first = await picture();
     return waitUntil(call, 'the viewport has changed', async () => (await picture()) !== first, PIXELS_POLL_MS);
   },
+
+  'wait.download': (input, call) =>
+    takeDownload(call, { destination: destinationOf(input), until: Date.now() + call.timeoutMs }),
 
   async 'wait.human'(input, call) {
     const { tab, page } = call;

@@ -23,6 +23,7 @@ export { locate, search } from './read/search.ts';
 export { readShownHtml } from './read/shown-html.ts';
 export { pageState } from './read/state.ts';
 export { styles } from './read/styles.ts';
+export { readTable } from './read/table.ts';
 export { hasRef } from './refs.ts';
 export { listControls } from './semantic/controls.ts';
 export { nextPaint, pageExtent, scroll, scrollState, showElement } from './scroll.ts';

@@ -11,6 +11,8 @@ export interface Changes {
   lines: string[];
   more: number;
   accessBlock: AccessBlock | null;
+  /** A link with `download` was followed. The browser announces the download only later. */
+  asksDownload?: boolean;
 }
 
 const MAX_LINES = 20;
@@ -73,6 +75,7 @@ class ChangeRecorder {
   changedAt: number | undefined;
   readonly onChange = new EventTarget();
   private hasKeys = false;
+  private asksDownload = false;
   private dropped = 0;
   private readonly records: MutationRecord[] = [];
   private readonly fields = new Set<Element>();
@@ -94,6 +97,12 @@ class ChangeRecorder {
     addEventListener('change', noteField, options);
     addEventListener('keydown', () => (this.hasKeys = true), options);
     addEventListener('focusin', () => this.focusLine().length > 0 && this.touch(), options);
+    const noteDownload = ({ downloadRequest }: NavigateEvent): void => {
+      if (downloadRequest === null) return;
+      this.asksDownload = true;
+      this.touch();
+    };
+    window.navigation?.addEventListener('navigate', noteDownload, options);
     window.navigation?.addEventListener('currententrychange', () => this.touch(), options);
   }
 
@@ -132,6 +141,7 @@ class ChangeRecorder {
     return {
       lines: lines.slice(0, MAX_LINES),
       more,
+      asksDownload: this.asksDownload,
       accessBlock: findAccessBlock(net.filter((line) => line[0] === '+').join('\n')),
     };
   }

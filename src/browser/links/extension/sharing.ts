@@ -68,6 +68,7 @@ export function shareSessions(browser: CdpClient, callMs: number): CdpClient {
 
   const cdp = new CdpClient(handle, callMs);
   browser.listen((event) => {
+    if (event.method.startsWith('Browser.')) return emit(event);
     if (event.method !== 'Target.detachedFromTarget')
       return sharing.sessions.get(event.sessionId ?? '')?.receive(event);
     const session = sharing.sessions.get(event.params.sessionId);

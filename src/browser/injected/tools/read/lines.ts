@@ -2,6 +2,7 @@ import { truncate } from '../../dom/text.ts';
 import { statesOf, valueOf } from '../aria.ts';
 import { label, refOf } from '../refs.ts';
 import type { Redactor } from '../secrets.ts';
+import { CELLS, spanOf } from './grid.ts';
 import { NAME_CHARS, type Item } from './tree.ts';
 
 const TEXT_CHARS = 1000;
@@ -31,6 +32,8 @@ function optionsOf({ options }: HTMLSelectElement, redact: Redactor): string {
 function detailsOf({ kind, element, role, name, isHidden }: Item, { redact, compact, href }: LineFormat): string[] {
   const details = statesOf(element, role).map((state) => `[${state}]`);
   if (isHidden) details.push('[hidden]');
+  for (const way of CELLS.has(role) ? (['col', 'row'] as const) : [])
+    if (spanOf(element, way) > 1) details.push(`[${way}span=${spanOf(element, way)}]`);
   const value = valueOf(element, role);
   if (value) details.push(attribute('value', redact.value(element, value)));
   const tag = element.localName;

@@ -8,6 +8,7 @@ import { redactor } from '../secrets.ts';
 import { compare, lineOfChange, snapshotOf, type Change, type Snapshot } from './diff.ts';
 import { lineOf, type LineFormat } from './lines.ts';
 import { summaryOf } from './summary.ts';
+import { withRowLines } from './table-rows.ts';
 import { flatten, treeOf, type Item } from './tree.ts';
 
 /** A line of output. It is lazy, so that only printed lines are assigned refs. */
@@ -69,7 +70,10 @@ function newItemTest(changes: Change[]): (item: Item) => boolean {
     changes.flatMap(({ kind, now }) => (kind === 'added' ? now.item : [])),
     ({ element }) => element,
   );
-  return ({ element, name }) => !!added.get(element)?.some((one) => one.name === name);
+  // A row's line stands for the text of its cells.
+  return ({ element, name, role }) =>
+    !!added.get(element)?.some((one) => one.name === name) ||
+    (role === 'row' && [...element.children].some((cell) => added.has(cell)));
 }
 
 const encoder = new TextEncoder();
@@ -120,7 +124,8 @@ export function read(query: Query | null, options: ReadOptions): Reading {
   lastSnapshots.set(root, snapshot);
 
   const isNew = newItemTest(options.marks && earlier ? compare(earlier, snapshot) : []);
-  const wanted = keep(tree, filterFor(options, root));
+  const hasRowLines = options.text && !options.skeleton && options.filter !== 'all';
+  const wanted = keep(hasRowLines ? withRowLines(tree, root) : tree, filterFor(options, root));
   const isWhole = query || options.all || options.include_hidden || options.skeleton || options.diff;
   if (isWhole || options.filter === 'all') return reading(outline(wanted, options, format, isNew));
   let offscreen = 0;

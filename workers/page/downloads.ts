@@ -1,0 +1,130 @@
+import { existsSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { causeOf, SurfError } from '../../src/base/errors.ts';
+import { moveFile, moveIntoFolder } from '../../src/base/move-file.ts';
+import { poll } from '../../src/base/poll.ts';
+import { shownUrl, type ActivityTracker } from '../../src/browser/sessions/activity-tracker.ts';
+import { downloadsOf, type Download } from '../../src/browser/sessions/downloads.ts';
+import { assertWritable } from '../../src/client/paths.ts';
+import { failedRequestText } from '../../src/contract/page/action.ts';
+import { downloadText, type DownloadInput, type DownloadView } from '../../src/contract/page/downloads.ts';
+import { askWindows, isWsl } from '../../src/home/wsl.ts';
+import { failedRequestsOf } from './failed-requests.ts';
+import type { PageCall } from './page-call.ts';
+
+const POLL_MS = 20;
+const WINDOWS_PATH = /^[a-z]:\\/i;
+
+/** Where a download is to go: to this very file, or into a folder under its own name. */
+export type Destination = { file: string } | { folder: string };
+
+/** The destination that the flags name. One that cannot be written is refused before anything is done. */
+export function destinationOf({ output, output_dir }: DownloadInput): Destination | undefined {
+  if (output && output_dir) throw new SurfError('bad_usage', 'Give --output or --output-dir, not both.');
+  const path = output ?? output_dir;
+  if (!path) return undefined;
+  const isFolder = !!output_dir || path.endsWith('/') || (existsSync(path) && statSync(path).isDirectory());
+  assertWritable(path, isFolder ? 'folder' : 'file');
+  return isFolder ? { folder: path } : { file: path };
+}
+
+function viewOf(download: Download): DownloadView {
+  if (download.path && WINDOWS_PATH.test(download.path) && isWsl())
+    download.path = askWindows('wslpath', ['-u', download.path]).trimEnd();
+  const { name, url, state, path, error } = download;
+  return { name, url: url.startsWith('data:') ? url.split(',')[0]! : shownUrl(url), state, path, error };
+}
+
+/** Waits until the latest action's downloads have ended, or until `time`. With `isExpected`, there must be one. */
+export async function downloadsEnded({ tab, signal }: PageCall, time: number, isExpected: boolean): Promise<void> {
+  const haveEnded = (): boolean => {
+    const { latest } = downloadsOf(tab);
+    return latest.length === 0 ? !isExpected : latest.every(({ state }) => state !== 'in_progress');
+  };
+  await poll(haveEnded, { timeoutMs: time - Date.now(), intervalMs: POLL_MS, signal });
+}
+
+/** What an action's report says: its own downloads, and earlier ones whose end has not been reported. */
+export function downloadsToReport({ tab }: PageCall): { own: DownloadView[]; earlier: DownloadView[] } {
+  const { all, latest, action } = downloadsOf(tab);
+  const ended = all.filter(({ state, reportedAt }) => state !== 'in_progress' && reportedAt === undefined);
+  for (const download of ended) download.reportedAt = action;
+  return { own: latest.map(viewOf), earlier: ended.filter((one) => !latest.includes(one)).map(viewOf) };
+}
+
+async function move({ name, path }: DownloadView, destination: Destination): Promise<string> {
+  if (!path || !existsSync(path)) {
+    const where = path ? `as ${path}, which is not on the engine's machine` : 'but does not say where';
+    throw new SurfError('download_failed', `The browser has saved ${JSON.stringify(name)} ${where}.`, {
+      hint: 'Take it from there, or fetch it through the page: surf page.fetch URL --out FILE',
+    });
+  }
+  try {
+    if ('folder' in destination) return await moveIntoFolder(path, destination.folder, name || basename(path));
+    await moveFile(path, destination.file);
+    return destination.file;
+  } catch (error) {
+    throw new SurfError('output_unwritable', `The download cannot be moved: ${causeOf(error)}.`, {
+      cause: error,
+      hint: `It is still at ${path}`,
+    });
+  }
+}
+
+interface Wanted {
+  destination: Destination | undefined;
+  /** The time at which to give up. */
+  until: number;
+  /** For an action: what it did. Only its own downloads then count. */
+  after?: string;
+}
+
+/** Waits for a download that no caller has had yet, and moves it to its destination. */
+export async function takeDownload(call: PageCall, { destination, until, after }: Wanted): Promise<DownloadView> {
+  const downloads = downloadsOf(call.tab);
+  const isNews = ({ reportedAt = downloads.action }: Download): boolean => reportedAt === downloads.action;
+  const next = (): Download | undefined =>
+    [...downloads.latest, ...(after === undefined ? downloads.all : [])].find((one) => !one.isTaken && isNews(one));
+  const hasEnded = (): boolean => (next()?.state ?? 'in_progress') !== 'in_progress';
+  await poll(hasEnded, { timeoutMs: until - Date.now(), intervalMs: POLL_MS, signal: call.signal });
+
+  const download = next();
+  const [did, details] = after === undefined ? ['', {}] : [`${after} `, { may_have_acted: true }];
+  if (!download || download.state === 'in_progress') {
+    const last = !download && downloads.all.at(-1);
+    const what = download ? `The download of ${viewOf(download).url} did not end` : 'No download began';
+    const before = last ? ` Before that, ${downloadText(viewOf(last))}` : '';
+    throw new SurfError('page_timeout', `${did}${what} within ${call.timeoutMs / 1000} s.${before}`, {
+      hint: 'The browser may be asking whether or where to save it. To wait longer: surf wait.download --timeout MS',
+      details,
+    });
+  }
+  download.isTaken = true;
+  if (download.state === 'failed') {
+    download.reportedAt = downloads.action;
+    const { name, url, error } = viewOf(download);
+    throw new SurfError('download_failed', `${did}The download of ${JSON.stringify(name || url)} failed (${error}).`, {
+      hint: 'No file was kept. Start it again.',
+      details,
+    });
+  }
+  if (destination) download.path = await move(viewOf(download), destination);
+  if (after === undefined) download.reportedAt = downloads.action;
+  return viewOf(download);
+}
+
+/** Takes the download of an action that has been done. It does not wait for one if the request for it has failed. */
+export async function takeActionsDownload(
+  call: PageCall,
+  activity: ActivityTracker,
+  wanted: Required<Wanted>,
+): Promise<void> {
+  const { failures, isDecisive } = failedRequestsOf(call.tab, activity);
+  const after = [wanted.after, ...failures.map((failure) => `${failedRequestText(failure)}.`)].join(' ');
+  if (isDecisive && downloadsOf(call.tab).latest.length === 0)
+    throw new SurfError('download_failed', `${after} No download began.`, {
+      hint: 'See what the page says: surf read',
+      details: { may_have_acted: true },
+    });
+  await takeDownload(call, { ...wanted, after });
+}
