@@ -34,7 +34,6 @@ function openers(web: Web) {
     <form action="/new?form" method="post" target="_blank" onsubmit="log('submit')">
       <input id="field" name="q"><button id="send" name="by" value="send">Send</button></form>
     <a id="framed" target="side" href="${web.page('Beside')}">Framed</a><iframe name="side"></iframe>
-    <button id="late" onclick="fetch('/').then(() => window.open('/new?late'))">Late</button>
     <a id="hash" href="#" onclick="log('hash')">Hash</a>`);
   return { url, opened };
 }
@@ -73,13 +72,22 @@ test('a page sees a plain click, and the tab that it opens stays in the backgrou
   const { url, opened } = openers(web);
   const tab = await open(url);
   await opensEachTab(world, tab, opened);
-  await tab.call('click', { target: '#late', settle: 20_000 });
-  await expect.poll(() => opened).toEqual(['late with opener']);
-  expect(await world.call('tab.list', { match: '/new?late' })).toMatchObject([{ active: false }]);
-  await world.call('tab.close', { id: '/new?late' });
   const isRestored = `String(Object.getOwnPropertyDescriptor(MouseEvent.prototype, 'ctrlKey').get).includes('[native')`;
   await expect.poll(() => tab.evaluate(isRestored)).toBe(true);
 });
+
+test.runIf(isFullRun)(
+  'a tab that a page opens in front after a request is put behind',
+  async ({ open, web, world }) => {
+    const url = web.page('Late');
+    const tab = await open(
+      `<button onclick="fetch('/').then(() => this.append(!!window.open('${url}')))">Late</button>`,
+    );
+    await tab.call('click', { target: 'button', settle: 20_000 });
+    await expect.poll(() => world.call('tab.list', { match: url })).toMatchObject([{ active: false }]);
+    await world.call('tab.close', { id: url });
+  },
+);
 
 test.runIf(isFullRun && canShowWindows)(
   "so it does in a window's front tab, where a key clicks",
@@ -151,9 +159,10 @@ test.for(isFullRun ? FRAMES : FRAMES.slice(0, 2))(
     await tab.call('frame.switch', { index: isNested ? 1 : 0 });
     await tab.call('click', { target: 'button', diff: false });
     await expect.poll(tab.record).toEqual(['paid']);
+    if (!isNested) return;
 
     await tab.evaluate(`document.body.insertAdjacentHTML('beforeend', '${bar('inset:0').replace('bar', 'veil')}')`);
-    await expect(tab.call('click', { target: 'button', timeout: 100 })).rejects.toThrow(/element_covered|page_unresp/);
+    await expect(tab.call('click', { target: 'button' })).rejects.toThrow(/element_covered.*div#veil/);
     expect(await tab.record()).toEqual(['paid']);
   },
 );

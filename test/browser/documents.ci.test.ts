@@ -44,6 +44,15 @@ test.runIf(isFullRun)('a PDF is read from a file, a frame or an embed, or refuse
   await tab.call('go', { url: serve(web, '/scan', 'application/pdf', pdf([''])) });
   await expect(tab.call('read')).rejects.toThrow(/content_unreadable.*This is a PDF.*scan/);
 
+  await tab.call('go', { url: web.page(`<form method="post" action="${url}"><button>Print</button></form>`) });
+  await tab.call('click', { target: 'button', diff: false });
+  await expect.poll(() => tab.call('page.text').catch(String)).toMatch(/content_unreadable.*answer to a form/);
+
+  await tab.call('go', { url: web.page('Start') });
+  const code = `void fetch('${url}').then((got) => got.blob()).then((file) => (location = URL.createObjectURL(file)))`;
+  await tab.call('js', { code });
+  await tab.call('wait.text', { text: '12 pounds' });
+
   let count = 0;
   const headers = { 'content-type': 'application/pdf', 'cache-control': 'no-store' };
   const once = web.route('/once', (_, response) => response.writeHead(count++ ? 410 : 200, headers).end(RECEIPT));
@@ -93,6 +102,7 @@ async function meetsPassword(tab: Tab, web: Web, scheme: 'Basic' | 'Digest'): Pr
   await tab.call('go', { url: web.page(`<a href="${redirect}">Staff</a>`) });
   await expect(tab.call('click', { target: 'a', settle: 20_000 })).rejects.toThrow(wall);
   expect((await tab.surf('page.readiness')).stdout).toMatch(/^login: .*password.*\n.*USER:PASSWORD@/);
+  expect((await tab.call('read')).text).toContain('a user name and a password');
   const wrong = await tab.surf(['go', url.replace('//', '//ann:MARKED-plum@')]);
   expect([wrong.stderr, wrong.stderr.includes('MARKED')]).toEqual([expect.stringMatching(wall), false]);
   await tab.call('go', { url: url.replace('//', '//ann:fig@') });
@@ -112,7 +122,7 @@ test.runIf(isFullRun && canShowWindows)("so it does behind the browser's own pro
 test("a click that ends on the browser's error page has not succeeded", async ({ open, web }) => {
   const cut = web.route('/cut', ({ socket }) => socket.destroy());
   const tab = await open(
-    `<a id="away" href="${cut}">Away</a><a id="aside" target="side" href="${cut}">Aside</a><iframe name="side"></iframe>`,
+    `<a id="away" href="${cut}">Away</a><a id="aside" target="side" href="${cut}" onclick="this.append('…')">Aside</a><iframe name="side"></iframe>`,
   );
   const click = (target: string) => tab.call('click', { target, settle: 20_000 });
   expect(await click('#aside')).toMatchObject({ verdict: 'uncertain', reason: expect.stringContaining('ERR_EMPTY') });

@@ -28,9 +28,7 @@ test('a date, a time, a colour or a number is entered as it was given, or refuse
     expect(await tab.evaluate('record.splice(0)')).toEqual(
       expect.arrayContaining(type === 'date' ? [value, 'submit'] : [value]),
     );
-    await expect(tab.call('type', { ...field, text: refused, clear: true, timeout: 100 })).rejects.toThrow(
-      /element_unusable.*Give/,
-    );
+    await expect(tab.call('type', { ...field, text: refused, clear: true })).rejects.toThrow(/element_unusable.*Give/);
     await expect(tab.call('fill', { ...field, value: refused })).rejects.toThrow(/element_unusable.*Give/);
     expect(await tab.evaluate(`[document.querySelector('${field.target}').value, record]`)).toEqual([value, []]);
   }
@@ -96,6 +94,15 @@ test("a mask keeps its caret, and text that a field's limit cuts is never passed
     'wxy',
     [],
   ]);
+});
+
+test('keys for an element that takes no text reach no editor beside it', async ({ open }) => {
+  const tab = await open(
+    `<p id="editor" contenteditable></p><p id="game" tabindex="0" onkeydown="log(event.key)">Play`,
+  );
+  await tab.call('type', { target: '#editor', text: 'a', diff: false });
+  await tab.call('type', { target: '#game', text: 'w\té', diff: false });
+  expect(await tab.evaluate('[editor.textContent, record]')).toEqual(['a', ['w', 'é']]);
 });
 
 test.runIf(isFullRun)('real editors take text in any script', async ({ open, web }) => {

@@ -1,10 +1,12 @@
 import { fileURLToPath } from 'node:url';
 import type { Frame } from 'playwright-core';
 import { failureOf, SurfError } from '../../src/base/errors.ts';
+import { CREDENTIALS_HINT, WANTS_CREDENTIALS, wantsCredentials } from '../../src/base/http-auth.ts';
 import { MAX_FILE_BYTES } from '../../src/base/limits.ts';
 import { redactTokens } from '../../src/base/secrets/redact.ts';
 import type { OtherDocument } from '../../src/browser/injected/tools/read/document.ts';
 import { includesWords } from '../../src/browser/injected/dom/text.ts';
+import { networkOf } from '../../src/browser/sessions/inspect/network-log.ts';
 import type { ReadOptions } from '../../src/contract/page/read.ts';
 import type { Reading } from '../../src/contract/page/read-views.ts';
 import type { Format } from '../../src/web/extract/content.ts';
@@ -22,11 +24,23 @@ const PDF_HINT = 'See it with `surf screenshot`, or save it: surf page.fetch URL
 /** Each frame's last PDF, so that paging through one, or waiting for its words, reads it once. */
 const lastRead = new WeakMap<Frame, { key: string; extracted: Extracted }>();
 
+/** Whether a frame's document is the answer to a posted form, so that its address alone may give another. */
+async function wasPosted({ tab }: PageCall, frame: Frame): Promise<boolean> {
+  const [address] = frame.url().split('#');
+  const load = networkOf(tab).items.findLast(({ type, url }) => type === 'document' && url === address);
+  if (load || frame.parentFrame()) return !!load && load.method !== 'GET';
+  const { currentIndex, entries } = await tab.send('Page.getNavigationHistory');
+  return entries[currentIndex]?.transitionType === 'form_submit';
+}
+
 /** The file that a frame shows. The browser's viewer does not give it out, so it comes from the cache or the site. */
-async function bytesOf({ tab, timeoutMs }: PageCall, frame: Frame): Promise<Buffer> {
+async function bytesOf(call: PageCall, frame: Frame): Promise<Buffer> {
+  const { tab, timeoutMs } = call;
   // The address is the browser's word. A page's own could name any file on this machine.
   const url = Object.assign(new URL(frame.url()), { username: '', password: '' });
   if (url.protocol === 'file:') return readBytes(fileURLToPath(url));
+  if (await wasPosted(call, frame))
+    throw new SurfError('fetch_failed', 'It is the answer to a form, which would have to be sent again.');
   const asked = { url: url.href, headers: [], csrf: false, timeoutMs, maxBytes: MAX_FILE_BYTES };
   const { base64, status, type } = await tab.script(frame, 'fetchAsPage', { ...asked, cache: 'force-cache' });
   if (status >= 400 || type.startsWith('text/html'))
@@ -66,28 +80,38 @@ export async function pdfIn(
   return reveal ? { title, content } : { title: redactTokens(title), content: redactTokens(content) };
 }
 
-function noteOn({ kind, type }: OtherDocument): string {
-  const how = kind === 'image' ? 'See it with: surf screenshot' : 'Save it with: surf page.fetch URL --out FILE';
-  return `This is a file of the type ${type}, which has no text. ${how}`;
-}
-
-/** Says what a frame shows, if that is an image, a sound or a video. */
-export async function mediaNote({ tab }: PageCall, frame: Frame): Promise<string | undefined> {
+/** Why a frame has no text, and what to do, if it shows an image, a sound, a video or a prompt for a password. */
+async function whyNoText({ tab }: PageCall, frame: Frame): Promise<string | undefined> {
+  if (wantsCredentials((await tab.script(frame, 'loadError')) ?? ''))
+    return `The page did not load: ${WANTS_CREDENTIALS}. ${CREDENTIALS_HINT}`;
   const shown = await tab.script(frame, 'otherDocument');
-  return shown && shown.kind !== 'pdf' ? noteOn(shown) : undefined;
+  if (!shown || shown.kind === 'pdf') return undefined;
+  const how = shown.kind === 'image' ? 'See it with: surf screenshot' : 'Save it with: surf page.fetch URL --out FILE';
+  return `This is a file of the type ${shown.type}, which has no text. ${how}`;
 }
 
-/** What `read` shows of a file that is no page: a PDF's lines as the tree's text, or what kind of file it is. */
+/** The text of a frame whose document has none: its PDF's, or else nothing, with a warning that says why. */
+export async function fileText(call: PageCall, frame: Frame, reveal: boolean): Promise<string> {
+  const pdf = await pdfIn(call, frame, { reveal });
+  if (pdf) return pdf.content;
+  const why = await whyNoText(call, frame);
+  if (why) call.warn(why);
+  else if (frame.childFrames().length > 0) call.warn('Any text is in frames. For their refs: surf read');
+  return '';
+}
+
+/** What `read` shows of a file that is no page: a PDF's lines as the tree's text, or why there is none. */
 export async function fileReading(
   call: PageCall,
   frame: Frame,
   { reveal, offset, max_nodes = Infinity, max_bytes }: ReadOptions,
 ): Promise<Partial<Reading> | undefined> {
-  const shown = await call.tab.script(frame, 'otherDocument');
-  if (!shown) return undefined;
-  if (shown.kind !== 'pdf') return { text: noteOn(shown), total_lines: 1, next_offset: null };
-  const { content } = (await pdfIn(call, frame, { reveal }))!;
-  const paragraphs = content.split('\n').filter((line) => line.trim());
+  const pdf = await pdfIn(call, frame, { reveal });
+  if (!pdf) {
+    const why = await whyNoText(call, frame);
+    return why ? { text: why, total_lines: 1, next_offset: null } : undefined;
+  }
+  const paragraphs = pdf.content.split('\n').filter((line) => line.trim());
   const lines = ['This is a PDF. Its text:', ...paragraphs.map((line) => `text ${JSON.stringify(line)}`)];
   const printed: string[] = [];
   let bytes = 0;

@@ -13,10 +13,14 @@ const showsErrorPage = (frame: Frame): boolean => !frame.isDetached() && frame.u
 export function loadFailure(cause: string, did?: string): SurfError {
   const [opening, details] = did ? [`${did} Then the`, { may_have_acted: true }] : ['The', {}];
   if (wantsCredentials(cause))
-    return new SurfError('page_login', `${opening} page did not load: ${WANTS_CREDENTIALS}, and has no right ones.`, {
-      hint: CREDENTIALS_HINT,
-      details,
-    });
+    return new SurfError(
+      'page_login',
+      `${opening} page did not load: ${WANTS_CREDENTIALS}, and was given none that it knows.`,
+      {
+        hint: CREDENTIALS_HINT,
+        details,
+      },
+    );
   const hint = did && 'The action was done, so do not simply repeat it. To return: surf back';
   return new SurfError('navigation_failed', `${opening} page did not load: ${cause}.`, { hint, details });
 }

@@ -3,7 +3,7 @@ import type { TargetInfo } from '../cdp-types.ts';
 import type { Link } from '../links/link.ts';
 import { withWindows } from './live-tabs.ts';
 
-const OPENING_MS = 500;
+const OPENING_MS = 1000;
 const POLL_MS = 20;
 
 const isActive = ({ embedderData }: TargetInfo): boolean => !!embedderData?.tabActive;

@@ -41,6 +41,8 @@ export const perceptionHandlers: PageHandlers<typeof perceptionCommands> = {
   async perceive(input, call) {
     const { survey, stateToken, delta } = await takeSurvey(call, input.max_annotations, input.since, input.reveal);
     const { facts, viewport, topElements, clusters } = survey;
+    if (facts.pageType === 'blank' && (await call.tab.script(call.frame, 'otherDocument'))?.kind === 'pdf')
+      call.warn('This is a PDF. For its text: surf page.text');
     const scene = { ...facts, oneLiner: oneLinerOf(facts), summary: summaryOf(survey, delta), delta };
     const picture = input.annotate && (await annotate(call, topElements, input));
     return { ok: true, scene, viewport, topElements, clusters, stateToken, ...picture };

@@ -10,7 +10,7 @@ import { unlessNavigated } from '../run-action.ts';
 import { truncate } from '../truncate.ts';
 import type { PageCall, PageHandler, PageHandlers } from '../page-call.ts';
 import { locate, readScopeOf, scopeOf } from '../element.ts';
-import { fileReading, mediaNote, pdfIn } from '../documents.ts';
+import { fileReading, fileText } from '../documents.ts';
 import { readinessOf } from '../readiness.ts';
 import { headerOf } from '../header.ts';
 import { locateHandlers } from './locate.ts';
@@ -59,10 +59,7 @@ export const readHandlers: PageHandlers<typeof readCommands> = {
   async 'page.text'(input, call) {
     const { frame, query } = await readScopeOf(call, input);
     const text = await call.tab.script(frame, 'readText', query, input.reveal);
-    if (text) return truncate(text, input);
-    const note = await mediaNote(call, frame);
-    if (note) call.warn(note);
-    return truncate((await pdfIn(call, frame, { reveal: input.reveal }))?.content ?? '', input);
+    return truncate(text || (query ? '' : await fileText(call, frame, input.reveal)), input);
   },
   'page.markdown': async (input, call) => (await import('./markdown.ts')).pageMarkdown(input, call),
   'page.html': async (input, call) => truncate(await markup(input, call), input),

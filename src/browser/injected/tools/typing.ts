@@ -59,7 +59,8 @@ export async function focusOn(query: Query | null, caret: 'end' | 'all' | null):
   if (!field) throw new PageToolError('element_not_found', 'No element has the focus, and none was named.');
   const what = describe(field);
   assertEnabled(field);
-  if (caret && field.matches('[readonly]')) throw unusable(`${what} is read-only.`);
+  if (caret && field.matches('[readonly],[aria-readonly=true]:not(:read-write)'))
+    throw unusable(`${what} is read-only.`);
   const hadFocus = focusedElement() === field;
   if (query) assertUncovered(field);
   let host = field;
@@ -81,6 +82,8 @@ export async function focusOn(query: Query | null, caret: 'end' | 'all' | null):
   if (caret && isActivatedBySpace(focused))
     throw unusable(`${what} takes no text, and a space would press it. For one key: surf key`);
   const kind = kindOf(focused);
+  // Text goes to the selection, which the focus alone leaves in the editor that had it.
+  if (caret && !hadFocus && kind === 'text' && !focused.matches(':read-write')) getSelection()!.removeAllRanges();
   if (kind === 'text' && caret === 'all') selectAll(field);
   if (kind === 'text' && goesToEnd && !hasCaret(field)) {
     // `setSelectionRange` refuses an e-mail or number field.
