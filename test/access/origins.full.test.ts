@@ -23,6 +23,24 @@ const tests = { cdp: policyTest({ link: 'cdp' }), extension: policyTest({ link: 
 describe.for(['cdp', 'extension'] as const)('over %s', (link) => {
   const test = tests[link];
 
+  test('a mock is no way to a denied origin, nor is its removal', async ({ world, web, denied, obey }) => {
+    obey({ deniedOrigins: [denied.origin], allowEvaluate: true });
+    const url = web.page(`<a id=away href="${denied.origin}/mocked">Away</a><a id=moved href="/moved">Moved</a>`);
+    const tab = await openTab(world, url);
+    const click = (target: string) => tab.call('click', { target, settle: 20_000 });
+    await tab.call('network.mock', { pattern: '/moved', status: 302, header: [`Location: ${denied.origin}/real`] });
+    await expect(click('#moved')).rejects.toThrow(REFUSED);
+    await tab.call('network.unroute');
+    await expect(click('#away')).rejects.toThrow(REFUSED);
+
+    await tab.call('network.mock', { pattern: '/mocked', content_type: 'text/html', body: 'Mocked' });
+    await expect(tab.call('go', { url: `${denied.origin}/mocked` })).rejects.toThrow(REFUSED);
+    await expect(click('#away')).rejects.toThrow(/policy_denied|ERR_BLOCKED_BY_CLIENT/);
+    expect(await tab.evaluate('location.origin')).not.toBe(denied.origin);
+    expect(denied.requests).toEqual([]);
+    await world.person.close(tab);
+  });
+
   test.for(Object.entries(ways))(
     'a %s reaches an allowed origin, and no denied one',
     async ([, html], { world, web, denied, obey }) => {

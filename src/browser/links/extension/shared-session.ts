@@ -108,6 +108,11 @@ export class SharedSession {
     const [name, undo] = changeMadeBy(call) ?? [];
     const isInUse = name !== undefined && this.isInUse(name);
     if (name) virtual.changes.set(name, undo!);
+    // A mock that ends must not give service workers back to a tab that a policy still guards.
+    if (method === 'Network.setBypassServiceWorker' && !params.bypass) {
+      virtual.changes.delete(method);
+      if (this.isInUse(method)) return reply({ result: {} });
+    }
     if (method === SCREENCAST && isInUse) this.tell(undoCalls[SCREENCAST]!);
     if (method === 'Runtime.enable' && isInUse) return this.catchUp(virtual, reply);
 
