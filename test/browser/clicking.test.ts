@@ -33,6 +33,7 @@ function openers(web: Web) {
     <button id="button" onclick="log(!!window.open('/new?button', '', 'width=300'))">Button</button>
     <form action="/new?form" method="post" target="_blank" onsubmit="log('submit')">
       <input id="field" name="q"><button id="send" name="by" value="send">Send</button></form>
+    <form action="/new?bare" method="post" target="_blank" rel="opener"><input id="bare" name="q"></form>
     <a id="framed" target="side" href="${web.page('Beside')}">Framed</a><iframe name="side"></iframe>
     <a id="hash" href="#" onclick="log('hash')">Hash</a>`);
   return { url, opened };
@@ -48,6 +49,7 @@ async function opensEachTab(world: World, tab: Pick<Tab, 'call'>, opened: string
     ['click', { target: '#button' }, 'button with opener'],
     ['click', { target: '#send' }, 'form q=&by=send'],
     ['type', { target: '#field', text: 'x', submit: true }, 'form q=x&by=send'],
+    ['type', { target: '#bare', text: 'y\n' }, 'bare q=y with opener'],
     ['key', { target: '#opener', key: 'Enter' }, 'opener with opener'],
     ['click', { target: '#framed' }],
     ['click', { target: '#hash' }],

@@ -84,8 +84,11 @@ let hiding: AbortController | undefined;
 
 export const showModifier = (): void => hiding?.abort();
 
-/** Hides the modifier from the page for one click or key. Returns the `modifiers` that the input event must have. */
-export function hideModifier(): number {
+/**
+ * Hides the modifier from the page for one click or key. Returns the `modifiers` that the input event must have.
+ * `bareForm` has no button, so Enter submits it without a click.
+ */
+export function hideModifier(bareForm?: HTMLFormElement): number {
   showModifier();
   const own = (hiding = new AbortController());
   const { signal } = own;
@@ -119,7 +122,17 @@ export function hideModifier(): number {
     };
     afterListeners(event, followUnlessPrevented, signal);
   };
+  const onSubmit = (event: SubmitEvent): void => {
+    if (event.target !== bareForm) return;
+    const submitUnlessPrevented = (): void => {
+      if (event.defaultPrevented) return;
+      event.preventDefault();
+      HTMLFormElement.prototype.submit.call(event.target);
+    };
+    afterListeners(event, submitUnlessPrevented, signal);
+  };
   addEventListener('click', onClick, { capture: true, signal });
+  addEventListener('submit', onSubmit, { capture: true, signal });
   // The click comes in the same task as the release.
   for (const type of ['pointerup', 'keyup'])
     addEventListener(type, ({ isTrusted }) => isTrusted && setTimeout(() => own.abort()), { capture: true, signal });
@@ -135,5 +148,5 @@ export function armEnter(): number {
   const form = focused instanceof HTMLInputElement && focused.form;
   if (!form) return 0;
   const button = form.querySelector(':is(button,input):default:not([type=checkbox],[type=radio])');
-  return targetsElsewhere(button ?? form) ? hideModifier() : 0;
+  return targetsElsewhere(button ?? form) ? hideModifier(button ? undefined : form) : 0;
 }
