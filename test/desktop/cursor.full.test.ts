@@ -1,8 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { gate, MARKED, say } from '../support/fixtures.ts';
+import { authorizedClient } from '../support/remote.ts';
 import type { World } from '../support/world.ts';
 import { COMPOSER, NEW_CHAT } from '../tabs/desk.ts';
 import { startBridge } from './bridge.ts';
@@ -229,6 +231,19 @@ test('a tab that is unknown, foreign, ambiguous or in another conversation is re
     expect(stderr).toContain('surf cursor-browser.tab.list');
   }
   expect(new Set(bridge.calls.map(({ name }) => name))).toEqual(new Set(['browser_tabs']));
+});
+
+test("a remote client's submit uses the host's bridge, and gets its files", async ({ world, bridge, prompt }) => {
+  const view = await bridge.open(NEW_CHAT);
+  using client = await authorizedClient(world);
+  writeFileSync(join(client.folder, 'in.md'), prompt);
+  const args = ['cursor-browser.submit', '--input', 'in.md', '--output', 'out.md', '--view-id', view.viewId];
+
+  expect(await client.surf(args, { env: { CURSOR_BROWSER_BRIDGE_PORT: String(bridge.port) } })).toMatchObject({
+    code: 0,
+  });
+
+  expect(readFileSync(join(client.folder, 'out.md'), 'utf8')).toBe(`You said: ${prompt}\n`);
 });
 
 test('a port file that others can write is not believed', async ({ bridge, cursor }) => {

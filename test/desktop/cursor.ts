@@ -2,6 +2,7 @@ import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { testWith } from '../support/fixtures.ts';
+import { listening } from '../support/remote.ts';
 import type { World } from '../support/world.ts';
 import { COMPOSER } from '../tabs/desk.ts';
 import { startBridge, type StandInBridge, type View } from './bridge.ts';
@@ -36,7 +37,10 @@ function cursorIn(world: World, bridge: StandInBridge) {
 }
 
 /** The engine has no browser of its own, so the bridge is its only way to the site. */
-export const test = testWith({ link: 'cdp', env: { SURF_CDP_URL: undefined, SURF_CHROME: '/no/browser' } }).extend<{
+export const test = testWith({
+  link: 'cdp',
+  env: { ...listening, SURF_CDP_URL: undefined, SURF_CHROME: '/no/browser' },
+}).extend<{
   bridge: StandInBridge;
   cursor: ReturnType<typeof cursorIn>;
 }>({
