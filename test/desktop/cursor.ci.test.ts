@@ -25,6 +25,9 @@ test.for(['.type(', ...inFullRun('browser_lock', 'token: ', 'location.assign', '
   'a tab that closes just before %s leaves the first visible tab untouched',
   async (part, { world, bridge, cursor, prompt }) => {
     const [other, view] = [await bridge.open(NEW_CHAT), await bridge.open(NEW_CHAT)];
+    // An earlier round leaves surf's script in the other tab, where a stray call would find it.
+    await cursor.submit(`Before ${prompt}`, ['--view-id', other.viewId]).done;
+    await cursor.allUnlocked();
     await world.person.evaluate(other, `${COMPOSER}.focus(), document.execCommand('insertText', false, 'Mine')`);
     const before = await traces(world, other);
     void bridge.before(part, () => bridge.close(view));

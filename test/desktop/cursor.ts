@@ -11,7 +11,7 @@ import { startBridge, type StandInBridge, type View } from './bridge.ts';
 export const traces = (world: World, view: View) =>
   world.person.evaluate(
     view,
-    `[location.href, performance.timeOrigin, ${COMPOSER}.textContent, Object.getOwnPropertySymbols(window).map(String)]`,
+    `[location.href, performance.timeOrigin, ${COMPOSER}.textContent, Object.getOwnPropertySymbols(window).map((key) => window[key].token)]`,
   );
 
 function cursorIn(world: World, bridge: StandInBridge) {
