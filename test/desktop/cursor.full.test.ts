@@ -110,6 +110,9 @@ test('a page that reloads between two pieces of a long prompt still gets all of 
   const view = await bridge.open(NEW_CHAT);
   const long = `${prompt} ${'a'.repeat(4000)} second piece`;
   const reloaded = bridge.before('second piece', async () => {
+    // A restored draft would give the loss away.
+    await world.person.evaluate(view, `document.execCommand('selectAll'), document.execCommand('delete')`);
+    await expect.poll(() => world.person.evaluate(view, `${COMPOSER}.textContent`)).toBe('');
     await world.person.evaluate(view, 'window.isOld = true, localStorage.clear(), location.reload()');
     await expect.poll(() => world.person.evaluate(view, `!window.isOld && !!${COMPOSER}`).catch(() => 0)).toBe(true);
   });
