@@ -14,7 +14,7 @@ export interface TabSessions {
   covered: Promise<void>;
   /** The sessions of the tab and of its cross-site frames and workers, each with whether it is a worker's. */
   sessions: Map<string, boolean>;
-  detach(): void;
+  detach: () => void;
 }
 
 /** Attaches to a tab, and to each cross-site frame and worker that it has or gets. */

@@ -11,12 +11,12 @@ export interface WindowHooks {
   /** Aborts when the page is to behave as usual again. */
   stopped: AbortSignal;
   /** Whether the window may load. */
-  ask(wanted: WantedWindow): Promise<boolean>;
-  replace<Owner extends object, Name extends keyof Owner>(
+  ask: (wanted: WantedWindow) => Promise<boolean>;
+  replace: <Owner extends object, Name extends keyof Owner>(
     owner: Owner,
     name: Name,
     make: (own: Owner[Name]) => Owner[Name],
-  ): void;
+  ) => void;
 }
 
 type Link = HTMLAnchorElement | HTMLAreaElement;
