@@ -90,6 +90,23 @@ describe.for(['cdp', 'extension'] as const)('over %s', (link) => {
     expect(denied.requests).toEqual([]);
   });
 
+  test('a mock works beside the guard, and neither it nor its removal opens a way', async ({
+    world,
+    web,
+    denied,
+    obey,
+  }) => {
+    obey({ deniedOrigins: [denied.origin] });
+    const tab = await openTab(world, web.page('Shop'));
+    const code = `Promise.all(['/user', '${denied.origin}'].map((url) => fetch(url, { mode: 'no-cors' }).then((reply) => reply.status, () => 'failed')))`;
+
+    await tab.call('network.mock', { pattern: '/user', body: 'Ada' });
+    expect((await tab.call('js', { code })).value).toEqual([200, 'failed']);
+    await tab.call('network.unroute');
+
+    expect([(await tab.call('js', { code })).value, denied.requests]).toEqual([[404, 'failed'], []]);
+  });
+
   test("the person's own browsing goes on, and what it shows stays theirs", async ({ world, web, denied, obey }) => {
     const url = web.page(`<a href="${denied.origin}/clicked" style="position: fixed; inset: 0">Bank</a>`);
     const [typedIn, clickedIn] = [await openTab(world, url), await openTab(world, url)];

@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { transformSync } from 'esbuild';
 import { expect, vi } from 'vitest';
 import { parse } from 'yaml';
+import { takeGlobalFlags } from '../../src/cli/global-flags.ts';
 import { parseArguments } from '../../src/cli/parse-arguments.ts';
 import { takeRemoteFlags } from '../../src/cli/remote-flags.ts';
 import { parseInput } from '../../src/contract/parse-input.ts';
@@ -90,7 +91,7 @@ test.for(Object.keys(examples))('the contract takes each command of %s', async (
   const calls = await runPage(page, folder, {}, (text) => text, inert + noted);
 
   for (const call of calls) {
-    const parsed = await parseArguments(takeRemoteFlags(call, {})).catch(({ message }) =>
+    const parsed = await parseArguments(takeRemoteFlags(takeGlobalFlags(call)[1], {})).catch(({ message }) =>
       expect.fail(`${call.join(' ')}: ${message}`),
     );
     const command = allCommands.find(({ name }) => name === parsed?.entry.name);
