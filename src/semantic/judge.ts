@@ -4,7 +4,7 @@ import type { Action, MenuOptions } from './menu.ts';
 import type { Decision } from './models/types.ts';
 
 /** A decision, and whether its probabilities are measured rather than made up. */
-export interface Picked {
+interface Picked {
   decision: Decision;
   hasRealProbabilities: boolean;
 }

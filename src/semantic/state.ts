@@ -7,7 +7,7 @@ const MAX_CHUNKS = 48;
 const MAX_STATE_BYTES = 24 * 1024;
 const TOGGLE_ROLE = /checkbox|radio|switch/;
 
-export const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
 export function candidateOf({ ref, role, name, type, text, states, tile }: SeenControl): CandidateView {
   const state = {

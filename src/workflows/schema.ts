@@ -200,7 +200,7 @@ function expectation(issue: z.core.$ZodRawIssue): string | undefined {
   return issue.code === 'invalid_type' ? `expected ${typeWords[issue.expected] ?? issue.expected}` : undefined;
 }
 
-export const SEE_DOCS = 'See docs/workflows.md, or let your editor check it against workflows/workflow.schema.json.';
+const SEE_DOCS = 'See docs/workflows.md, or let your editor check it against workflows/workflow.schema.json.';
 
 /** Parses a part of a definition, or throws an error that points at the wrong member. */
 export function parsePart<Schema extends z.ZodType>(schema: Schema, given: unknown, { source, path }: Member) {

@@ -1,13 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
-import { isObject, type Fields, type Json } from '../../machines/workflow/plan.ts';
+import { isObject, type Action, type Fields, type Json, type Program } from '../../machines/workflow/plan.ts';
 import { standIn } from '../../machines/workflow/secrets.ts';
 import { misuse, SurfError } from '../base/errors.ts';
 import { commands } from '../contract/index.ts';
 import { isWrite, operations, type Operation } from '../contract/page/semantic-step.ts';
 import type { PreparedRun, RunInput } from '../contract/workflows/start.ts';
 import { checkInputs, leaveOf } from '../semantic/options.ts';
-import type { Compiler } from './compile.ts';
 import { checkTemplate, within, type Location } from './location.ts';
 import { parsePart, parseWhole, semanticWorkflow, type Definition } from './schema.ts';
 import { errorAt, suggestion, type Source } from './source.ts';
@@ -18,6 +17,13 @@ const TOOL = 'semantic.step';
 const INPUTS = '$inputs';
 const kindOfOperation = z.looseObject({ op: z.enum(['find', 'open', 'ensureChecked', 'fill', 'click', 'assert']) });
 const kindOfAssertion = z.looseObject({ mode: z.enum(['semantic', 'local']) });
+
+/** What is needed of the compiler, which imports this file. */
+interface Compiler {
+  program: Program;
+  add(action: Action, extras: { title: string; as: string }): number;
+  body(definition: Definition, at: Omit<Location, 'names'>, steps: (location: Location) => number[]): number[];
+}
 
 /** Parses an operation by its own schema, so that an error names the member at fault. */
 function operationAt(given: unknown, location: Location): Operation {
@@ -94,7 +100,7 @@ export function compileSemantic(compiler: Compiler, source: Source): { definitio
 /** Gives a run's semantic steps their leave and inputs, or refuses a run that lacks them. */
 export function withSemanticLeave(run: PreparedRun, input: Exclude<RunInput, { op: string }>): PreparedRun {
   const { plan, secrets } = run;
-  const { allow_semantic, allow_write = false, allow_ref = [], dry_run } = input;
+  const { allow_semantic, allow_write, allow_ref = [], dry_run } = input;
   const steps = plan.nodes.flatMap((node) =>
     node.kind === 'command' && node.tool === TOOL ? (node.args.operation as Operation) : [],
   );

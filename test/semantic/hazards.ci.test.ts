@@ -31,7 +31,9 @@ describe('a model that fails', () => {
     'do --file FLOW --inputs-stdin --allow-semantic --allow-write',
   ];
   const cases = lines.flatMap((line, at) =>
-    faults.filter((_, index) => isFullRun || index === at % faults.length).map((fault) => [line, ...fault] as const),
+    faults
+      .filter((_, index) => isFullRun || (at % 2 === 1 && index === at % faults.length))
+      .map((fault) => [line, ...fault] as const),
   );
 
   test.for(cases)('%s, on %j', async ([line, answer, code, calls], { open, models, world }) => {

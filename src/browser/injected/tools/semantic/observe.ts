@@ -18,7 +18,7 @@ const SIDE_EFFECT = `[download], [data-confirm], [data-turbo-confirm], [data-rem
   [data-method]:not([data-method=get i]), [data-turbo-method]:not([data-turbo-method=get i]),
   [hx-post], [hx-put], [hx-patch], [hx-delete], [hx-confirm]`;
 
-export interface ObserveOptions {
+interface ObserveOptions {
   extent: 'controls' | 'page' | 'view';
   refs: string[];
   role?: string | undefined;
@@ -26,7 +26,7 @@ export interface ObserveOptions {
 }
 
 /** An observation that has yet to have these values hidden in it. */
-export interface RawObservation extends Omit<Observation, 'query' | 'tab_id' | 'isMainFrame'> {
+interface RawObservation extends Omit<Observation, 'query' | 'tab_id' | 'isMainFrame'> {
   valuesByRef: Record<string, string[]>;
   valuesToHide: string[];
 }
