@@ -109,7 +109,7 @@ test("a person's steps replay across page loads and frames, and the page's own e
     'key role=textbox[name="Straße"] Enter',
   ]);
   const replay = await use(world, await open('<p>Fresh'), 'deliver', '--town', 'Ulm', '--street', 'Weg 2', '--write');
-  expect(replay, replay.stderr).toMatchObject({ code: 0 });
+  expect(replay.code, replay.stderr).toBe(0);
   expect(sent).toEqual(['/done?town=Bonn&gift=on&size=l&street=Ring+1', '/done?town=Ulm&gift=on&size=l&street=Weg+2']);
 });
 
@@ -158,7 +158,7 @@ test('a command under --watch is recorded once, with forms, dialogs and files', 
   ]);
   const photo = saveFile(world, 'b.txt', 'b');
   const replay = await use(world, tab, 'form', '--name', 'Bob', '--label-value', 'red', '--photo', photo, '--write');
-  expect(replay, replay.stderr).toMatchObject({ code: 0 });
+  expect(replay.code, replay.stderr).toBe(0);
   expect(await tab.record()).toEqual([['Bob', 'red', true, 'C:\\fakepath\\b.txt']]);
 });
 

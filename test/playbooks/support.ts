@@ -9,7 +9,7 @@ import type { World } from '../support/world.ts';
 /** Runs a command that must succeed, and gives its JSON. */
 export async function succeed(world: World, args: (string | number)[], options?: RunOptions): Promise<any> {
   const result = await world.surf([...args.map(String), '--json'], options);
-  expect(result, result.stdout + result.stderr).toMatchObject({ code: 0 });
+  expect(result.code, result.stdout + result.stderr).toBe(0);
   return result.json;
 }
 
