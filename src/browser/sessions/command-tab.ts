@@ -1,6 +1,6 @@
 import type { EventEmitter } from 'node:events';
 import type { Dialog, ElementHandle, Frame, Page } from 'playwright-core';
-import { SurfError } from '../../base/errors.ts';
+import { messageOf, SurfError } from '../../base/errors.ts';
 import type { Args, CdpEvent, Method, Result } from '../cdp-types.ts';
 import { poll } from '../../base/poll.ts';
 import type { DialogView } from '../../contract/page/action.ts';
@@ -152,8 +152,7 @@ export class CommandTab {
   ): Promise<Awaited<ReturnType<ToolsApi[Name]>>> {
     const numbering = await this.numberingOf(frame);
     const call = toolsCall(name, args, numbering.next);
-    const text =
-      (await frame.evaluate<string | undefined>(call)) ?? (await frame.evaluate<string>(`${toolsSource};${call}`));
+    const text = (await this.evaluate(frame, call)) ?? (await this.evaluate(frame, `${toolsSource};${call}`))!;
     let reply = JSON.parse(text) as ToolReply;
     if (reply.unmatched !== undefined) {
       const matched = await callWithMatches(frame, reply.unmatched, { name, args, nextRef: numbering.next });
@@ -181,6 +180,15 @@ export class CommandTab {
   release(): void {
     this.hub[Symbol.dispose]();
     this.hub.cdp.end('The tab has been released.');
+  }
+
+  /** A frame that navigates out of its own process loses its session, which Playwright reports as a closed page. */
+  private evaluate(frame: Frame, expression: string): Promise<string | undefined> {
+    return frame.evaluate<string | undefined>(expression).catch((error: unknown) => {
+      const isOnlyFrame = frame !== this.page.mainFrame() && !this.ended.aborted && !this.page.isClosed();
+      if (!isOnlyFrame || !messageOf(error).includes('has been closed')) throw error;
+      throw new Error('The execution context was destroyed.', { cause: error });
+    });
   }
 
   private numberingOf(frame: Frame): Promise<{ next: number }> {
