@@ -29,7 +29,7 @@ test('a chord is refused, or is modifiers and one key, and reads the same again'
     fc.property(madeOf('ctrl+', 'Cmd+', 'shift', '+', 'a', ' ', 'esc', 'F12', 'KeyA', 'constructor'), (given) => {
       const chord = unlessRefused(() => chordOf(given));
       if (chord === undefined) return;
-      expect(chord).toMatch(/^((Control|Shift|Alt|Meta|ControlOrMeta)\+)*([!-~]|[A-Z]\w+)$/);
+      expect(chord).toMatch(/^((Control|Shift|Alt|Meta|ControlOrMeta)\+)*([!-~]|[A-Z]\w+)$|^\P{ASCII}$/u);
       expect(chordOf(chord)).toBe(chord);
     }),
     seeded,

@@ -53,7 +53,7 @@ export async function readUpload(given: string[], allow_sensitive: boolean): Pro
 }
 
 /** Whether a file chooser would offer a file, given its input's `accept`. When a type is unknown to us, it may. */
-export function isAccepted(name: string, accept: string): boolean {
+function isAccepted(name: string, accept: string): boolean {
   const type = lookup(name);
   const matches = (kind: string): boolean => {
     if (kind.startsWith('.')) return name.toLowerCase().endsWith(kind);

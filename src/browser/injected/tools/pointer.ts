@@ -19,7 +19,7 @@ const SPOTS = [
 ] as const;
 /** Where to scroll an element to, in the order tried. A header or a footer may cover even the middle of the page. */
 const PLACES = ['center', 'end', 'start'] as const;
-export type Place = (typeof PLACES)[number];
+type Place = (typeof PLACES)[number];
 
 const labelsOf = (element: Element): Element[] => [...((element as HTMLInputElement).labels ?? [])];
 
