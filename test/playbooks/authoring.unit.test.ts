@@ -35,7 +35,9 @@ test('captured text is never a placeholder', () => {
     .map((parts) => parts.join(''));
   const scope = { lookup: () => ({ value: 'injected' }) };
   fc.assert(
-    fc.property(texts, (text) => void expect(render(asLiteral(text), scope)).toBe(text)),
+    fc.property(texts, (text) => {
+      expect(render(asLiteral(text), scope)).toBe(text);
+    }),
     { seed: 1, numRuns: 500 },
   );
 });
