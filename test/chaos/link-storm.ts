@@ -53,7 +53,11 @@ async function linkStorm({ rounds, seed, ip, address, clientNamespace }: LinkSto
     };
   }
 
-  const world = await startWorld({ env: { SURF_LISTEN: `${address}:0` } });
+  const world = await startWorld({
+    pristine: true,
+    env: { SURF_LISTEN: `${address}:0`, SURF_ACCOUNT_SPACING_SECONDS: '0' },
+    times: {},
+  });
   const web = await startWeb();
   const over = new AbortController();
   const setWire = (state: string) => execFileSync(ip, ['-n', clientNamespace, 'link', 'set', 'wire', state]);
