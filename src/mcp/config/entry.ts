@@ -6,6 +6,7 @@ import { DEFAULT_TOOLS } from '../../contract/setup/agents.ts';
 import { remoteSettings } from '../../home/remote-settings.ts';
 import { agentClients } from '../../home/agent-clients.ts';
 import { installSurfLauncher } from '../../home/node-path.ts';
+import { distPath } from '../../home/paths.ts';
 import type { Fields } from '../tool.ts';
 import { tomlTables } from './toml.ts';
 
@@ -63,7 +64,10 @@ export async function endpointOf(input: McpInput, { client, signal }: CommandCon
   // The agent starts the server in another folder, so it needs the whole paths.
   for (const name of remoteVariables) values[name] &&= client.configuration.given[name];
   const env = Object.fromEntries(passedVariables.flatMap((name) => (values[name] ? [[name, values[name]]] : [])));
-  return { command: installSurfLauncher(client.paths), args: ['mcp', ...flags, ...policies], env };
+  const args = ['mcp', ...flags, ...policies];
+  // The launcher is a shell script, which a remote client on Windows could not run.
+  if (process.platform === 'win32') return { command: process.execPath, args: [distPath('cli.cjs'), ...args], env };
+  return { command: installSurfLauncher(client.paths), args, env };
 }
 
 /** The key under which a client's file lists its servers. */
