@@ -2,6 +2,7 @@ import { isOnHost } from '../base/client-paths.ts';
 import { SurfError } from '../base/errors.ts';
 import { readablePath } from '../client/prepare.ts';
 import { homeOnlyConfiguration, loadConfiguration, type Configuration } from '../home/settings.ts';
+import { entryNamed } from './catalogue.ts';
 import type { Invocation } from './invocation.ts';
 import type { Parsed } from './parse-arguments.ts';
 
@@ -53,6 +54,8 @@ export async function withHostFilesCopied({ entry, input }: Parsed, invocation: 
       throw new SurfError('bad_usage', `${path} is a path on a remote engine's machine, and there is no --remote.`);
     if (input[field] === path && (isReadHere(entry.name, field) || (entry.runsIn === 'caller' && isRead)))
       copied[field] = await readablePath(path, invocation);
+    else if (entryNamed([entry.name])?.isOurs && entry.runsIn === 'caller')
+      throw new SurfError('bad_usage', `${entry.name} runs on this machine, so it cannot use ${path}.`);
   }
   return copied;
 }

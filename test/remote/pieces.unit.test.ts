@@ -86,10 +86,9 @@ test('an address needs its port, and a CA goes only with a proxy', () => {
   expect(() => parseSettings({ SURF_REMOTE: 'h:1', SURF_REMOTE_TLS_CA: '/c' })).toThrow('--remote-tls');
 });
 
-test("a client's keys go only to a host that gives it the full scope, and its engine's settings to none", () => {
+test("a client brings its rounds' settings to the host, and no key, path or engine's setting", () => {
   const given = { SURF_PROFILE: 'p', TYPESAFE_API_KEY: 'k', XDG_CONFIG_HOME: '/c', SURF_REDIS_URL: 'redis://r' };
-  expect(travellingSettings(given, 'rounds')).toEqual({ SURF_PROFILE: 'p' });
-  expect(travellingSettings(given, 'full')).toEqual({ SURF_PROFILE: 'p', TYPESAFE_API_KEY: 'k' });
+  expect(travellingSettings(given)).toEqual({ SURF_PROFILE: 'p' });
 });
 
 test('a stored address keeps the rest of config.json, and an empty one unsets it', async () => {

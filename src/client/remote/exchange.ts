@@ -148,8 +148,8 @@ export async function exchangeWithHost(
   if (!isTransfer && JSON.stringify(request).length > MAX_FRAME_CHARS - ENVELOPE_CHARS) throw requestTooLarge();
   const warn = (warning: string): void => onNotice({ warning });
   const link: Link = takeIdleLink(settings) ?? (await openLink(settings, options, warn));
-  const { session, staging, scope } = link.greeting;
-  const caller = { ...request.caller, dist: undefined, settings: travellingSettings(request.caller.settings, scope) };
+  const { session, staging } = link.greeting;
+  const caller = { ...request.caller, dist: undefined, settings: travellingSettings(request.caller.settings) };
   const frame: CallFrame = {
     session,
     number: ++link.calls,

@@ -42,7 +42,7 @@ function callerOf(
     session,
     hidesSecrets,
     policies,
-    settings: travellingSettings(settings, scope),
+    settings: travellingSettings(settings),
     credential: { label, scope, folder },
   };
 }
