@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { readValidated } from '../base/json-file.ts';
 import { scopes } from '../contract/protocol.ts';
 import type { Paths } from './paths.ts';
+import { ProcessFile } from './processes.ts';
 
 /* The host's list of remote clients, one file each. It has no client's key: only the hash of its certificate. */
 
@@ -40,5 +41,10 @@ export function listClients(paths: Paths): RemoteClient[] {
 
 /** The file in which the daemon says where it listens. */
 export const listenerFile = ({ run }: Paths): string => join(run, 'listener.json');
-export const readListener = (paths: Paths): ListenerState | undefined =>
-  readValidated(listenerFile(paths), listenerSchema);
+
+/** Where the running daemon listens or, if it cannot, why not. */
+export function listenerOf(paths: Paths): Omit<ListenerState, 'pid'> {
+  const { pid, address = null, trouble = null } = readValidated(listenerFile(paths), listenerSchema) ?? {};
+  const isCurrent = pid !== undefined && pid === ProcessFile.of(paths, 'daemon').living()?.pid;
+  return isCurrent ? { address, trouble } : { address: null, trouble: null };
+}

@@ -1,5 +1,7 @@
+import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import glob from 'fast-glob';
 import { expect, onTestFinished } from 'vitest';
@@ -186,4 +188,43 @@ test('a write goes on through a silent link, and is never repeated when the daem
   expect(await asking.done).toMatchObject({ code: 0, stdout: 'Late.\n' });
   expect([await tab.record(), read(client, 'late.md')]).toEqual([['one', 'two'], 'Late.\n']);
   expect(world.sends(prompt)).toHaveLength(1);
+});
+
+test('`install --listen` lasts, and a port that is taken is reported, and used once it is free', async ({
+  ownWorld,
+}) => {
+  const world = await ownWorld({ cold: true });
+  const other = createServer().listen(0, '127.0.0.1');
+  await once(other, 'listening');
+  const address = `127.0.0.1:${(other.address() as AddressInfo).port}`;
+  const install = (listen: string) => world.surf(['install', '--user-data-dir', 'unused', '--listen', listen]);
+  const listener = async () => (await world.surf(['remote', 'list', '--json'])).json.listener;
+
+  expect((await install('4321')).stderr).toContain('HOST:PORT');
+  expect((await install(address)).stdout).toContain(address);
+  expect((await world.surf(['doctor'])).stdout).toContain('another program has that port');
+  other.close();
+  await expect.poll(listener).toEqual({ address, trouble: null });
+
+  for (const step of [() => install('off'), () => world.surf(['down']), () => world.surf(['up'])]) await step();
+  expect(await listener()).toEqual({ address: null, trouble: null });
+});
+
+test('a folder goes to a page whole, and a download takes a free name on the client', async ({ world }) => {
+  using client = await authorizedClient(world);
+  const html = '<input type="file" webkitdirectory><a href="data:text/plain,new" download="a.txt">Get</a>';
+  const { tab, onTab } = await pageIn(world, html);
+  write(client, { 'site/index.html': 'Home', 'site/deep/b.txt': '', 'got/a.txt': 'old' });
+
+  await succeeds(client, 'upload', 'input', 'site', ...onTab);
+  const first = await succeeds(client, 'click', 'a', '--output-dir', 'got', ...onTab);
+  const second = await succeeds(client, 'click', 'a', '--output', 'got', ...onTab);
+
+  const chosen = `[...document.querySelector('input').files].map((file) => file.webkitRelativePath).sort()`;
+  expect(await tab.evaluate(chosen)).toEqual(['site/deep/b.txt', 'site/index.html']);
+  expect([first, second].map(({ json }) => json.downloads[0].path)).toEqual(
+    ['got/a (1).txt', 'got/a (2).txt'].map((path) => join(client.folder, path)),
+  );
+  expect(['a.txt', 'a (1).txt', 'a (2).txt'].map((name) => read(client, `got/${name}`))).toEqual(['old', 'new', 'new']);
+  expect(glob.sync('**', { cwd: client.staging })).toEqual([]);
 });

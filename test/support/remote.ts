@@ -1,6 +1,6 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readListener } from '../../src/home/remote-clients.ts';
+import { listenerFile } from '../../src/home/remote-clients.ts';
 import { startSurf, type RunOptions } from './cli.ts';
 import { startRelay } from './relay.ts';
 import type { World } from './world.ts';
@@ -8,7 +8,12 @@ import type { World } from './world.ts';
 /** The setting with which a world takes remote clients, on a free port. */
 export const listening = { SURF_LISTEN: '127.0.0.1:0' };
 
-export const portOf = (world: World): number => Number(readListener(world.paths)!.address!.split(':').at(-1));
+export const portOf = (world: World): number =>
+  Number(
+    JSON.parse(readFileSync(listenerFile(world.paths), 'utf8'))
+      .address.split(':')
+      .at(-1),
+  );
 
 let clients = 0;
 

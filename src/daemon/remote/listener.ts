@@ -1,6 +1,6 @@
 import { constants } from 'node:crypto';
 import { once } from 'node:events';
-import type { AddressInfo, Socket } from 'node:net';
+import { isIP, type AddressInfo, type Socket } from 'node:net';
 import { createServer, type Server, type TLSSocket } from 'node:tls';
 import { errnoOf, messageOf } from '../../base/errors.ts';
 import { writeAtomically } from '../../base/files.ts';
@@ -88,6 +88,8 @@ export function listenForRemoteClients(daemon: Daemon, wanted: string): Promise<
     return !!state.address;
   }
   return new Promise((resolve) => {
+    // Looking a name up can take long, and the local socket must not wait for that.
+    if (!isIP(endpointOf(wanted)!.host)) resolve();
     void poll(() => attempt().finally(resolve), { timeoutMs: Infinity, intervalMs: RETRY_MS });
   });
 }

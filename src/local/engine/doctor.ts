@@ -8,6 +8,7 @@ import { isInstalled } from '../../home/extension.ts';
 import { findBrowser, findDisplay, HEADLESS_WARNING } from '../../home/programs.ts';
 import { redisFailure } from '../../home/redis-errors.ts';
 import { findRedis } from '../../home/redis-server.ts';
+import { listenerOf } from '../../home/remote-clients.ts';
 import { withoutPassword } from '../../home/settings.ts';
 import type { LocalHandler } from '../handler.ts';
 import { checkFolder, checkHost, checkRegistration } from '../setup/extension/checks.ts';
@@ -128,6 +129,14 @@ async function siteFiles(client: Client): Promise<Check[]> {
   );
 }
 
+/** The check of the port for remote clients, if the engine is to have one. */
+function listener({ paths }: Client): Check[] {
+  const { address, trouble } = listenerOf(paths);
+  if (trouble)
+    return [{ name: 'listener', ok: false, detail: trouble, fix: 'Free the address, or correct SURF_LISTEN.' }];
+  return address ? [{ name: 'listener', ok: true, detail: `It takes remote clients at ${address}.` }] : [];
+}
+
 function verdictOn(checks: Check[]) {
   const failed = checks.filter(({ ok }) => !ok).map(({ name }) => name);
   return {
@@ -167,6 +176,7 @@ export const doctor: LocalHandler<'doctor'> = async ({ fix, browser, send, repla
   else if (!cdpUrl && !isInstalled(paths)) checks.push(await check('browser', () => findBrowser(chrome)));
   if (checks[1]?.ok && hasRedis)
     checks.push(...(await storeNotes(client)), ...(await stalledRounds(client)), ...(await siteFiles(client)));
+  checks.push(...listener(client));
   checks.unshift(await check('home', () => home(client)));
   return verdictOn(checks);
 };

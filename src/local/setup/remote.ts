@@ -5,13 +5,11 @@ import { SurfError } from '../../base/errors.ts';
 import { reportingWriteErrors } from '../../base/files.ts';
 import type { Credential } from '../../client/remote/credential.ts';
 import type { OutputOf } from '../../contract/index.ts';
-import type { Paths } from '../../home/paths.ts';
-import { ProcessFile } from '../../home/processes.ts';
 import {
   clientFile,
   findClient,
   listClients,
-  readListener,
+  listenerOf,
   stagingFolderOf,
   type RemoteClient,
 } from '../../home/remote-clients.ts';
@@ -24,12 +22,6 @@ const viewOf = ({ id, label, scope, created_at }: RemoteClient): OutputOf<'remot
   scope,
   created_at,
 });
-
-function listenerOf(paths: Paths): OutputOf<'remote.list'>['listener'] {
-  const { pid, address = null, trouble = null } = readListener(paths) ?? {};
-  const isCurrent = pid !== undefined && pid === ProcessFile.of(paths, 'daemon').living()?.pid;
-  return isCurrent ? { address, trouble } : { address: null, trouble: null };
-}
 
 export const authorize: LocalHandler<'remote.authorize'> = async ({ label, scope, output }, { client: { paths } }) => {
   if (lstatSync(output, { throwIfNoEntry: false }))
