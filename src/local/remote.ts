@@ -23,6 +23,7 @@ const hostOnly: { [Name in CommandName]?: string } = {
   service: SETS_UP,
   cdp: SETS_UP,
   demo: SETS_UP,
+  'kde.helper': 'It serves the desktop of the machine that it runs on',
   'semantic.auth': "The host's own keys are the ones that are used",
   'remote.authorize': DECIDES_WHO,
   'remote.list': DECIDES_WHO,

@@ -78,7 +78,15 @@ export const remoteCommands = {
     ...internal,
     needsStore: false,
     input: z.strictObject({
-      command: z.enum(['doctor', 'logs', 'verify', 'extension.build', 'extension.fresh', 'extension.reload']),
+      command: z.enum([
+        'doctor',
+        'logs',
+        'verify',
+        'extension.build',
+        'extension.fresh',
+        'extension.reload',
+        'kde.spaces',
+      ]),
       input: z.record(z.string(), z.unknown()),
     }),
     output: z.record(z.string(), z.unknown()),
