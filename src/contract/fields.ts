@@ -21,6 +21,8 @@ export interface FlagMeta {
   reaches?: Reach;
   /** An `in` path whose content is not read: it `only` names something, or it is a folder that means a `project`. */
   names?: 'only' | 'project';
+  /** An `out` path that is, or may be, a folder in which the file takes a free name and replaces nothing. */
+  takesFreeName?: boolean;
   /** The engine reads the file by its path, so the command line first saves a `-` or a `<(…)` to a file. */
   isRead?: boolean;
   /** An empty value is meant, and is not an unset shell variable. */

@@ -4,7 +4,8 @@ import { allCommands } from './index.ts';
 import { mayResend } from './traits.ts';
 
 /** A field that holds paths. */
-export type PathUse = Required<Pick<FlagMeta, 'path'>> & Pick<FlagMeta, 'names' | 'hasCommas'> & { isFolder?: true };
+export type PathUse = Required<Pick<FlagMeta, 'path'>> &
+  Pick<FlagMeta, 'names' | 'hasCommas' | 'takesFreeName'> & { isFolder?: true };
 
 const inEngine = allCommands.filter(({ runsIn }) => runsIn !== 'caller');
 
@@ -15,8 +16,9 @@ const inEngine = allCommands.filter(({ runsIn }) => runsIn !== 'caller');
 export const pathTable: { paths: Record<string, Record<string, PathUse>>; once: string[] } = {
   paths: Object.fromEntries(
     inEngine.flatMap((command) => {
-      const uses = Object.entries(fieldsOf(command)).flatMap(([field, { path, names, hasCommas, value }]) =>
-        path ? [[field, { path, names, hasCommas, isFolder: value === 'DIR' || undefined }]] : [],
+      const uses = Object.entries(fieldsOf(command)).flatMap(
+        ([field, { path, names, hasCommas, takesFreeName, value }]) =>
+          path ? [[field, { path, names, hasCommas, takesFreeName, isFolder: value === 'DIR' || undefined }]] : [],
       );
       const words = uses.length > 0 ? [command.name, ...(command.aliases ?? [])] : [];
       return words.map((word) => [word, Object.fromEntries(uses)]);

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { clientPathOf, hostPathOf, isOnHost } from '../../base/client-paths.ts';
 import type { PathUse } from '../../contract/path-table.ts';
@@ -19,8 +19,22 @@ export class Cargo {
   /** Notes a path of the client's, and returns the host's path for it. */
   add(given: string, use: PathUse): string {
     const folder = process.cwd();
-    if (!isOnHost(given)) this.note(clientPathOf(given, folder), use);
-    return hostPathOf(given, { root: this.root, folder });
+    const place = { root: this.root, folder };
+    if (isOnHost(given)) return hostPathOf(given, place);
+    const path = clientPathOf(given, folder);
+    const isAddedTo = this.noteIfAddedTo(path, given, use);
+    this.note(path, isAddedTo ? { ...use, isFolder: true } : use);
+    return hostPathOf(given, place);
+  }
+
+  /** Notes an output if it is a folder in which a file is to take a free name. Only this machine knows which are free. */
+  noteIfAddedTo(path: string, given: string, { takesFreeName, isFolder }: PathUse): boolean {
+    const isAddedTo =
+      !!takesFreeName && (isFolder || /[/\\]$/.test(given) || (existsSync(path) && statSync(path).isDirectory()));
+    if (!isAddedTo) return false;
+    (this.space.addsTo ??= []).push(path);
+    this.uploads.folders.add(path);
+    return true;
   }
 
   private note(path: string, { path: way, isFolder, names }: PathUse): void {

@@ -80,12 +80,14 @@ async function contextFilesOf({ args }: CommandStep, plan: ClientPlan): Promise<
   return files;
 }
 
-async function stageStep(step: CommandStep, plan: ClientPlan, { space, uploads }: Cargo): Promise<void> {
+async function stageStep(step: CommandStep, plan: ClientPlan, cargo: Cargo): Promise<void> {
+  const { space, uploads } = cargo;
   const wholePaths = (paths: string[]): string[] =>
     paths.filter((path) => path && !isOnHost(path)).map((path) => clientPathOf(path, plan.folder));
   for (const [template, use] of pathsOf(step, plan)) {
     const known = rendered(template, plan, 'path');
     if (use.path === 'out' && known) {
+      for (const path of wholePaths(known)) cargo.noteIfAddedTo(path, template, use);
       space.files.push(...wholePaths(known));
       space.folders.push(...wholePaths(known));
     } else if (use.path === 'out') {

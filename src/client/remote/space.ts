@@ -1,4 +1,5 @@
-import { readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, parse, resolve, sep } from 'node:path';
 import { mirrorOf, staysInside, unmirrored, withClientPaths } from '../../base/client-paths.ts';
@@ -16,6 +17,10 @@ export interface Space {
   files: string[];
   /** The folders in which the host may write. */
   folders: string[];
+  /** Those of them in which a file takes a free name, as a download does. */
+  addsTo?: string[];
+  /** For each file that has taken another name than the host gave it, both paths. */
+  renamed?: [from: string, to: string][];
   /** The version of each staged file that the client has, because it sent or fetched it. */
   versions: Record<string, string>;
   /** No file is replaced that the job did not write. */
@@ -89,6 +94,33 @@ function reasonToKeep(path: string, { ageMs }: StagedFile, space: Space, listedA
   return statSync(path).mtimeMs > listedAt - ageMs ? 'it has changed since the host wrote its own' : undefined;
 }
 
+async function receiveUnderFreeName(space: Space, file: StagedFile, wanted: string, mover: Mover): Promise<void> {
+  const scratch = await mkdtemp(join(tmpdir(), 'surf-download-'));
+  try {
+    const version = await download(mover, file.path, join(scratch, 'file'), file);
+    if (!version) return;
+    const { moveIntoFolder } = await import('../../base/move-file.ts');
+    (space.renamed ??= []).push([
+      wanted,
+      await moveIntoFolder(join(scratch, 'file'), dirname(wanted), parse(wanted).base),
+    ]);
+    space.versions[file.path] = version;
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+/** A result with the names that its files have taken on the client. */
+export function withNamesTaken(result: unknown, { renamed = [] }: Space): unknown {
+  if (renamed.length === 0) return result;
+  const inJson = (path: string): string => JSON.stringify(path).slice(1, -1);
+  const json = renamed.reduceRight(
+    (text, [from, to]) => text.split(inJson(from)).join(inJson(to)),
+    JSON.stringify(result),
+  );
+  return JSON.parse(json);
+}
+
 /** Brings the files of a space that the client does not have yet. */
 export async function receive(space: Space, listed: StagedFile[], mover: Mover, { isJob = false } = {}): Promise<void> {
   const { client, options } = mover;
@@ -113,6 +145,10 @@ export async function receive(space: Space, listed: StagedFile[], mover: Mover, 
       ? Buffer.from(withClientPaths(content.toString(), staging, process.platform === 'win32'))
       : content;
   for (const [file, path] of wanted) {
+    if (space.addsTo?.includes(dirname(path)) && !space.files.includes(path) && existsSync(path)) {
+      await receiveUnderFreeName(space, file, path, mover);
+      continue;
+    }
     const reason = isJob && !(file.path in space.versions) && reasonToKeep(path, file, space, listedAt);
     if (reason) client.warn(`${path} was left as it is: ${reason}.`);
     const edit = /\.jsonl?$/.test(path) ? restorePaths : undefined;

@@ -11,7 +11,7 @@ import { greetingOf } from './exchange.ts';
 import { awaitedJobFile, jobFileOf } from './job-files.ts';
 import { forgetJob, noteJob, readJob } from './job-notes.ts';
 import { resultOf, send, type Fields, type RemoteCall, type Settled } from './send.ts';
-import { newSpace, receive, release, type Space } from './space.ts';
+import { newSpace, receive, release, withNamesTaken, type Space } from './space.ts';
 
 /** The commands that return while their round or run goes on, and writes its files later. */
 const STARTS_JOB = ['ask', 'follow', 'panel.ask', 'download', 'extract', 'do', 'use'];
@@ -121,7 +121,7 @@ export async function callWithFiles(call: RemoteCall, fresh: string, temporary: 
     if (job) await collect(call, jobFile!, job, settled);
     if (startsJob) await rememberJob(call, space, settled, sentAt);
     else await receive(space, settled.files, call);
-    return resultOf(settled);
+    return withNamesTaken(resultOf(settled), job ?? space);
   } finally {
     const isUsed = Object.keys(space.versions).length > 0 || cargo.uploads.folders.size > 0;
     if (!startsJob && isUsed) await release(space, call);

@@ -22,7 +22,9 @@ export function downloadText({ name, url, state, path, error }: DownloadView): s
 }
 
 export const downloadFields = {
-  output: outputPath('Wait for a download, and move it to this file').optional(),
-  output_dir: outputPath('The same, into this folder under a free name', 'DIR').optional(),
+  output: outputPath('Wait for a download, and move it to this file').meta({ takesFreeName: true }).optional(),
+  output_dir: outputPath('The same, into this folder under a free name', 'DIR')
+    .meta({ takesFreeName: true })
+    .optional(),
 };
 export type DownloadInput = z.output<z.ZodObject<typeof downloadFields>>;
