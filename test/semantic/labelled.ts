@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import type { Web } from '../browser/web.ts';
-import { CAPTURES } from '../support/pages.ts';
+import { CAPTURES } from '../support/captures.ts';
 import type { World } from '../support/world.ts';
 import { ARTICLES } from '../web/articles.ts';
 

@@ -1,6 +1,6 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { chromium, type Page } from 'playwright-core';
 import { test as base } from 'vitest';
 import { mintSentinel, nonceOf } from '../../machines/round/sentinel.ts';
@@ -9,11 +9,11 @@ import { CHAT_GLOBAL, type Layout, type PageSnapshot } from '../../src/browser/i
 import { defineProvider } from '../../src/providers/define.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import { startBrowser } from './browser.ts';
+import { CAPTURES } from './captures.ts';
 import { DIST } from './cli.ts';
 import { simulator } from './world.ts';
 
-/** Markup of the real sites. It is other people's, so it lies beside the project and not in it. */
-export const CAPTURES = resolve(import.meta.dirname, '../../../shared/captures');
+export { CAPTURES };
 export const SENTINEL = mintSentinel(0, '8f41c2ab');
 
 /** A site of which only these selectors are known. */
