@@ -11,7 +11,7 @@ import { benchWorld, bounded, inTurns, ratio, timeNode, timeSurf, type Figure } 
 
 const RUNS = Number(process.env.BENCH_RUNS ?? 41);
 const MB = 2 ** 20;
-const FILE_MB = 256;
+const FILE_MB = Number(process.env.BENCH_FILE_MB ?? 256);
 const SAMPLE_MS = 10;
 
 /** A remote command on loopback against a local one, and the memory that a large file takes at both ends. */
@@ -52,7 +52,8 @@ export async function remote(): Promise<Figure[]> {
     writeFileSync(sent, '');
     for (let count = 0; count < megabytes; count++) appendFileSync(sent, randomBytes(MB));
     const steps = [{ fail: 'Enough.' }, { tool: 'upload', args: { target: 'input', files: sent } }];
-    const up = await peaksOf(['do', JSON.stringify({ steps }), '--detach', '--json']);
+    writeFileSync(join(client.folder, 'flow.json'), JSON.stringify({ steps }));
+    const up = await peaksOf(['do', 'flow.json', '--detach', '--json']);
     const [staged] = glob.sync(`**/sent-${megabytes}`, { cwd: client.staging, absolute: true });
     renameSync(staged!, join(dirname(staged!), basename(back)));
     const down = await peaksOf(['result', up.id, '--wait', '--json']);

@@ -216,7 +216,7 @@ test('a folder goes to a page whole, and a download takes a free name on the cli
   const { tab, onTab } = await pageIn(world, html);
   write(client, { 'site/index.html': 'Home', 'site/deep/b.txt': '', 'got/a.txt': 'old' });
 
-  await succeeds(client, 'upload', 'input', 'site', ...onTab);
+  await succeeds(client, 'do', 'upload input site', ...onTab);
   const first = await succeeds(client, 'click', 'a', '--output-dir', 'got', ...onTab);
   const second = await succeeds(client, 'click', 'a', '--output', 'got', ...onTab);
 

@@ -97,7 +97,7 @@ async function stageStep(step: CommandStep, plan: ClientPlan, cargo: Cargo): Pro
     } else {
       const paths = (known ?? candidatesIn(plan)).flatMap((one) => [one, ...one.split(',')]);
       for (const path of wholePaths(paths).filter((one) => existsSync(one))) {
-        if (isFile(path) || (known && use.isFolder && !use.names)) uploads.add(path);
+        if (isFile(path) || (known && !use.names)) uploads.add(path);
         else if (known) uploads.folders.add(path);
       }
     }
