@@ -12,6 +12,8 @@ import { benchWorld, bounded, inTurns, ratio, timeNode, timeSurf, type Figure } 
 const RUNS = Number(process.env.BENCH_RUNS ?? 41);
 const MB = 2 ** 20;
 const FILE_MB = Number(process.env.BENCH_FILE_MB ?? 256);
+/** Whatever the file's size. Chunks that are done with stay in memory until V8 collects them. */
+const MOST_ADDED_MB = 128;
 const SAMPLE_MS = 10;
 
 /** A remote command on loopback against a local one, and the memory that a large file takes at both ends. */
@@ -66,7 +68,7 @@ export async function remote(): Promise<Figure[]> {
   for (const way of ['up', 'down'] as const)
     for (const [at, name] of ['client', 'daemon'].entries()) {
       const added = (large[way].peaks[at]! - small[way].peaks[at]!) / MB;
-      const figure = bounded(`memory that ${FILE_MB} MB ${way} adds to the ${name}`, added, 'MB', FILE_MB / 4);
+      const figure = bounded(`memory that ${FILE_MB} MB ${way} adds to the ${name}`, added, 'MB', MOST_ADDED_MB);
       figures.push({ ...figure, baseline: `it took ${large[way].seconds.toFixed(1)} s` });
     }
   return figures;
