@@ -8,7 +8,7 @@ import { posix, win32 } from 'node:path';
 /** Written before a path, it means the host's file, and not the client's. */
 export const ON_HOST = 'remote:';
 /** Written before a path, it says outright that the file is the client's. */
-export const ON_CLIENT = 'local:';
+const ON_CLIENT = 'local:';
 
 export const isOnHost = (path: unknown): path is `remote:/${string}` =>
   typeof path === 'string' && path.startsWith(`${ON_HOST}/`);

@@ -20,7 +20,7 @@ export type RemoteClient = z.output<typeof clientSchema>;
 const listenerSchema = z.object({ pid: z.int(), address: z.string().nullable(), trouble: z.string().nullable() });
 export type ListenerState = z.output<typeof listenerSchema>;
 
-export const clientsFolder = ({ remote }: Paths): string => join(remote, 'clients');
+const clientsFolder = ({ remote }: Paths): string => join(remote, 'clients');
 export const clientFile = (paths: Paths, label: string): string => join(clientsFolder(paths), `${label}.json`);
 export const stagingRoot = ({ remote }: Paths): string => join(remote, 'files');
 export const stagingFolderOf = (paths: Paths, { id }: RemoteClient): string => join(stagingRoot(paths), id);

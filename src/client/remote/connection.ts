@@ -29,7 +29,7 @@ const causes: Record<string, string> = {
   ERR_SSL_WRONG_VERSION_NUMBER: 'what listens there does not speak TLS',
 };
 
-export const failedTo = ({ remote, remoteTls }: Settings, why: string): string =>
+const failedTo = ({ remote, remoteTls }: Settings, why: string): string =>
   `Remote endpoint connection failed (${remote}${remoteTls ? ', TLS' : ''}): ${why}.`;
 
 function authoritiesIn(file: string): Buffer {
