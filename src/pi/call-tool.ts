@@ -6,7 +6,8 @@ import { build } from '../contract/protocol.ts';
 import { loadConfiguration } from '../home/settings.ts';
 import { createServer } from '../mcp/server.ts';
 import type { Fields, Tool } from '../mcp/tool.ts';
-import type { PiResult } from './tools.ts';
+
+export type PiResult = Pick<CallToolResult, 'content' | 'isError'> & { details: unknown };
 
 /** Pi sets a call no time limit. After this long a wait returns, so that the model can do other work. */
 const MAX_WAIT_MS = 300_000;

@@ -117,5 +117,7 @@ export function registerJobProvider(): () => void {
   const globals = globalThis as { [REGISTRY]?: { version: number; providers: Map<string, object> } };
   const { providers } = (globals[REGISTRY] ??= { version: 1, providers: new Map() });
   providers.set(NAME, provider);
-  return () => void (providers.get(NAME) === provider && providers.delete(NAME));
+  return () => {
+    if (providers.get(NAME) === provider) providers.delete(NAME);
+  };
 }

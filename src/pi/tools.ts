@@ -1,4 +1,3 @@
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { asFields } from '../contract/browser-commands.ts';
 import { browserTopics } from '../contract/help-topics.ts';
@@ -6,6 +5,7 @@ import { browserTools } from '../mcp/browser-tools.ts';
 import { moreTool } from '../mcp/paging.ts';
 import { roundTools } from '../mcp/round-tools.ts';
 import { defineTool, listingOf, type Fields, type Tool } from '../mcp/tool.ts';
+import type { PiResult } from './call-tool.ts';
 
 /* Pi's tools are the MCP server's, under the names that surf-cli's Pi extension gives them. */
 
@@ -17,8 +17,6 @@ export interface PiTool {
   prepareArguments(given: Fields): Fields;
   execute(id: string, input: Fields, signal?: AbortSignal): Promise<PiResult>;
 }
-
-export type PiResult = Pick<CallToolResult, 'content' | 'isError'> & { details: unknown };
 
 const mcpTools = [...browserTopics.flatMap(browserTools), ...browserTools('browser'), ...roundTools];
 const mcpTool = (name: string): Tool => mcpTools.findLast((tool) => tool.name === name)!;
