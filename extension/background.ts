@@ -61,7 +61,7 @@ chrome.runtime.onMessage.addListener((request: PopupRequest, _, respond) => {
 });
 reportDownloads(
   (event) => port.send(event),
-  () => sessions.attachedTabs.length > 0,
+  () => sessions.attachedTabs,
 );
 chrome.runtime.onStartup.addListener(() => port.open());
 chrome.alarms.onAlarm.addListener(() => port.open());

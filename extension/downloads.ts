@@ -5,11 +5,25 @@ type Emit = (event: { method: string; params: object }) => void;
 /** A `data:` address holds the whole file, and its start is enough to recognise it. */
 const MAX_URL_CHARS = 1000;
 
+const originOf = (url = ''): string => (URL.canParse(url) ? new URL(url).origin : url);
+
+/** Whether the user has a page of a download's site in front, in a tab that surf does not drive. */
+async function mayBeUsers({ url, referrer }: chrome.downloads.DownloadItem, driven: number[]): Promise<boolean> {
+  const shown = await chrome.tabs.query({ active: true });
+  return shown.some((tab) => !driven.includes(tab.id!) && originOf(tab.url) === originOf(referrer || url));
+}
+
 /**
- * Reports downloads as CDP's `Browser` domain would, while `isWanted`. It only watches: Chrome names and places each
+ * Reports downloads as CDP's `Browser` domain would, while any tab is `driven`. It only watches: Chrome names and places each
  * file as usual. Chrome does not say which tab a download is from, so the engine works that out from the addresses.
  */
-export function reportDownloads(emit: Emit, isWanted: () => boolean): void {
+export function reportDownloads(emit: Emit, driven: () => number[]): void {
+  let reported = Promise.resolve();
+  /** Keeps the events in order, so that a download's end never comes before its start. */
+  function inTurn(report: () => Promise<void>): void {
+    if (driven().length > 0) reported = reported.then(report).catch(reportError);
+  }
+
   function reportEnd({ id, state, filename, error }: chrome.downloads.DownloadItem): void {
     if (state === 'in_progress') return;
     const end: DownloadProgress =
@@ -19,15 +33,16 @@ export function reportDownloads(emit: Emit, isWanted: () => boolean): void {
     emit({ method: 'Browser.downloadProgress', params: end });
   }
 
-  chrome.downloads.onCreated.addListener((item) => {
-    if (!isWanted()) return;
+  async function reportStart(item: chrome.downloads.DownloadItem): Promise<void> {
     const [url = '', firstUrl] = [item.finalUrl, item.url].map((address) => address.slice(0, MAX_URL_CHARS));
     const { id, referrer } = item;
     const begun: DownloadBegun = { guid: String(id), url, firstUrl, referrer, frameId: '', suggestedFilename: '' };
-    emit({ method: 'Browser.downloadWillBegin', params: begun });
+    emit({ method: 'Browser.downloadWillBegin', params: { ...begun, mayBeUsers: await mayBeUsers(item, driven()) } });
     reportEnd(item);
-  });
+  }
+
+  chrome.downloads.onCreated.addListener((item) => inTurn(() => reportStart(item)));
   chrome.downloads.onChanged.addListener(({ id, state }) => {
-    if (state && isWanted()) void chrome.downloads.search({ id }).then((items) => items.forEach(reportEnd));
+    if (state) inTurn(async () => (await chrome.downloads.search({ id })).forEach(reportEnd));
   });
 }

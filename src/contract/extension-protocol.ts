@@ -45,7 +45,7 @@ export interface VisitedPage {
   time: number;
 }
 
-/** `Browser.downloadWillBegin`. The extension knows no frame or name, and gives the last two fields instead. */
+/** `Browser.downloadWillBegin`. The extension knows no frame or name, and gives the last three fields instead. */
 export interface DownloadBegun {
   guid: string;
   url: string;
@@ -54,6 +54,8 @@ export interface DownloadBegun {
   /** The address before any redirect. */
   firstUrl?: string;
   referrer?: string;
+  /** The user has a page of its site in front. */
+  mayBeUsers?: boolean;
 }
 
 /** `Browser.downloadProgress`. Only the extension gives `error`. */

@@ -44,7 +44,10 @@ test('a download goes where --output says, however it starts', async ({ open, we
   }
   const { stdout } = await tab.surf(['go', file(web, 'go.csv'), '--output', 'go.txt']);
   expect(stdout).toContain(`+ a download, "go.csv", is saved as ${join(world.folder, 'go.txt')}`);
-  expect([textOf(join(world.folder, 'go.txt')), downloaded(world)]).toEqual(['GET go.csv', []]);
+  expect(textOf(join(world.folder, 'go.txt'))).toBe('GET go.csv');
+  // A new tab's download is copied if it is slow to begin.
+  expect(downloaded(world).filter((name) => !/^(form|tab|w)\.csv$/.test(name))).toEqual([]);
+  expect(downloaded(world).includes('w.csv') || process.env.SURF_TEST_LINK !== 'extension').toBe(true);
 });
 
 test('a download is in the report of an action that also changes the page at once', async ({ open, web, world }) => {
@@ -80,6 +83,26 @@ test("a late download is waited for, and the user's own is left alone", async ({
   expect(textOf(join(world.folder, 'slow.txt'))).toBe('GET slow.csv');
   expect(downloaded(world)).toEqual(expect.arrayContaining(['first.csv', 'mine.csv']));
   await expect(tab.call('wait.download', { timeout: 100 })).rejects.toThrow('[page_timeout] No download began');
+});
+
+test("the user's download from the same site is not taken for that of a tab that the page opened", async ({
+  open,
+  web,
+  world,
+}) => {
+  const tab = await open(`<button onclick="window.opened = window.open()">Get</button>`);
+  await tab.call('click', { target: 'button' });
+  const users = await open(`<a href="${file(web, 'users.csv')}">Mine</a>`);
+  await world.call('tab.activate', { id: String(users.id) });
+  await users.call('release');
+  await users.evaluate('document.links[0].click()');
+  await expect.poll(() => downloaded(world)).toContain('users.csv');
+  await world.person.close(users);
+
+  await tab.evaluate(`void (opened.location = '${file(web, 'pages.csv')}')`);
+  await tab.surf('wait.download --output pages.txt');
+  expect(textOf(join(world.folder, 'pages.txt'))).toBe('GET pages.csv');
+  expect(downloaded(world)).toContain('users.csv');
 });
 
 test("a page's name for a file neither leaves the folder nor replaces anything", async ({ open, world }) => {

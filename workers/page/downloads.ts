@@ -1,5 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
-import { basename } from 'node:path';
+import { copyFile, mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
 import { causeOf, SurfError } from '../../src/base/errors.ts';
 import { moveFile, moveIntoFolder } from '../../src/base/move-file.ts';
 import { poll } from '../../src/base/poll.ts';
@@ -52,7 +54,25 @@ export function downloadsToReport({ tab }: PageCall): { own: DownloadView[]; ear
   return { own: latest.map(viewOf), earlier: ended.filter((one) => !latest.includes(one)).map(viewOf) };
 }
 
-async function move({ name, path }: DownloadView, destination: Destination): Promise<string> {
+async function moveTo(destination: Destination, path: string, name: string): Promise<string> {
+  if ('folder' in destination) return moveIntoFolder(path, destination.folder, name);
+  await moveFile(path, destination.file);
+  return destination.file;
+}
+
+async function copyTo(destination: Destination, path: string, name: string): Promise<string> {
+  const folder = await mkdtemp(join(tmpdir(), 'surf-download-'));
+  try {
+    await copyFile(path, join(folder, 'copy'));
+    return await moveTo(destination, join(folder, 'copy'), name);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** Puts a download at its destination. One that the user may have started also stays where it is. */
+async function deliver(download: Download, destination: Destination): Promise<string> {
+  const { name, path } = viewOf(download);
   if (!path || !existsSync(path)) {
     const where = path ? `as ${path}, which is not on the engine's machine` : 'but does not say where';
     throw new SurfError('download_failed', `The browser has saved ${JSON.stringify(name)} ${where}.`, {
@@ -60,9 +80,7 @@ async function move({ name, path }: DownloadView, destination: Destination): Pro
     });
   }
   try {
-    if ('folder' in destination) return await moveIntoFolder(path, destination.folder, name || basename(path));
-    await moveFile(path, destination.file);
-    return destination.file;
+    return await (download.claim === 'sure' ? moveTo : copyTo)(destination, path, name || basename(path));
   } catch (error) {
     throw new SurfError('output_unwritable', `The download cannot be moved: ${causeOf(error)}.`, {
       cause: error,
@@ -108,7 +126,7 @@ export async function takeDownload(call: PageCall, { destination, until, after }
       details,
     });
   }
-  if (destination) download.path = await move(viewOf(download), destination);
+  if (destination) download.path = await deliver(download, destination);
   if (after === undefined) download.reportedAt = downloads.action;
   return viewOf(download);
 }

@@ -22,13 +22,14 @@ export interface Download {
   reportedAt?: number;
   /** Whether `wait.download` or `--output` has given it to a caller. */
   isTaken?: boolean;
+  /** Unless it is `sure`, the user may have started it, so its file is never moved or removed. */
+  claim?: 'sure' | 'likely';
 }
 
 interface Entry extends Download {
   at: number;
   /** Its id in each side's events. Over CDP the two are equal. */
   ids: { page?: string; browser?: string };
-  isOurs: boolean;
 }
 
 /**
@@ -55,7 +56,7 @@ class Downloads {
 
   /** The tab's downloads, oldest first. */
   get all(): Download[] {
-    return this.entries.filter(({ isOurs }) => isOurs);
+    return this.entries.filter(({ claim }) => claim);
   }
 
   /** Those that began during or since the latest action. */
@@ -67,7 +68,7 @@ class Downloads {
     const { guid, suggestedFilename: name } = begun;
     const url = begun.url.slice(0, COMPARED_URL_CHARS);
     const isRecent = ({ at }: Entry): boolean => Date.now() - at < PAIRED_WITHIN_MS;
-    this.entries = this.entries.filter((one) => one.isOurs || isRecent(one)).slice(-MAX_KEPT);
+    this.entries = this.entries.filter((one) => one.claim || isRecent(one)).slice(-MAX_KEPT);
     // The extension's ids are numbers of its own, so only the address pairs its events with the page's.
     const isSame = (one: Entry): boolean => {
       const [page, browser] = side === 'page' ? [guid, one.ids.browser] : [one.ids.page, guid];
@@ -76,22 +77,12 @@ class Downloads {
     let entry = this.entries.find(isSame);
     if (!entry) {
       const { action } = this;
-      entry = {
-        name,
-        url,
-        state: 'in_progress',
-        path: null,
-        error: null,
-        action,
-        at: Date.now(),
-        ids: {},
-        isOurs: false,
-      };
+      entry = { name, url, state: 'in_progress', path: null, error: null, action, at: Date.now(), ids: {} };
       this.entries.push(entry);
     }
     entry.ids[side] = guid;
     entry.name = name || entry.name;
-    entry.isOurs ||= side === 'page' || this.opened.claim(begun);
+    entry.claim = side === 'page' ? 'sure' : (entry.claim ?? this.opened.claim(begun));
     this.removePartialFile(entry);
   }
 
@@ -106,8 +97,9 @@ class Downloads {
   }
 
   /** Chrome keeps an interrupted download's part, to resume it, until the download is cancelled. */
-  private removePartialFile({ isOurs, state, ids }: Entry): void {
-    if (isOurs && state === 'failed' && ids.browser) void this.tab.cancelDownload(ids.browser).catch(() => {});
+  private removePartialFile({ claim, state, ids }: Entry): void {
+    if (claim === 'sure' && state === 'failed' && ids.browser)
+      void this.tab.cancelDownload(ids.browser).catch(() => {});
   }
 }
 

@@ -6,6 +6,8 @@ import type { CommandTab } from './command-tab.ts';
 const CREATED_WITHIN_MS = 1000;
 /** For how long a new tab's first download counts as one of the page that opened it. */
 const DOWNLOADS_WITHIN_MS = 5 * 60_000;
+/** A download that begins this soon after its tab has opened needed no person. */
+const AT_ONCE_MS = 10_000;
 
 interface OpenedTab {
   url: string;
@@ -20,10 +22,12 @@ const withoutHash = (url: string): string => url.replace(/#.*/s, '');
 const originOf = (url = ''): string | undefined => URL.parse(url)?.origin;
 
 /** Whether a download that the extension has reported, with addresses in place of a tab, is from this tab. */
-function leadsTo({ url, origin }: OpenedTab, { firstUrl = '', referrer = '' }: DownloadBegun): boolean {
+function leadsTo({ url, origin, at }: OpenedTab, { firstUrl = '', referrer = '', mayBeUsers }: DownloadBegun): boolean {
+  const isAsked = withoutHash(firstUrl) === url;
+  if (mayBeUsers) return isAsked && Date.now() - at < AT_ONCE_MS;
   // A script opens a blank tab at the click, and gives it an address later.
   if (url === 'about:blank') return origin !== undefined && [referrer, firstUrl].map(originOf).includes(origin);
-  return [firstUrl, referrer].map(withoutHash).includes(url);
+  return isAsked || withoutHash(referrer) === url;
 }
 
 /** The tabs that a page has opened lately. surf is not attached to them, so it knows their downloads only from outside. */
@@ -39,13 +43,19 @@ export class OpenedTabs {
     });
   }
 
-  /** Whether a download is the first from one of these tabs. Any later one is the user's. */
-  claim(download: DownloadBegun): boolean {
+  /**
+   * Whether a download is the first from one of these tabs. Any later one is the user's. It is only `likely` if just
+   * its site matches, or if a person has had the time to start it.
+   */
+  claim(download: DownloadBegun): 'sure' | 'likely' | undefined {
     this.opened = this.opened.filter(({ at }) => Date.now() - at < DOWNLOADS_WITHIN_MS);
     const index = this.opened.findLastIndex((one) =>
       download.frameId ? one.targetId === download.frameId : leadsTo(one, download),
     );
-    return index >= 0 && this.opened.splice(index, 1).length > 0;
+    if (index < 0) return undefined;
+    const { url, at } = this.opened.splice(index, 1)[0]!;
+    const isExact = !!download.frameId || (withoutHash(download.firstUrl ?? '') === url && !download.mayBeUsers);
+    return isExact && Date.now() - at < AT_ONCE_MS ? 'sure' : 'likely';
   }
 
   private noteOpening(address: string): void {
