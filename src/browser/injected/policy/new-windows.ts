@@ -1,4 +1,5 @@
 import { originRefusalOf, type OriginRules } from '../../../base/origins.ts';
+import { afterListeners } from '../dom/after-listeners.ts';
 import { BLANK_PREFIX, type WantedWindow } from './types.ts';
 
 /*
@@ -38,26 +39,6 @@ function keepInWindow(element: Element, attribute: string): void {
   if (!isNewWindow(orBaseTarget(target ?? ''))) return;
   element.setAttribute(attribute, '_self');
   setTimeout(() => (target === null ? element.removeAttribute(attribute) : element.setAttribute(attribute, target)));
-}
-
-/** Runs `act` after the page's own listeners, even if one of them stops the event on its way. */
-function afterListeners(event: Event, act: () => void): void {
-  const path = event.composedPath();
-  const done = new AbortController();
-  function actOnce(): void {
-    if (!done.signal.aborted && !event.defaultPrevented) act();
-    done.abort();
-  }
-  event.stopImmediatePropagation = () => event.stopPropagation();
-  for (const node of path) {
-    const isLast = (): boolean => event.cancelBubble || node === (event.bubbles ? path.at(-1) : path[0]);
-    node.addEventListener(event.type, (seen) => seen === event && isLast() && actOnce(), { signal: done.signal });
-    node.addEventListener(event.type, (seen) => seen === event && event.cancelBubble && actOnce(), {
-      signal: done.signal,
-      capture: true,
-    });
-  }
-  setTimeout(() => done.abort());
 }
 
 export function holdNewWindows({ origins, stopped, ask, replace }: WindowHooks): void {

@@ -2,6 +2,7 @@
 // a click differently, though, and the browser ignores the link's target and opener. So the event has the modifier, the
 // page is shown none, and the link is followed as after a plain click.
 
+import { afterListeners } from '../dom/after-listeners.ts';
 import { ancestors, focusedElement } from '../dom/flat-tree.ts';
 
 /** The timeout that gives the page back to the user if the engine dies before it clicks. */
@@ -59,21 +60,6 @@ function follow(element: Element): void {
   copy.click();
 }
 
-/** Calls `then` when the page's last listener has seen an event that has just begun, and before its default action. */
-function afterListeners(event: Event, then: () => void, signal: AbortSignal): void {
-  if (event.cancelBubble) return then();
-  const check = (seen: Event): void => {
-    const isLast = seen.cancelBubble || (seen.currentTarget === window && seen.eventPhase === Event.BUBBLING_PHASE);
-    if (seen === event && isLast) then();
-  };
-  for (const node of event.composedPath())
-    for (const capture of [true, false]) node.addEventListener(event.type, check, { capture, signal });
-  event.stopImmediatePropagation = () => {
-    Event.prototype.stopImmediatePropagation.call(event);
-    queueMicrotask(then);
-  };
-}
-
 function override(prototype: object, name: string, change: PropertyDescriptor, signal: AbortSignal): void {
   const original = Object.getOwnPropertyDescriptor(prototype, name)!;
   Object.defineProperty(prototype, name, change);
@@ -113,23 +99,20 @@ export function hideModifier(bareForm?: HTMLFormElement): number {
     if (!event.isTrusted || hasClicked) return;
     hasClicked = true;
     const path = event.composedPath().filter((node) => node instanceof Element);
-    const followUnlessPrevented = (): void => {
+    afterListeners(event, () => {
       // A listener may have changed what the element does.
-      const source = !event.defaultPrevented && path.find(navigates);
+      const source = path.find(navigates);
       if (!source) return;
       event.preventDefault();
       follow(source);
-    };
-    afterListeners(event, followUnlessPrevented, signal);
+    });
   };
   const onSubmit = (event: SubmitEvent): void => {
     if (event.target !== bareForm) return;
-    const submitUnlessPrevented = (): void => {
-      if (event.defaultPrevented) return;
+    afterListeners(event, () => {
       event.preventDefault();
       HTMLFormElement.prototype.submit.call(event.target);
-    };
-    afterListeners(event, submitUnlessPrevented, signal);
+    });
   };
   addEventListener('click', onClick, { capture: true, signal });
   addEventListener('submit', onSubmit, { capture: true, signal });
