@@ -70,6 +70,11 @@ function addFoundStep(compiler: StepAdder, step: unknown, effect: 'read' | 'writ
   return [...compiler.step(search, relocatedTo(location, 'args', Infinity)), ...compiler.step(found, location)];
 }
 
+/** A replay must not go on from a request that failed. A sign-in page may come with any status, so `go` is exempt. */
+function stopIfFailed(node: Node): void {
+  if (node.kind === 'command' && node.tool !== 'go' && node.onError !== 'continue') node.stopsIfFailed = true;
+}
+
 /** Compiles an operation: go to the site unless the tab is there, try the request, and fall back on the steps. */
 export function addOperation(compiler: StepAdder, source: Source, name: string, depth: number) {
   const { ops, origin } = parseWhole(playbook, source);
@@ -99,9 +104,11 @@ export function addOperation(compiler: StepAdder, source: Source, name: string, 
       origin && request ? compiler.step(goToOrigin, relocatedTo({ ...location, path: [] }, 'origin', Infinity)) : [];
     const requestStep = request && { tool: 'request', args: request, repeatable: effect === 'read' };
     const requestNode = requestStep && compiler.command(requestStep, relocatedTo(location, 'request', 1));
+    const firstStep = compiler.program.nodes.length;
     const stepNodes = written.findTargets
       ? (steps ?? []).flatMap((step, index) => addFoundStep(compiler, step, effect, location, index))
       : compiler.block(steps ?? [], location, 'steps');
+    if (written.findTargets) compiler.program.nodes.slice(firstStep).forEach(stopIfFailed);
     if (requestNode === undefined) return stepNodes;
     if (!steps) return [...navigation, requestNode];
     return [compiler.add({ kind: 'try' }, { title: 'try', blocks: [[...navigation, requestNode], stepNodes] })];

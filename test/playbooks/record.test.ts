@@ -64,3 +64,19 @@ test("a person's order replays with an argument for each field, and no password 
   expect(shop.orders[1]).toEqual({ item: 'mate', note: '%{x}', p: 'other 1' });
   expect(filesHolding([COOKIE, 'hunter two', 'other 1'], world.paths.home)).toEqual([]);
 });
+
+test('a replay stops where the site refuses a request, and is not sent again', async ({ world, web, open }) => {
+  const shop = openShop(web, '/refused');
+  const tab = await open(shop.url);
+  await tab.call('playbook.record', { action: 'start', name: 'shop', op: 'twice' });
+  for (const target of ['text=Order', 'text=Find']) await tab.call('click', { target });
+  const { record } = await tab.call('playbook.record', { action: 'stop' });
+  await succeed(world, ['pb', 'save', '--from-record', record.id]);
+  await expect.poll(() => [shop.orders.length, shop.searches.length]).toEqual([1, 1]);
+
+  let refused = 0;
+  web.route('/refused/api/orders', (_, response) => response.writeHead(500).end(`${++refused}`));
+  const { code, stdout, stderr } = await tab.surf('use shop twice --write');
+  expect(stdout + stderr).toContain('status 500');
+  expect([code, refused, shop.searches.length]).toEqual([4, 1, 1]);
+});

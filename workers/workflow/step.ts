@@ -153,6 +153,10 @@ async function perform(context: StepContext, step: Step, input: Fields, isBranch
       tool === 'request' && !repeatable ? 'outcome_unknown' : 'limit_exceeded',
       `Its value has ${output.total_bytes as number} bytes, which is too many.`,
     );
+  if (step.stopsIfFailed && output.verdict === 'failed')
+    throw new SurfError('request_failed', `${output.did as string} ${output.reason as string}`, {
+      details: { may_have_acted: true },
+    });
   const { error } = output as { error?: Failure };
   if (tool === 'result' && error) throw new SurfError(error.code, error.message);
   if (tool === 'result')
