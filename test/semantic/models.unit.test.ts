@@ -66,6 +66,15 @@ describe('choosing', () => {
     await expect(chooseModel(remote)).rejects.toThrow('There is no model "local"');
   });
 
+  test.for(['read', 'rounds'] as const)("a caller with the scope %s never spends the owner's key", async (scope) => {
+    writeFileSync(join(home, 'config.json'), JSON.stringify(models.env('clef')));
+    const caller = asker(undefined, { via: 'http', credential: { label: 'guest', scope } });
+    for (const choose of [chooseModel, namedModel]) {
+      expect([await choose(caller), await choose(caller, 'keyless')]).toEqual([undefined, undefined]);
+      await expect(choose(caller, 'clef')).rejects.toMatchObject({ code: 'out_of_scope' });
+    }
+  });
+
   test.each([
     ['jev-1.13.0', {}, 'provider_not_configured'],
     ['jev-1.13.0', { TYPESAFE_API_KEY: 'two\nlines' }, 'provider_not_configured'],

@@ -1,5 +1,6 @@
 import { SurfError } from '../../base/errors.ts';
 import type { Identity } from '../../contract/protocol.ts';
+import { isLimited, outOfScope } from '../../home/access/scope.ts';
 import type { Settings } from '../../home/settings.ts';
 import { checked, findCredential, hasChosenTypesafe, type HostedProvider } from './credentials.ts';
 import { hostedModel } from './hosted.ts';
@@ -62,11 +63,19 @@ function modelNamed(model: string | null, settings: Settings): DecisionModel | u
   });
 }
 
+/** Whether a caller may have a model asked. A call sends a page away on the owner's key, so it takes the scope `full`. */
+function mayUseModels({ credential }: Identity, name: string | undefined): boolean {
+  if (!isLimited(credential)) return true;
+  if (name !== undefined && name !== KEYLESS) throw outOfScope(credential, '--model');
+  return false;
+}
+
 /**
  * The model for a `semantic.*` command: the one that `--model` (`name`) or SURF_SEMANTIC_MODEL names, else TypeSafe's if
  * the user gave surf its key. Undefined if none was chosen. Call it in the daemon, as `chooseModel(call, input.model)`.
  */
 export async function chooseModel({ caller, paths }: ModelCaller, name?: string): Promise<DecisionModel | undefined> {
+  if (!mayUseModels(caller, name)) return undefined;
   const settings = await settingsOf(caller, paths.home);
   const usual = hasChosenTypesafe(settings, paths.home) ? TYPESAFE_MODEL : null;
   return modelNamed(name ?? settings.semanticModel ?? usual, settings);
@@ -74,6 +83,7 @@ export async function chooseModel({ caller, paths }: ModelCaller, name?: string)
 
 /** Like `chooseModel`, but a key alone chooses nothing. It is for commands that send more than `semantic.*` does. */
 export async function namedModel({ caller, paths }: ModelCaller, name?: string): Promise<DecisionModel | undefined> {
+  if (!mayUseModels(caller, name)) return undefined;
   const settings = await settingsOf(caller, paths.home);
   return modelNamed(name ?? settings.semanticModel, settings);
 }
