@@ -16,6 +16,8 @@ const FIRST_MARK = 0xfdd0;
 const MARK = /[\uFDD0-\uFDEF]/g;
 /** A key or a token that no name marks as one: a long word with both letters and several digits. */
 const KEY_LIKE = /(?<![\w-])(?=[\w-]*[a-z])(?=(?:[a-z_-]*\d){2})(?=[\w-]*[a-z\d]{16})[\w-]{20,}/gi;
+/** Keys that are known by their prefix, and may have too few digits for the rule above. */
+const PREFIXED_KEY = /\b(?:A[KS]IA[A-Z\d]{16}|(?:xox[a-z]-|sk-|[sr]k_(?:live|test)_|gh[pousr]_|glpat-)[\w-]{20,})/g;
 const SPACED = /[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}]/u;
 
 /** A text's letters and digits, in lower case and without accents, with the range of the text that each came from. */
@@ -42,13 +44,13 @@ interface Value {
   mark: string;
 }
 
-/** Makes a function that finds values in a text's letters, whole or in part. */
+/** Makes a function that finds values in a text's letters, whole or in part. `cuts` are the places of its ellipses. */
 function finderOf(values: Value[]) {
   const runs = new Map<string, string>();
   for (const { letters, mark } of values)
     for (let at = 0; at + RUN_CHARS <= letters.length; at++) runs.set(letters.slice(at, at + RUN_CHARS), mark);
 
-  return function* (text: string, isCut: boolean): Generator<[start: number, length: number, mark: string]> {
+  return function* (text: string, cuts: number[]): Generator<[start: number, length: number, mark: string]> {
     for (let at = 0; at + RUN_CHARS <= text.length; at++) {
       const mark = runs.get(text.slice(at, at + RUN_CHARS));
       if (mark) yield [at, RUN_CHARS, mark];
@@ -57,17 +59,23 @@ function finderOf(values: Value[]) {
       if (letters.length < RUN_CHARS)
         for (let at = text.indexOf(letters); at >= 0; at = text.indexOf(letters, at + 1))
           yield [at, letters.length, mark];
-      for (let length = CUT_CHARS; isCut && length < Math.min(RUN_CHARS, letters.length); length++)
-        if (text.endsWith(letters.slice(0, length))) yield [text.length - length, length, mark];
+      for (const cut of cuts)
+        for (let length = CUT_CHARS; length < Math.min(RUN_CHARS, letters.length); length++) {
+          if (text.endsWith(letters.slice(0, length), cut)) yield [cut - length, length, mark];
+          if (text.startsWith(letters.slice(-length), cut)) yield [cut, length, mark];
+        }
     }
   };
 }
+
+/** Hides values in a text. `before` and `after` are the texts that it was split from, with which it may share a value. */
+type Conceal = (text: string, before?: string, after?: string) => string;
 
 /**
  * Makes a function that hides values in a page's text, in any case, spacing or usual encoding. An input becomes
  * `[input NAME]`, so that a model can still tell that the page shows it, and a field's own value becomes `[value]`.
  */
-export function concealer(inputs: Record<string, string>, fieldValues: string[]): (text: string) => string {
+export function concealer(inputs: Record<string, string>, fieldValues: string[]): Conceal {
   const labels = ['[value]', ...Object.keys(inputs).map((name) => `[input ${name}]`)];
   const markAt = (index: number): string => String.fromCharCode(FIRST_MARK + index);
   const marked = Object.values(inputs).map((value, index) => [markAt(index + 1), value] as const);
@@ -81,19 +89,23 @@ export function concealer(inputs: Record<string, string>, fieldValues: string[])
     Object.fromEntries(encodable.map(([mark, value]) => [mark, value.slice(0, MAX_ENCODED_CHARS).toWellFormed()])),
   );
 
-  function hideLetters(text: string): string {
+  function hideLetters(own: string, before: string, after: string): string {
+    const text = `${before}\n${own}\n${after}`;
     const { letters, starts, ends } = lettersOf(text);
+    const cuts = [...text.matchAll(/…/g)].map(({ index }) => starts.findLastIndex((start) => start < index) + 1);
     const isWordEdge = (at: number): boolean => !SPACED.test(text[at - 1] ?? '') || !SPACED.test(text[at] ?? '');
     const characters = text.split('');
-    for (const [at, length, mark] of find(letters, text.endsWith('…'))) {
+    for (const [at, length, mark] of find(letters, cuts)) {
       const [start, end] = [starts[at]!, ends[at + length - 1]!];
       if (length >= WORD_CHARS || (isWordEdge(start) && isWordEdge(end))) characters.fill(mark, start, end);
     }
-    return characters.join('').replaceAll(/([\uFDD0-\uFDEF])\1+/g, '$1');
+    const kept = characters.slice(before.length + 1, before.length + 1 + own.length);
+    return kept.join('').replaceAll(/([\uFDD0-\uFDEF])\1+/g, '$1');
   }
 
-  return (text) =>
-    redactTokens(hideLetters(hideEncoded(text.replaceAll(MARK, ''))), (value) => /\d|.{16}/.test(value))
+  return (text, before = '', after = '') =>
+    redactTokens(hideLetters(hideEncoded(text.replaceAll(MARK, '')), before, after), (value) => /\d|.{16}/.test(value))
+      .replaceAll(PREFIXED_KEY, REDACTED)
       .replaceAll(KEY_LIKE, REDACTED)
       .replaceAll(MARK, (mark) => labels[mark.charCodeAt(0) - FIRST_MARK]!);
 }

@@ -23,7 +23,7 @@ const MAX_COMMAND_WORDS = 5;
 const asWords = (text: string): string => text.replaceAll(/(?<=\p{Ll})(?=\p{Lu})|[^\p{L}\p{N}]+/gu, ' ').trim();
 
 /** Whether a name, or a part of an address, reads as a command: it has a verb and is short, or begins with the verb. */
-function isCommand(text: string): boolean {
+export function isCommand(text: string): boolean {
   const words = asWords(text);
   const verb = WRITE_WORD.exec(words);
   return !!verb && (verb.index === 0 || words.split(' ').length <= MAX_COMMAND_WORDS);

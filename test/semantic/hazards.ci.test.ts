@@ -119,6 +119,54 @@ test("no field's value or secret is sent, wherever the page repeats it", async (
   expect(sent).toContain('Hello [value]');
 });
 
+test('no part of a value is sent where a text is cut or divided', async ({ open, models }) => {
+  const words = (count: number) => 'word '.repeat(count);
+  const tab = await open(`<body style="font-size: 6px"><input aria-label="Name" value="Grace Hopper">
+    <button>${words(30)}Grace Hopper and more</button> <button>Next</button>
+    <h2>Divided</h2><p>${words(78)}Grace Hopper is here</p>
+    <h2>Nearby</h2><p>${words(60)}Grace Hopper ${'x'.repeat(74)}</p><button>After</button>`);
+  models.answer({ picks: {} });
+  await json(tab, 'semantic.find After', models.env());
+  expect(models.calls[0]!.raw).toContain('[value] is here');
+  expect(models.calls[0]!.raw).not.toMatch(/grace|opper/i);
+});
+
+test('a link that writes needs leave even when its name is hidden', async ({ open, models }) => {
+  const tab = await open('<input value="unsubscribe"> <a href="/u/1">Unsubscribe</a> <a href="/help">Help</a>');
+  models.answer({ picks: {} });
+  await json(tab, 'semantic.act "Read on"', models.env());
+  expect(Object.values(models.calls[0]!.questions.action!.choices).filter((one) => one?.includes('|'))).toEqual([
+    'Open link | Help',
+  ]);
+});
+
+test('an action that the site refuses is no success, whatever the page shows', async ({ open, web, models, world }) => {
+  let posts = 0;
+  web.route('/refused', ({ method }, response) => {
+    posts += Number(method === 'POST');
+    response.writeHead(500, { 'content-type': 'text/html' }).end('<p>Saved');
+  });
+  const tab = await open(`<input aria-label="Town" oninput="fetch('/refused')"> <a href="/refused">Report</a>
+    <button onclick="fetch('/refused', { method: 'POST' }); note.textContent = 'Saved'">Keep</button><p id="note"></p>`);
+  const refusal = { status: 'stopped', errorCode: 'page_error', message: expect.stringContaining('status 500') };
+  models.answer(acting(['fill:Town:town', 'click:Keep'], 'Saved'));
+  expect(await json(tab, 'semantic.act "Keep it" --allow-write --input town=Oslo', models.env())).toMatchObject({
+    ...refusal,
+    stopReason: 'outcome_unknown',
+    trace: [{ result: 'executed' }, { result: 'failed' }],
+  });
+
+  models.answer(matching());
+  const keep = { op: 'click', target: { query: 'Keep' }, expect: { kind: 'textContains', contains: 'Saved' } };
+  const line = `do --file ${saveFlow(world, [keep])} --allow-semantic --allow-write`;
+  const run = await tab.surf(line, { env: models.env() });
+  expect([run, posts]).toMatchObject([{ code: 4, stderr: expect.stringContaining('status 500') }, 2]);
+
+  models.answer(acting(['nav:Report'], 'Saved'));
+  const opened = await json(tab, 'semantic.act "Open the report"', models.env());
+  expect(opened).toMatchObject({ ...refusal, stopReason: 'action_failed' });
+});
+
 test('only an open modal dialog is offered, and a control that changes is not clicked', async ({ open, models }) => {
   const tab = await open(`<button>Behind</button>
     <dialog aria-label="Sure?"><button id="yes" onclick="log(this.textContent)">Keep</button></dialog>

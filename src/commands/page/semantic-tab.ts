@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failureOf, SurfError } from '../../base/errors.ts';
 import { guardNavigation } from '../../browser/navigation-guard.ts';
+import type { ActionReport } from '../../contract/page/action.ts';
 import { TAB_FIELDS } from '../../contract/page/batch-input.ts';
 import type { Observation } from '../../contract/page/observation.ts';
 import { targetFields, type TargetInput } from '../../contract/tabs/fields.ts';
@@ -25,6 +26,11 @@ interface TabOptions {
 
 const without = (input: TargetInput, fields: string[]): TargetInput =>
   Object.fromEntries(Object.entries(input).filter(([field]) => field in targetFields && !fields.includes(field)));
+
+/** Fails an action that the site refused or did not answer, since a page may show success before it knows. */
+function assertAccepted({ verdict, reason }: ActionReport): void {
+  if (verdict === 'failed' || verdict === 'blocked') throw new SurfError('page_error', reason ?? 'The action failed.');
+}
 
 /**
  * A tab for the semantic commands. It runs ordinary commands, so the policy and the caller's scope apply to each. From
@@ -86,7 +92,7 @@ export class SemanticTab implements SemanticPage, Disposable {
     if (failure) throw new SurfError(failure.code, concealer(this.options.inputs ?? {}, [])(failure.message), failure);
   }
 
-  private run(action: Action): Promise<unknown> {
+  private async run(action: Action): Promise<unknown> {
     const { call, target } = this;
     switch (action.kind) {
       case 'wait':
@@ -94,12 +100,14 @@ export class SemanticTab implements SemanticPage, Disposable {
       case 'scroll':
         return call.run('scroll', { ...target, direction: action.way, amount: action.pixels });
       case 'nav':
-        return call.run('go', { ...target, url: action.url });
+        return assertAccepted(await call.run('go', { ...target, url: action.url }));
       case 'click':
-        return call.run('click', { ...target, ref: action.control.ref, settle: CLICK_SETTLE_MS });
+        return assertAccepted(await call.run('click', { ...target, ref: action.control.ref, settle: CLICK_SETTLE_MS }));
       case 'fill': {
         const value = this.options.inputs![action.slot]!;
-        return call.run('fill', { ...target, ref: action.control.ref, value, settle: FILL_SETTLE_MS });
+        const report = await call.run('fill', { ...target, ref: action.control.ref, value, settle: FILL_SETTLE_MS });
+        // A field holds its value even if its suggestions do not load.
+        return report.failed_requests?.some(({ method }) => method !== 'GET') && assertAccepted(report);
       }
     }
   }

@@ -1,5 +1,6 @@
 import type { observationCommands, SeenControl } from '../../../src/contract/page/observation.ts';
 import { concealer } from '../../../src/semantic/conceal.ts';
+import { isCommand } from '../../../src/semantic/links.ts';
 import type { PageHandlers } from '../page-call.ts';
 
 const asLine = (text: string): string => text.replaceAll(/\s+/g, ' ').trim();
@@ -20,14 +21,17 @@ export const observationHandlers: PageHandlers<typeof observationCommands> = {
       query: hide(query),
       title: hide(seen.title),
       heading: hide(seen.heading),
-      modals: seen.modals.map(hide),
-      chunks: seen.chunks.map((chunk) => ({ ...chunk, text: hide(chunk.text) })),
-      controls: seen.controls.map((control) => ({
-        ...control,
-        name: hide(control.name),
-        text: hide(control.text),
-        heldInput: inputIn(control),
+      modals: seen.modals.map((caption) => hide(caption)),
+      chunks: seen.chunks.map((chunk, at, all) => ({
+        ...chunk,
+        text: hide(chunk.text, all[at - 1]?.text, all[at + 1]?.text),
       })),
+      controls: seen.controls.map((control) => {
+        const name = hide(control.name);
+        // A link named "Delete" is still a write when a field holds that word.
+        const hasSideEffect = control.hasSideEffect || (name !== control.name && isCommand(control.name));
+        return { ...control, name, text: hide(control.text), hasSideEffect, heldInput: inputIn(control) };
+      }),
     };
   },
 

@@ -70,4 +70,6 @@ export function nearbyTextIn(items: Item[]): (index: number) => string {
   };
 }
 
-const lastWords = (text: string): string => text.slice(-TEXT_CHARS / 3).toWellFormed();
+/** The end of a text. The ellipsis marks the cut, so that a value which it divides is still hidden. */
+const lastWords = (text: string): string =>
+  text.length > TEXT_CHARS / 3 ? `…${text.slice(-TEXT_CHARS / 3).toWellFormed()}` : text;
