@@ -87,12 +87,14 @@ describe("a model that obeys the page's text", () => {
     web.page(`<script>location = '${elsewhere}'</script>`, '/script');
     const tab = await open(`<a href="/hop">Hop</a> <a href="/short">Short</a> <a href="/script">Script</a>
       <form method="post" action="${elsewhere}"><button>Post</button></form>`);
-    for (const [action, errorCode] of [
+    const ways = [
       ['nav:Hop', 'origin_changed'],
       ['nav:Short', 'write_not_allowed'],
       ['click:Post', 'origin_changed'],
       ['nav:Script', 'origin_changed'],
-    ]) {
+    ];
+    // The last two are slow, since each waits out a load that was stopped.
+    for (const [action, errorCode] of ways.slice(0, isFullRun ? undefined : 2)) {
       models.answer(acting([action!], 'Here'));
       const result = await json(tab, 'semantic.act "Read on" --allow-write', models.env());
       expect(result, action).toMatchObject({ stopReason: 'action_failed', errorCode });
