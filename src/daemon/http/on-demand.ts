@@ -13,7 +13,8 @@ export function httpOnDemand(services: Services, daemon: () => Daemon): Daemon['
   const { settings, paths, log } = services;
   const engine: Engine = {
     services,
-    commandNames: Object.keys(handlers) as CommandName[],
+    // `remote.run` is part of the remote link.
+    commandNames: Object.keys(handlers).filter((name) => name !== 'remote.run') as CommandName[],
     execute: (command, input, { scope, ...channel }) => {
       const caller = { via: 'http' as const, credential: credentialOf(scope) };
       return execute(command, input, { ...daemon(), caller, update: ignore, warn: ignore, ...channel });
