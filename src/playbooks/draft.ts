@@ -2,7 +2,7 @@ import type { Fields } from '../../machines/workflow/plan.ts';
 import { SurfError } from '../base/errors.ts';
 import { REDACTED } from '../base/secrets/redact.ts';
 import type { Draft } from '../contract/page/recording.ts';
-import type { RecordedArgument, RecordedEvent, RecordedStep, Recording, TracedRequest } from './recording.ts';
+import type { Recorded, RecordedArgument, RecordedEvent, RecordedStep, TracedRequest } from './recording.ts';
 import { clearWinner, isJson, rankRequests, readRequestNamed } from './requests.ts';
 import { namesIn } from './templates.ts';
 
@@ -126,7 +126,7 @@ export function draftOf(events: RecordedEvent[], read = false, traced?: TracedRe
 }
 
 /** A recording's operation. Unless a request is named, it has one only if that clearly gave what the page showed. */
-export function draftOfRecording(recording: Recording, { read, request_id }: DraftChoices): Draft {
+export function draftOfRecording(recording: Recorded, { read, request_id }: DraftChoices): Draft {
   const { id, events, requests } = recording;
   const winner = clearWinner(rankRequests(requests, events));
   const likely = winner?.isRelevant && isJson(winner) ? winner : undefined;

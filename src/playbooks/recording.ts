@@ -62,6 +62,9 @@ export interface TracedRequest {
   has_list: boolean;
 }
 
+/** All that a recording holds, wherever it was read. */
+export type Recorded = Pick<Recording, 'id' | 'info' | 'events' | 'requests'>;
+
 const PRIVATE = { mode: 0o600 };
 
 /** A recording's folder in the home. The daemon writes `record.json`, and both it and the worker append events. */

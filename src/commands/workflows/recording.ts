@@ -167,4 +167,13 @@ const suggest: Handler<'playbook.suggest'> = async ({ since }) => {
   return { commands: commands.toSorted((one, other) => other.count - one.count) };
 };
 
-export const recordingHandlers = { 'playbook.record': record, 'playbook.suggest': suggest };
+const wholeRecording: Handler<'playbook.recording'> = async ({ id }, { paths }) => {
+  const { info, events, requests } = Recording.named(paths, id);
+  return { id, info, events, requests };
+};
+
+export const recordingHandlers = {
+  'playbook.record': record,
+  'playbook.recording': wholeRecording,
+  'playbook.suggest': suggest,
+};

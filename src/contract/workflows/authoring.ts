@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { defineCommand, defineLocalCommand, presets } from '../define.ts';
+import { defineCommand, defineLocalCommand, internal, presets } from '../define.ts';
 import { choice, duration, outputPath, repeated, text, toggle } from '../fields.ts';
 import { targetFields } from '../tabs/fields.ts';
 import { paragraphs, table } from '../text.ts';
-import { recordOutput, recordText, warningsText } from './recording-views.ts';
+import { recordInfo, recordOutput, recordText, warningsText } from './recording-views.ts';
 
 const inDaemon = presets({ topic: 'workflows', step: 'engine', needsStore: false });
 const local = presets({ topic: 'workflows', step: 'caller' });
@@ -83,6 +83,18 @@ export const authoringCommands = {
     }),
     output: recordOutput,
     text: recordText,
+  }),
+  'playbook.recording': defineCommand({
+    summary: 'Give a whole recording to a remote client, which makes an operation, a trace or a client of it.',
+    ...inDaemon.reads,
+    ...internal,
+    input: z.strictObject({ id: z.string() }),
+    output: z.object({
+      id: z.string(),
+      info: recordInfo,
+      events: z.array(z.unknown()),
+      requests: z.array(z.unknown()),
+    }),
   }),
   'playbook.save': defineLocalCommand({
     aliases: ['pb.save'],

@@ -1,29 +1,30 @@
 import { resolve } from 'node:path';
 import { misuse, SurfError } from '../../base/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
-import type { Paths } from '../../home/paths.ts';
 import { manifestOf, usageOf, writeClient, type ClientSource } from '../../playbooks/client.ts';
 import { argumentsIn } from '../../playbooks/draft.ts';
-import { Recording } from '../../playbooks/recording.ts';
+import type { Recorded } from '../../playbooks/recording.ts';
 import { clearWinner, rankRequests, readRequestNamed, requestLines } from '../../playbooks/requests.ts';
 import { assertNoCredential, callLive, readManifest, rehearse } from '../../playbooks/verify-client.ts';
 import { searchRootsOf } from '../../workflows/index.ts';
 import { savedRequestOf } from '../../workflows/saved-operations.ts';
 import type { LocalHandler } from '../handler.ts';
+import { listRecordings, readRecording, type Reader } from './recordings.ts';
 import { tracedRequestsOf } from './trace.ts';
 
 type Input = ParsedInputOf<'playbook.client'>;
 
-function recordingFor({ name, op, from_record }: Input, paths: Paths): Recording {
-  if (from_record) return Recording.named(paths, from_record);
+async function recordingFor({ name, op, from_record }: Input, reader: Reader): Promise<Recorded> {
+  if (from_record) return readRecording(from_record, reader);
   if (!op) throw misuse('pb client', 'Give --op, or --from-record.');
-  const newest = Recording.all(paths).findLast(({ info }) => info.site === name && info.op === op && info.network);
+  const newest = (await listRecordings(reader)).findLast(
+    (info) => info.site === name && info.op === op && info.network,
+  );
   if (!newest) throw new SurfError('nothing_recorded', `No recording of ${name} ${op} has a trace.`);
-  return newest;
+  return readRecording(newest.id, reader);
 }
 
-function derivedSource(input: Input, paths: Paths): ClientSource {
-  const recording = recordingFor(input, paths);
+function derivedSource(input: Input, recording: Recorded): ClientSource {
   const { id, info, events } = recording;
   const requests = tracedRequestsOf(recording);
   const ranked = rankRequests(requests, events);
@@ -58,7 +59,9 @@ export const client: LocalHandler<'playbook.client'> = async (input, { client: e
   if (!out || live) throw misuse('pb client', out ? '--live goes with verify.' : 'Give --out.');
   const roots = searchRootsOf(process.cwd(), paths, (words) => engine.warn(words));
   const manifest = await manifestOf(
-    action === 'derive' ? derivedSource(input, paths) : savedRequestOf(name, op, roots),
+    action === 'derive'
+      ? derivedSource(input, await recordingFor(input, { client: engine, signal }))
+      : savedRequestOf(name, op, roots),
   );
   await writeClient(manifest, out, force);
   return { directory: out, manifest, usage: usageOf(manifest, out) };

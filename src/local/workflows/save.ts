@@ -6,17 +6,17 @@ import { parseDuration } from '../../contract/duration.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import type { Draft } from '../../contract/page/recording.ts';
 import { draftOfRecording } from '../../playbooks/draft.ts';
-import { Recording } from '../../playbooks/recording.ts';
+import type { Recorded } from '../../playbooks/recording.ts';
 import { searchRootsOf } from '../../workflows/index.ts';
 import { saveOperation } from '../../workflows/saved-operations.ts';
 import type { LocalHandler } from '../handler.ts';
+import { readRecording } from './recordings.ts';
 
 type Input = ParsedInputOf<'playbook.save'>;
 type NamedDraft = Draft & { playbook: string; op: string };
 
-function fromRecord(id: string, input: Input, { paths }: Client): NamedDraft {
-  const recording = Recording.named(paths, id);
-  const { site, op, stopped_at, choices } = recording.info;
+function fromRecord(recording: Recorded, input: Input): NamedDraft {
+  const { id, site, op, stopped_at, choices } = recording.info;
   if (!stopped_at)
     throw new SurfError('wrong_state', `${id} has not been stopped.`, { hint: `Stop it: surf pb record stop ${id}` });
   const chosen = { read: input.read || choices.read, request_id: input.request_id ?? choices.request_id };
@@ -36,7 +36,9 @@ export const save: LocalHandler<'playbook.save'> = async (input, { client, signa
   const { from_record, from_recent, project } = input;
   if ((from_record === undefined) === (from_recent === undefined))
     throw misuse('pb save', 'Give either --from-record or --from-recent.');
-  const draft = from_record ? fromRecord(from_record, input, client) : await fromRecent(input, client, signal);
+  const draft = from_record
+    ? fromRecord(await readRecording(from_record, { client, signal }), input)
+    : await fromRecent(input, client, signal);
   const { playbook, op, operation, origin } = draft;
   const secret = await findSecret(JSON.stringify(operation, null, 1));
   if (secret)
