@@ -17,11 +17,18 @@ export function fromSurfagent({ tabId, maxAnnotations, ...same }: Record<string,
   return Object.fromEntries(given.filter(([, value]) => value !== undefined && value !== null));
 }
 
-/** SurfAgent's HTTP routes, each with the command that it runs. */
-export const surfagentRoutes = { '/browser/perceive': 'perceive', '/browser/annotate': 'annotate' } as const;
-
-/** The input for the body of a request to one of those. The picture comes in the reply, and is not saved. */
-export const surfagentRouteInput = ({ tabId, since, maxAnnotations, annotate }: Record<string, unknown>): object => ({
+/** The picture comes in the reply, and is not saved. */
+const perceptionInput = ({ tabId, since, maxAnnotations, annotate }: Record<string, unknown>) => ({
   ...fromSurfagent({ tabId, since, maxAnnotations, annotate }),
   save: false,
 });
+
+/** SurfAgent's HTTP routes, each with the command that it runs, and what makes that command's input of the body. */
+export const surfagentRoutes = [
+  ['/browser/perceive', 'perceive', perceptionInput],
+  ['/browser/annotate', 'annotate', perceptionInput],
+  ['/browser/click', 'click', fromSurfagent],
+  ['/browser/fill', 'fill', fromSurfagent],
+  ['/browser/scroll', 'scroll', fromSurfagent],
+  ['/browser/navigate', 'go', fromSurfagent],
+] as const;

@@ -289,6 +289,17 @@ describe('perception', () => {
     expect(Object.keys(await (await post('annotate', {})).json())).toEqual(['ok', 'annotatedScreenshot', 'legend']);
     expect((await post('perceive', { maxAnnotations: 51 })).status).toBe(400);
     expect((await post('perceive', {}, 'wrong')).status).toBe(401);
+
+    const url = await tab.evaluate('location.href');
+    await tab.evaluate(
+      `document.body.innerHTML = '<input id="name"><input id="box" type="checkbox"><p style="height:9000px">'`,
+    );
+    await post('fill', { selector: '#name', value: 'ada' });
+    await post('click', { selector: '#box' });
+    await post('scroll', { direction: 'down', amount: 100 });
+    const state = `[document.querySelector('#name')?.value, document.querySelector('#box')?.checked, scrollY]`;
+    expect(await tab.evaluate(state)).toEqual(['ada', true, 100]);
+    expect(await (await post('navigate', { url: `${url}?again` })).json()).toMatchObject({ url: `${url}?again` });
   });
 
   test("has SurfAgent's MCP tools, which give text and a picture", async ({ open, world }) => {

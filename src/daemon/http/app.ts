@@ -1,8 +1,9 @@
 import { Hono } from 'hono';
+import { assertAbsolutePaths } from '../../contract/browser-commands.ts';
 import type { Command } from '../../contract/define.ts';
 import { failure, failureOf } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
-import { surfagentRouteInput, surfagentRoutes } from '../../compat/surfagent.ts';
+import { surfagentRoutes } from '../../compat/surfagent.ts';
 import { scopes } from '../../contract/protocol.ts';
 import { engineConfiguration } from '../../home/engine-environment.ts';
 import { apiRoutes, bodyOf } from './api.ts';
@@ -20,10 +21,12 @@ export function createApp(engine: Engine, fullToken: string): Hono<Guarded> {
   app.use(safeHeaders, ownOriginOnly, tokenOnly(fullToken), boundedBody);
   app.route('/', dashboardRoutes());
   app.route('/api', apiRoutes(engine));
-  for (const [path, name] of Object.entries(surfagentRoutes))
-    app.post(path, async ({ req, json, var: { scope } }) =>
-      json(await engine.execute(name, surfagentRouteInput(await bodyOf(req.raw)), { signal: req.raw.signal, scope })),
-    );
+  for (const [path, name, inputOf] of surfagentRoutes)
+    app.post(path, async ({ req, json, var: { scope } }) => {
+      const input = inputOf(await bodyOf(req.raw));
+      assertAbsolutePaths(commands[name], input);
+      return json(await engine.execute(name, input, { signal: req.raw.signal, scope }));
+    });
 
   app.post('/mcp', async ({ req: { raw }, var: { scope } }) => {
     const configuration = { ...engineConfiguration(), credential: credentialOf(scope) };
