@@ -8,6 +8,8 @@ import { shellQuote } from '../../base/shell-quote.ts';
 import { receiptView, type Receipt } from '../../contract/rounds/views.ts';
 import { receiptFilePath, sha256 } from '../../base/files.ts';
 import { decodeText } from '../../base/text.ts';
+import { isWithin } from '../../home/access/scope.ts';
+import { stagingRoot } from '../../home/remote-clients.ts';
 import type { LocalHandler } from '../handler.ts';
 
 const verdict = (name: string, flaw: string | false, detail: string): Check => ({
@@ -97,10 +99,12 @@ export const verify: LocalHandler<'verify'> = async ({ target }, { client: { pat
     ...Object.keys(files),
     ...round.artifacts.map(({ name }) => `artifacts/${name}`),
   ]);
+  // A remote client's output is on its own machine, and the host drops its copy.
+  const hasOutputHere = round.output && round.output !== '/dev/null' && !isWithin(stagingRoot(paths), round.output);
   const checks = [
     ...[...names].map((name) => checkFile(name, receiptFilePath(folder, name), files[name], textHashes[name])),
-    ...(folder === stored && round.state === 'captured' && round.output && round.output !== '/dev/null'
-      ? [checkFile('output', round.output, files['answer.md'])]
+    ...(folder === stored && round.state === 'captured' && hasOutputHere
+      ? [checkFile('output', round.output!, files['answer.md'])]
       : []),
     checkTimeline(receipt),
     checkSentOnce(receipt),
