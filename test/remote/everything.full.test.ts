@@ -135,12 +135,13 @@ test("batches, evidence, projects and the host's own commands work from a client
 
   await succeeds(client, 'bind', 'far', '--create-tab', '--dir', '.');
   expect(read(client, '.ask/browser-oracles.yaml')).toContain('far');
-  const { id } = (await succeeds(client, 'ask', prompt, '--project-from', '.')).json;
+  const { id } = (await succeeds(client, 'ask', prompt, '--project-from', '.', '--output', 'a.md')).json;
   await succeeds(client, 'verify', id);
   expect((await succeeds(client, 'logs')).stdout).toContain('Listening for remote clients');
   const { checks } = (await succeeds(client, 'doctor')).json;
   expect(checks.map(({ name }: any) => name)).toEqual(expect.arrayContaining(['remote', 'redis', 'browser']));
   await succeeds(client, 'backup', 'rounds.jsonl');
+  // The round's record names a staged file, and has a digest.
   expect((await succeeds(client, 'restore', 'rounds.jsonl')).json.already_stored).toBeGreaterThan(0);
 });
 
@@ -227,4 +228,36 @@ test('a folder goes to a page whole, and a download takes a free name on the cli
   );
   expect(['a.txt', 'a (1).txt', 'a (2).txt'].map((name) => read(client, `got/${name}`))).toEqual(['old', 'new', 'new']);
   expect(glob.sync('**', { cwd: client.staging })).toEqual([]);
+});
+
+test('a client saves what it has recorded, and gets its trace and its program', async ({ world }) => {
+  using client = await authorizedClient(world);
+  const { web, onTab } = await pageIn(world, '');
+  const url = web.page('<h1>Prices</h1>');
+
+  await succeeds(client, 'pb', 'record', 'start', 'shop', '--op', 'prices', '--network', ...onTab);
+  await succeeds(client, 'go', url, ...onTab);
+  await succeeds(client, 'read', ...onTab);
+  const { id, requests } = (await succeeds(client, 'pb', 'record', 'stop', ...onTab)).json.record;
+  const saved = await succeeds(client, 'pb', 'save', '--from-record', id);
+  await succeeds(client, 'pb', 'trace', 'export', '--from-record', id, '--har', 'trace.har');
+  const request = ['--request-id', requests.find((one: { url: string }) => one.url === url).id];
+  await succeeds(client, 'pb', 'client', 'derive', 'shop', '--op', 'prices', '--out', 'program', ...request);
+
+  expect(saved.json.directory).toContain(client.env.SURF_HOME);
+  expect((await succeeds(client, 'use', 'shop', 'prices', ...onTab)).stdout).toContain('Prices');
+  expect(read(client, 'trace.har')).toContain(url);
+  expect((await succeeds(client, 'pb', 'client', 'verify', 'program')).json.manifest.endpoint.url).toBe(url);
+});
+
+test("a step's files come without being named, also beside an output that is elsewhere", async ({ world, prompt }) => {
+  using client = await authorizedClient(world);
+  write(client, { 'work/request.md': prompt });
+  const steps = 'webgpt.submit --input request.md --output ../out/answer.md --create-tab';
+
+  const { code, stderr } = await client.surf(['do', steps], { cwd: join(client.folder, 'work') });
+
+  expect(code, stderr).toBe(0);
+  expect(stderr).not.toContain('path_escapes');
+  expect(JSON.parse(read(client, 'out/answer.md.meta.json')).status).toBe('completed');
 });

@@ -1,11 +1,11 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, posix, win32 } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { hostPathOf, mirrorOf, unmirrored, withClientPaths } from '../../src/base/client-paths.ts';
 import { takeRemoteFlags } from '../../src/cli/remote-flags.ts';
-import { destinationOf, newSpace } from '../../src/client/remote/space.ts';
+import { destinationOf, newSpace, type Space } from '../../src/client/remote/space.ts';
 import { mapPaths } from '../../src/contract/map-paths.ts';
 import { Session, type StartCall } from '../../src/daemon/remote/session.ts';
 import { saveSettings } from '../../src/home/config-file.ts';
@@ -55,6 +55,26 @@ test('the host may write on the client only what the client has named', () => {
     '/etc/cat.png',
   ])
     expect(() => destinationOf(`s${path}`, space), path).toThrow(expect.objectContaining({ code: 'path_escapes' }));
+});
+
+test('a folder lets in no more than it was named for', () => {
+  const folder = mkdtempSync(join(tmpdir(), 'surf-space-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  symlinkSync(tmpdir(), join(folder, 'link'));
+  const takenOf = (named: Partial<Space>) =>
+    ['a.md', 'a.md.meta.json', 'webgpt_inflight.json', 'src/b.ts', '.git/hooks/c', 'link/d'].filter((name) => {
+      try {
+        return destinationOf(`s${folder}/${name}`, { ...newSpace('s'), ...named });
+      } catch {
+        return false;
+      }
+    });
+  const beside = ['a.md', 'a.md.meta.json', 'webgpt_inflight.json'];
+
+  expect(takenOf({ files: [join(folder, 'a.md')] })).toEqual(beside);
+  expect(takenOf({ folders: [folder], addsTo: [folder] })).toEqual(beside);
+  expect(takenOf({ impliedFolders: [folder] })).toEqual([...beside, 'src/b.ts']);
+  expect(takenOf({ folders: [folder] })).toEqual([...beside, 'src/b.ts', '.git/hooks/c']);
 });
 
 test("a command's paths are found by its declaration, under an alias and in a batch too", () => {

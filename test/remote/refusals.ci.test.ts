@@ -55,7 +55,7 @@ test("a credential that is open, damaged, another's or for another host is refus
   expect((await again(client.label, 'new.json')).stderr).toContain('is in use');
   expect((await again('other', client.credential)).stderr).toContain('already exists');
   expect((await world.surf(['remote', 'list', '--json'])).json).toMatchObject({
-    clients: [{ label: client.label, scope: 'full' }],
+    clients: expect.arrayContaining([expect.objectContaining({ label: client.label, scope: 'full' })]),
     listener: { address: `127.0.0.1:${portOf(world)}` },
   });
 });

@@ -4,6 +4,7 @@ import type { CommandStep, Json, Plan } from '../../../machines/workflow/plan.ts
 import { render } from '../../../machines/workflow/template.ts';
 import { clientPathOf, hostPathOf, isOnHost } from '../../base/client-paths.ts';
 import { failureOf, SurfError } from '../../base/errors.ts';
+import { commands } from '../../contract/index.ts';
 import { mapPaths, pathUsesOf } from '../../contract/map-paths.ts';
 import type { PathUse } from '../../contract/path-table.ts';
 import type { PreparedRun } from '../../contract/workflows/start.ts';
@@ -92,12 +93,14 @@ async function stageStep(step: CommandStep, plan: ClientPlan, cargo: Cargo): Pro
       space.folders.push(...wholePaths(known));
     } else if (use.path === 'out') {
       // The folder that is written before the first value that only the run will have.
-      const start = /^(?:(?!%\{).)*[/\\]/.exec(template)?.[0] ?? '.';
-      space.folders.push(...wholePaths([start]));
+      const start = /^(?:(?!%\{).)*[/\\]/.exec(template)?.[0];
+      if (start) space.folders.push(...wholePaths([start]));
+      else (space.impliedFolders ??= []).push(plan.folder);
     } else {
       const paths = (known ?? candidatesIn(plan)).flatMap((one) => [one, ...one.split(',')]);
       for (const path of wholePaths(paths).filter((one) => existsSync(one))) {
         if (isFile(path) || (known && !use.names)) uploads.add(path);
+        else if (known && use.names === 'project' && step.tool === 'bind') cargo.addProject(path);
         else if (known) uploads.folders.add(path);
       }
     }
@@ -106,13 +109,18 @@ async function stageStep(step: CommandStep, plan: ClientPlan, cargo: Cargo): Pro
     for (const file of await contextFilesOf(step, plan)) uploads.add(file);
 }
 
+/** Whether a step may write in the run's folder without being told where, as `download` and compat commands do. */
+const mayWriteByDefault = ({ tool, route }: CommandStep): boolean =>
+  tool === 'download' || route === 'caller' || (route !== 'page' && !Object.hasOwn(commands, tool));
+
 /** The input of `do` or `use` as the host is to get it. It notes what the steps read and write in `cargo`. */
 export async function stagedRun(input: Fields, cargo: Cargo): Promise<Fields> {
   const prepared = input.prepared as PreparedRun;
   const { plan } = prepared;
   const { space, uploads, root } = cargo;
   for (const node of plan.nodes) if (node.kind === 'command') await stageStep(node, plan, cargo);
-  if (input.cron !== undefined && uploads.files.size + space.files.length + space.folders.length > 0)
+  const named = [...uploads.files, ...space.files, ...space.folders, ...(space.impliedFolders ?? [])];
+  if (input.cron !== undefined && named.length > 0)
     throw new SurfError(
       'bad_usage',
       "A schedule runs when this machine may be away, so it cannot use this one's files.",
@@ -120,8 +128,8 @@ export async function stagedRun(input: Fields, cargo: Cargo): Promise<Fields> {
         hint: "Name the host's files, as remote:/PATH.",
       },
     );
-  // Some steps write in the run's folder without being told where.
-  space.folders.push(plan.folder);
+  if (plan.nodes.some((node) => node.kind === 'command' && mayWriteByDefault(node)))
+    space.impliedFolders = [plan.folder];
   [space.keepsFiles, space.keepsFolders] = [plan.keepsFiles, true];
   cargo.addProject(plan.folder);
   const client: Plan['client'] = { root, folder: plan.folder };

@@ -1,14 +1,16 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { dirname, join, parse, resolve, sep } from 'node:path';
+import { dirname, join, parse, relative, resolve, sep } from 'node:path';
 import { mirrorOf, staysInside, unmirrored, withClientPaths } from '../../base/client-paths.ts';
 import { messageOf, SurfError } from '../../base/errors.ts';
 import { assertTransferable, TEMPORARY_NAME, type StagedFile } from '../../contract/remote-protocol.ts';
+import { realPath } from '../../home/access/scope.ts';
 import { greetingOf } from './exchange.ts';
 import { download, transfer, unreadable, upload, type Mover } from './transfer.ts';
 
 const MAX_FILES = 10_000;
+const BACKUP_START = '{"surf_backup":';
 
 /** A space on the host: one mirror of this client's paths. For a job, it is what the client notes until it collects. */
 export interface Space {
@@ -17,7 +19,9 @@ export interface Space {
   files: string[];
   /** The folders in which the host may write. */
   folders: string[];
-  /** Those of them in which a file takes a free name, as a download does. */
+  /** The folders that no flag named, but in which a step may write by default. Nothing hidden may come to them. */
+  impliedFolders?: string[];
+  /** Those of `folders` in which a file takes a free name, as a download does. Their subfolders are not written in. */
   addsTo?: string[];
   /** For each file that has taken another name than the host gave it, both paths. */
   renamed?: [from: string, to: string][];
@@ -65,19 +69,32 @@ export class Uploads {
   }
 }
 
-function isExpected(path: string, { files, folders }: Space): boolean {
-  const { dir, base } = parse(path);
-  return (
-    files.some((file) => dirname(file) === dir && base.startsWith(parse(file).name) && isAkin(base, file)) ||
-    folders.some((folder) => path.startsWith(join(folder, sep))) ||
-    (dir === resolve(tmpdir()) && new RegExp(`^${TEMPORARY_NAME}$`).test(base))
-  );
+/** The files that WebGPT's commands write beside their output: those with a fixed name, and the endings of the rest. */
+const SIDECAR_NAME = /^web[\w-]+_(inflight\.json|heartbeat\.json|heartbeat\.events\.jsonl)$/;
+const SIDECAR_ENDINGS = ['.meta.json', '.raw.md', '.receipt.json', '.submitted.md', '.verify.log'];
+
+/** Whether a path is the named file, one of its sidecars, or has a number before its extension, as a second image does. */
+function goesWith(path: string, file: string): boolean {
+  const [{ dir, base }, named] = [parse(path), parse(file)];
+  if (dir !== named.dir) return false;
+  if (SIDECAR_NAME.test(base) || SIDECAR_ENDINGS.some((ending) => base === named.base + ending)) return true;
+  return base.startsWith(named.name) && base.slice(named.name.length).replace(/^-\d+/, '') === named.ext;
 }
 
-/** Whether a name is the file's own, or has a number before its extension, as a second image does. */
-function isAkin(name: string, file: string): boolean {
-  const { name: stem, ext } = parse(file);
-  return name.slice(stem.length).replace(/^-\d+/, '') === ext;
+/** Whether a path lies in a folder, and no link in the folder leads it out. */
+const liesIn = (path: string, folder: string): boolean =>
+  path.startsWith(join(folder, sep)) && realPath(path).startsWith(join(realPath(folder), sep));
+
+const isHiddenIn = (path: string, folder: string): boolean => (sep + relative(folder, path)).includes(`${sep}.`);
+
+function isExpected(path: string, { files, folders, impliedFolders = [], addsTo = [] }: Space): boolean {
+  const { dir, base } = parse(path);
+  return (
+    files.some((file) => goesWith(path, file)) ||
+    folders.some((folder) => (addsTo.includes(folder) ? dir === folder : liesIn(path, folder))) ||
+    impliedFolders.some((folder) => liesIn(path, folder) && !isHiddenIn(path, folder)) ||
+    (dir === resolve(tmpdir()) && new RegExp(`^${TEMPORARY_NAME}$`).test(base))
+  );
 }
 
 /** Where a staged file goes on the client. The host is not trusted with that: it must be among the named outputs. */
@@ -139,9 +156,9 @@ export async function receive(space: Space, listed: StagedFile[], mover: Mover, 
     });
   if (wanted.length === 0) return;
   const { staging } = await greetingOf(client.configuration.settings, options);
-  // A receipt, an index or a meta names the files beside it.
+  // A receipt, an index or a meta names the files beside it. A backup has digests, and must stay as it is.
   const restorePaths = (content: Buffer): Buffer =>
-    content.includes(staging)
+    content.includes(staging) && content.indexOf(BACKUP_START) !== 0
       ? Buffer.from(withClientPaths(content.toString(), staging, process.platform === 'win32'))
       : content;
   for (const [file, path] of wanted) {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename } from 'node:path';
 import { failureOf, type Failure } from '../../base/errors.ts';
 import { mapPaths } from '../../contract/map-paths.ts';
 import { JOB_SPACE, type StagedFile } from '../../contract/remote-protocol.ts';
@@ -40,7 +40,6 @@ function jobSpaceOf({ command, input }: RemoteCall, fresh: string): string {
 function withFileSetStaged(options: Fields, cargo: Cargo): Fields {
   const named = FILE_SET_PATHS.filter((name) => typeof options[name] === 'string');
   const staged = named.map((name) => [name, cargo.add(options[name] as string, { path: 'out' })]);
-  if (named.includes('meta')) cargo.space.folders.push(dirname(options.meta as string));
   return { ...options, ...Object.fromEntries(staged) };
 }
 
