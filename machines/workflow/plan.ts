@@ -102,8 +102,8 @@ export interface Plan extends Program {
   /** An agent started it over MCP, so its steps replace no file that is older than the run. */
   keepsFiles?: boolean;
   askedBy?: string;
-  /** The credential of whoever started it. Each step is held to its scope. */
-  credential?: { label: string; scope: 'read' | 'rounds' | 'full'; folder?: string };
+  /** The credential of whoever started it. Each step is held to its scope, and none is taken once it is revoked. */
+  credential?: { label: string; scope: 'read' | 'rounds' | 'full'; id?: string; folder?: string };
   /** The policies that its caller brought. The home's is read anew at each step. */
   policies?: Policy[];
   /** The caller's folder, from which relative paths start. */

@@ -28,6 +28,8 @@ export const covers = (held: Scope, needed: Scope): boolean => scopes.indexOf(he
 export interface Credential {
   label: string;
   scope: Scope;
+  /** A remote client's id, which a later credential with its label does not share. Only such a one can be revoked. */
+  id?: string;
   /** Where its uploaded files and its outputs lie on the engine's machine. Any scope may name a path in it. */
   folder?: string;
 }

@@ -29,7 +29,9 @@ export const requestSchema = z.object({
     hasSecretInput: z.boolean().optional(),
     hidesSecrets: z.boolean().optional(),
     policies: z.array(policySchema).optional(),
-    actsFor: z.object({ label: z.string(), scope: z.enum(scopes), folder: z.string().optional() }).optional(),
+    actsFor: z
+      .object({ label: z.string(), scope: z.enum(scopes), id: z.string().optional(), folder: z.string().optional() })
+      .optional(),
   }),
   asText: z.boolean().optional(),
 }) satisfies z.ZodType<Request>;

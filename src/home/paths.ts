@@ -103,11 +103,13 @@ export function pathsOf({ home, settings }: Configuration): Paths {
     receipts: join(home, 'receipts'),
     blobs: join(home, 'blobs'),
     runs: join(home, 'runs'),
-    remote: join(home, 'remote'),
+    remote: remoteFolderOf(home),
     records: join(home, 'records'),
     machineName: join(home, 'machine'),
   };
 }
+
+export const remoteFolderOf = (home: string): string => join(home, 'remote');
 
 /** Refuses a socket or folder that another user owns, as one in a shared place may be. */
 export function assertOwnedByUser(path: string): void {

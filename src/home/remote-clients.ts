@@ -20,15 +20,21 @@ export type RemoteClient = z.output<typeof clientSchema>;
 const listenerSchema = z.object({ pid: z.int(), address: z.string().nullable(), trouble: z.string().nullable() });
 export type ListenerState = z.output<typeof listenerSchema>;
 
-const clientsFolder = ({ remote }: Paths): string => join(remote, 'clients');
-export const clientFile = (paths: Paths, label: string): string => join(clientsFolder(paths), `${label}.json`);
+type RemoteFolder = Pick<Paths, 'remote'>;
+
+const clientsFolder = ({ remote }: RemoteFolder): string => join(remote, 'clients');
+export const clientFile = (paths: RemoteFolder, label: string): string => join(clientsFolder(paths), `${label}.json`);
 export const stagingRoot = ({ remote }: Paths): string => join(remote, 'files');
 export const stagingFolderOf = (paths: Paths, { id }: RemoteClient): string => join(stagingRoot(paths), id);
+
+/** Undefined if there is no such client. It throws if the client's file cannot be read. */
+export const readClient = (paths: RemoteFolder, label: string): RemoteClient | undefined =>
+  readValidated(clientFile(paths, label), clientSchema);
 
 /** A client whose file is damaged is not authorized, and keeps no other out. */
 export function findClient(paths: Paths, label: string): RemoteClient | undefined {
   try {
-    return readValidated(clientFile(paths, label), clientSchema);
+    return readClient(paths, label);
   } catch {
     return undefined;
   }

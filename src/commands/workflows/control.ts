@@ -3,7 +3,7 @@ import type { Decision, Run, Task } from '../../../machines/workflow/record.ts';
 import { stoppedTasks } from '../../../machines/workflow/tasks.ts';
 import { SurfError, wrongState } from '../../base/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
-import { isLimited, outOfScope } from '../../home/access/scope.ts';
+import { assertOwns } from '../../home/access/scope.ts';
 import { controlRun, loadRun, readRunNodes } from '../../store/runs.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { wasNeverSent } from '../../engine/workflows/never-sent.ts';
@@ -87,8 +87,7 @@ function assertMayResume({ caller: { credential, policies = [] } }: Call, { plan
         hint: 'Its steps would not obey it. Resume it without --policy, or start it again.',
       },
     );
-  if (isLimited(credential) && !(isLimited(plan?.credential) && plan.credential.label === credential.label))
-    throw outOfScope(credential, "Resuming somebody else's run");
+  assertOwns(credential, plan?.credential, "Resuming somebody else's run");
 }
 
 const resume: Handler<'resume'> = async (asked, call) => {

@@ -70,7 +70,8 @@ export const remoteCommands = {
     ...local.once,
     input: z.strictObject({ label }),
     output: clientView,
-    text: ({ label: name }) => `Revoked ${name}. The rounds that it has queued go on; see: surf rounds`,
+    text: ({ label: name }) =>
+      `Revoked ${name}. Its runs and schedules stop. The rounds that it has queued go on; see: surf rounds`,
   }),
   'remote.run': defineCommand({
     summary: "Run one of the commands that read the host's home, such as `logs`, for a remote client.",

@@ -34,7 +34,9 @@ function callerOf(
   client: RemoteClient,
   folder: string,
 ): Caller {
-  const { label, scope } = client;
+  const { label, scope, fingerprint } = client;
+  // A member of the socket's group has no certificate, and no file that could be revoked.
+  const id = fingerprint ? client.id : undefined;
   return {
     // With the engine's own build, a newer client is never told to restart it.
     build,
@@ -43,7 +45,7 @@ function callerOf(
     hidesSecrets,
     policies,
     settings: travellingSettings(settings),
-    credential: { label, scope, folder },
+    credential: { label, scope, id, folder },
   };
 }
 

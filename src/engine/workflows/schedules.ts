@@ -2,10 +2,13 @@ import { requestedPartOf, type Plan } from '../../../machines/workflow/plan.ts';
 import { revealSecrets, type Secrets } from '../../../machines/workflow/secrets.ts';
 import { SurfError } from '../../base/errors.ts';
 import { runIdOf } from '../../contract/ids.ts';
+import type { Credential } from '../../contract/protocol.ts';
 import type { ScheduleView } from '../../contract/workflows/views.ts';
 import { sha256 } from '../../base/files.ts';
+import { isRevoked } from '../../home/access/index.ts';
+import { assertOwns, isLimited } from '../../home/access/scope.ts';
 import { RunFiles } from '../../store/run-files.ts';
-import { listSchedules, putSchedule } from '../../store/run-queue.ts';
+import { listSchedules, putSchedule, removeSchedule } from '../../store/run-queue.ts';
 import type { Services } from '../services.ts';
 import { storeRun } from './create.ts';
 
@@ -17,6 +20,22 @@ export const schedulerName = (given: string): string => given.replaceAll(':', '-
 
 const identityOf = (plan: Plan, secrets: Secrets): string =>
   JSON.stringify(revealSecrets(requestedPartOf(plan), secrets));
+
+/** Refuses to let a limited credential replace or remove a schedule that is not its own. */
+export async function assertMayChangeSchedule(services: Services, name: string, credential?: Credential) {
+  if (!isLimited(credential)) return;
+  const schedules = await listSchedules(services.store, services.machine);
+  if (!schedules.some((one) => one.name === name)) return;
+  const plan = await scheduleFiles(services, name).plan();
+  assertOwns(credential, plan.credential, "Changing somebody else's schedule");
+}
+
+/** Removes a schedule and its files. Returns whether there was one. */
+export async function unschedule(services: Services, name: string): Promise<boolean> {
+  const wasThere = await removeSchedule(services.store, services.machine, name);
+  if (wasThere) await scheduleFiles(services, name).remove();
+  return wasThere;
+}
 
 /** Stores a schedule. It replaces one with the same label, but not one that merely has the same workflow. */
 export async function schedule(
@@ -33,6 +52,7 @@ export async function schedule(
   const name = schedulerName(label ?? plan.name);
   const files = scheduleFiles(services, name);
   const find = async () => (await listSchedules(store, machine)).find((one) => one.name === name);
+  await assertMayChangeSchedule(services, name, plan.credential);
   const there = label === undefined && (await find());
   if (
     there &&
@@ -48,11 +68,18 @@ export async function schedule(
 
 /**
  * Starts a schedule's run: one for each `occasion` however often it is called, and none while the last is unfinished.
+ * A schedule whose credential has been revoked is removed instead.
  */
 export async function startScheduled(services: Services, name: string, occasion: string): Promise<void> {
   const files = scheduleFiles(services, name);
+  const plan = await files.plan();
+  if (await isRevoked({ home: services.paths.home, credential: plan.credential })) {
+    services.log.warn({ schedule: name }, 'A schedule is removed, since its credential has been revoked.');
+    await unschedule(services, name);
+    return;
+  }
   await storeRun(services, runIdOf(sha256(`${services.machine} ${occasion}`).slice(0, 17)), {
-    plan: await files.plan(),
+    plan,
     secrets: await files.secrets(),
     label: name,
     key: null,

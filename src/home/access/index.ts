@@ -1,9 +1,11 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { SurfError } from '../../base/errors.ts';
 import { limitsOrigins } from '../../base/origins.ts';
 import type { Declared, Need } from '../../contract/needs.ts';
 import type { Policy } from '../../contract/policy.ts';
 import type { Identity } from '../../contract/protocol.ts';
+import { remoteFolderOf } from '../paths.ts';
 import { assertInScope, isLimited } from './scope.ts';
 
 /** Whoever asks for something, with all that limits them. A `Configuration` is one. */
@@ -38,8 +40,17 @@ export async function originRulesOf(asker: Asker): Promise<Policy[] | undefined>
   return rules.length > 0 ? rules : undefined;
 }
 
+/** Whether the asker's credential has been revoked. A run or a schedule may be much older than that. */
+export async function isRevoked({ home, credential }: Asker): Promise<boolean> {
+  if (credential?.id === undefined) return false;
+  const { readClient } = await import('../remote-clients.ts');
+  return readClient({ remote: remoteFolderOf(home) }, credential.label)?.id !== credential.id;
+}
+
 /** Refuses what the asker's scope or policies do not allow. With no limit, `needsOf` is not even called. */
 export async function assertNeedsMet(asker: Asker, needsOf: () => Need[] | Promise<Need[]>): Promise<void> {
+  if (await isRevoked(asker))
+    throw new SurfError('credential_refused', `The credential "${asker.credential!.label}" has been revoked.`);
   if (!hasLimits(asker)) return;
   const needs = await needsOf();
   assertInScope(asker.credential, needs);

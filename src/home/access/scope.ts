@@ -30,6 +30,13 @@ export function outOfScope({ label, scope }: Credential, what: string, needed: S
   });
 }
 
+/** Refuses a limited credential a run or a schedule that `owner`, another credential or the user, has started. */
+export function assertOwns(credential: Credential | undefined, owner: Credential | undefined, what: string): void {
+  if (!isLimited(credential)) return;
+  const isOwn = isLimited(owner) && owner.label === credential.label && owner.id === credential.id;
+  if (!isOwn) throw outOfScope(credential, what);
+}
+
 export function assertInScope(credential: Credential | undefined, needs: Need[]): void {
   if (!isLimited(credential)) return;
   for (const need of needs) {
