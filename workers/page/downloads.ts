@@ -7,6 +7,7 @@ import { moveFile, moveIntoFolder } from '../../src/base/move-file.ts';
 import { poll } from '../../src/base/poll.ts';
 import { shownUrl, type ActivityTracker } from '../../src/browser/sessions/activity-tracker.ts';
 import { downloadsOf, type Download } from '../../src/browser/sessions/downloads.ts';
+import { visibleUnder } from '../../src/browser/sessions/provenance.ts';
 import { assertWritable } from '../../src/client/paths.ts';
 import { failedRequestText } from '../../src/contract/page/action.ts';
 import { downloadText, type DownloadInput, type DownloadView } from '../../src/contract/page/downloads.ts';
@@ -30,6 +31,12 @@ export function destinationOf({ output, output_dir }: DownloadInput): Destinatio
   return isFolder ? { folder: path } : { file: path };
 }
 
+/** The tab's downloads, less those from a page or an address that the caller's policies refuse. */
+function visibleDownloads({ tab, task }: PageCall): { all: Download[]; latest: Download[]; action: number } {
+  const [{ all, latest, action }, isVisible] = [downloadsOf(tab), visibleUnder(task.policies)];
+  return { all: all.filter(isVisible), latest: latest.filter(isVisible), action };
+}
+
 function viewOf(download: Download): DownloadView {
   if (download.path && WINDOWS_PATH.test(download.path) && isWsl())
     download.path = askWindows('wslpath', ['-u', download.path]).trimEnd();
@@ -38,17 +45,17 @@ function viewOf(download: Download): DownloadView {
 }
 
 /** Waits until the latest action's downloads have ended, or until `time`. With `isExpected`, there must be one. */
-export async function downloadsEnded({ tab, signal }: PageCall, time: number, isExpected: boolean): Promise<void> {
+export async function downloadsEnded(call: PageCall, time: number, isExpected: boolean): Promise<void> {
   const haveEnded = (): boolean => {
-    const { latest } = downloadsOf(tab);
+    const { latest } = visibleDownloads(call);
     return latest.length === 0 ? !isExpected : latest.every(({ state }) => state !== 'in_progress');
   };
-  await poll(haveEnded, { timeoutMs: time - Date.now(), intervalMs: POLL_MS, signal });
+  await poll(haveEnded, { timeoutMs: time - Date.now(), intervalMs: POLL_MS, signal: call.signal });
 }
 
 /** What an action's report says: its own downloads, and earlier ones whose end has not been reported. */
-export function downloadsToReport({ tab }: PageCall): { own: DownloadView[]; earlier: DownloadView[] } {
-  const { all, latest, action } = downloadsOf(tab);
+export function downloadsToReport(call: PageCall): { own: DownloadView[]; earlier: DownloadView[] } {
+  const { all, latest, action } = visibleDownloads(call);
   const ended = all.filter(({ state, reportedAt }) => state !== 'in_progress' && reportedAt === undefined);
   for (const download of ended) download.reportedAt = action;
   return { own: latest.map(viewOf), earlier: ended.filter((one) => !latest.includes(one)).map(viewOf) };
@@ -101,15 +108,17 @@ interface Wanted {
 export async function takeDownload(call: PageCall, { destination, until, after }: Wanted): Promise<DownloadView> {
   const downloads = downloadsOf(call.tab);
   const isNews = ({ reportedAt = downloads.action }: Download): boolean => reportedAt === downloads.action;
-  const next = (): Download | undefined =>
-    [...downloads.latest, ...(after === undefined ? downloads.all : [])].find((one) => !one.isTaken && isNews(one));
+  const next = (): Download | undefined => {
+    const { latest, all } = visibleDownloads(call);
+    return [...latest, ...(after === undefined ? all : [])].find((one) => !one.isTaken && isNews(one));
+  };
   const hasEnded = (): boolean => (next()?.state ?? 'in_progress') !== 'in_progress';
   await poll(hasEnded, { timeoutMs: until - Date.now(), intervalMs: POLL_MS, signal: call.signal });
 
   const download = next();
   const [did, details] = after === undefined ? ['', {}] : [`${after} `, { may_have_acted: true }];
   if (!download || download.state === 'in_progress') {
-    const last = !download && downloads.all.at(-1);
+    const last = !download && visibleDownloads(call).all.at(-1);
     const what = download ? `The download of ${viewOf(download).url} did not end` : 'No download began';
     const before = last ? ` Before that, ${downloadText(viewOf(last))}` : '';
     throw new SurfError('page_timeout', `${did}${what} within ${call.timeoutMs / 1000} s.${before}`, {

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import type { DownloadBegun, DownloadProgress } from '../../contract/extension-protocol.ts';
 import { perTab, type CommandTab } from './command-tab.ts';
 import { OpenedTabs } from './opened-tabs.ts';
+import { cameFrom } from './provenance.ts';
 
 /** The page and the browser each announce a download. Their two events come within this time of each other. */
 const PAIRED_WITHIN_MS = 2000;
@@ -78,7 +79,7 @@ class Downloads {
     if (!entry) {
       const { action } = this;
       entry = { name, url, state: 'in_progress', path: null, error: null, action, at: Date.now(), ids: {} };
-      this.entries.push(entry);
+      this.entries.push(cameFrom(entry, [url, this.tab.page.url()]));
     }
     entry.ids[side] = guid;
     entry.name = name || entry.name;

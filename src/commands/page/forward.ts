@@ -7,6 +7,7 @@ import { effectOf, type PageCommand } from '../../contract/page/define.ts';
 import type { TargetInput } from '../../contract/tabs/fields.ts';
 import { onPageCommands, type OnPageCommandName } from '../../contract/page/index.ts';
 import { mayResend } from '../../contract/traits.ts';
+import type { Policy } from '../../contract/policy.ts';
 import type { Reply } from '../../contract/protocol.ts';
 import type { Call } from '../../engine/services.ts';
 import { recordingFieldsOf } from '../../engine/workflows/recordings.ts';
@@ -64,11 +65,12 @@ async function abandonPage({ link: { cdp }, targetId }: Target): Promise<void> {
   await withSession(cdp, targetId, (sessionId) => cdp.call('Page.navigate', { url: 'about:blank' }, sessionId));
 }
 
-async function inWorker(
+export async function inWorker(
   call: Call<unknown>,
   command: PageCommand,
   input: object,
   tab: Target,
+  policies: Policy[],
   endTurn?: () => void,
 ): Promise<unknown> {
   const { id: tabId, targetId, profile } = tab;
@@ -81,6 +83,7 @@ async function inWorker(
     profile,
     pressRaises,
     hidesSecrets: call.caller.hidesSecrets,
+    policies,
     ...recordingFieldsOf(call, command, input, tab),
     settings: call.settings,
   };
@@ -160,7 +163,7 @@ async function runOnPage(command: PageCommand, input: TargetInput, call: Call<un
   const tab = await (command.name === 'search' ? pointingToWebSearch(found, call) : found);
   call.noteTab?.(tab);
   const run = (endTurn?: () => void): Promise<unknown> =>
-    withinLimits(call, command, input, tab, () => inWorker(call, command, input, tab, endTurn)).catch(
+    withinLimits(call, command, input, tab, (policies) => inWorker(call, command, input, tab, policies, endTurn)).catch(
       async (error: unknown) => {
         throw input.auto_capture ? await withEvidence(error, call, tab.id, input.reveal) : error;
       },

@@ -1,5 +1,6 @@
 import { releaseTab } from '../../browser/hub/policy/guarded-tabs.ts';
 import { effectOf, type PageCommand } from '../../contract/page/define.ts';
+import type { Policy } from '../../contract/policy.ts';
 import { askerIn, assertMayVisit } from '../../engine/access.ts';
 import type { Call } from '../../engine/services.ts';
 import { refreshTab, type Target } from '../../engine/tabs/resolve.ts';
@@ -14,10 +15,11 @@ export async function withinLimits(
   command: PageCommand,
   input: object,
   tab: Target,
-  work: () => Promise<unknown>,
+  run: (policies: Policy[]) => Promise<unknown>,
 ): Promise<unknown> {
   const asker = askerIn(call);
   const policies = await policiesOf(asker);
+  const work = (): Promise<unknown> => run(policies);
   const acts = effectOf(command, input) !== 'reads';
   const isGuarded = acts && policies.length > 0 && command.name !== 'wait.human';
   if (acts && !isGuarded) releaseTab(tab.link.cdp, tab.targetId);

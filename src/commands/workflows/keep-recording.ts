@@ -1,13 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failureOf, SurfError } from '../../base/errors.ts';
 import type { InputOf, OutputOf } from '../../contract/index.ts';
+import type { PageCommand } from '../../contract/page/define.ts';
+import { onPageCommands } from '../../contract/page/index.ts';
+import { askerIn } from '../../engine/access.ts';
 import type { Call } from '../../engine/services.ts';
-import { findTarget } from '../../engine/tabs/resolve.ts';
+import { targetNamedBy } from '../../engine/tabs/resolve.ts';
 import { changeRecordings, unfinishedRecordings } from '../../engine/workflows/recordings.ts';
+import { policiesOf } from '../../home/access/index.ts';
 import { Recording } from '../../playbooks/recording.ts';
-import { forwarders } from '../page/forward.ts';
+import { inWorker } from '../page/forward.ts';
 
-type Daemon = Omit<Call, 'caller' | 'signal' | 'update' | 'warn' | 'run'>;
+type Daemon = Omit<Call, 'caller' | 'signal' | 'update' | 'warn' | 'run'> & Partial<Pick<Call, 'caller'>>;
 type Order = Pick<InputOf<'page.record'>, 'action' | 'hold_ms'>;
 
 const RETRY_MS = 1000;
@@ -18,17 +22,21 @@ const TOO_LONG = 'it had run for its longest time';
 /** The failures after which the engine may get the tab back. */
 const PASSING = /^(outcome_unknown|engine_unavailable|redis_unavailable|internal)$/;
 
-/** Gives the worker an order about a recording. It outlasts the command that gave rise to it, so it has no caller. */
+/** Gives the worker an order about a recording. It outlasts the command that gave rise to it, so it keeps only its policies. */
 export async function orderCapture(daemon: Daemon, recording: Pick<Recording, 'id' | 'info'>, order: Order) {
   const { tab_id, profile, target_id } = recording.info;
   const ignore = (): void => {};
-  const call = { ...daemon, caller: { via: 'client' }, signal: new AbortController().signal, noteTab: undefined };
-  const detached = { ...call, update: ignore, warn: ignore } as unknown as Call;
+  const caller = { via: 'client', policies: daemon.caller?.policies };
+  const call = { ...daemon, caller, signal: new AbortController().signal, noteTab: undefined };
+  const detached = { ...call, update: ignore, warn: ignore } as unknown as Call<unknown>;
+  // A capture leaves refused pages out by itself, and must be held and ended wherever its tab has gone.
+  const tab = await targetNamedBy(detached, { tab_id, profile });
   // After a restart of the browser, the id may be another tab's.
-  if ((await findTarget(detached, { tab_id, profile })).targetId !== target_id)
-    throw new SurfError('tab_gone', `Tab ${tab_id} has been closed.`);
-  const send = forwarders['page.record'] as (input: object, call: Call) => Promise<OutputOf<'page.record'>>;
-  return send({ hold_ms: 0, ...order, id: recording.id, tab_id, profile }, detached);
+  if (tab.targetId !== target_id) throw new SurfError('tab_gone', `Tab ${tab_id} has been closed.`);
+  const policies = order.action === 'end' ? [] : await policiesOf(askerIn(detached));
+  const input = { hold_ms: 0, ...order, id: recording.id, tab_id, profile };
+  const command = onPageCommands['page.record'] as PageCommand;
+  return (await inWorker(detached, command, input, tab, policies)) as OutputOf<'page.record'>;
 }
 
 /** Holds a recording's tab until capture ends. Returns why it ended, unless that was asked for. */

@@ -1,3 +1,4 @@
+import type { Policy } from '../../contract/policy.ts';
 import type { Settings } from '../../home/settings.ts';
 
 /** What the daemon asks of the worker, over their socket. */
@@ -12,6 +13,8 @@ export interface PageTask {
   /** If another extension's frame cut the first attempt short: the tab's address before that attempt. */
   cutShortFrom?: string;
   hidesSecrets?: boolean;
+  /** The home's policy and the caller's. The daemon enforces them; the worker only keeps refused pages' logs back. */
+  policies: Policy[];
   /** The session that the caller named, by a flag or by SURF_SESSION. */
   session?: string;
   hasSecretInput?: boolean;

@@ -130,7 +130,8 @@ export async function findTarget(call: Call, input: TargetInput, opens = false):
   return tab;
 }
 
-function targetNamedBy(call: Call, input: TargetInput, opens: boolean): Promise<Target> {
+/** As `findTarget`, but also a tab that the caller may not visit. */
+export function targetNamedBy(call: Call, input: TargetInput, opens = false): Promise<Target> {
   const { tab_id, tab, session, window_id, profile } = input;
   if ([tab_id, tab, session, window_id].filter((way) => way !== undefined).length > 1)
     throw new SurfError('bad_usage', 'Give only one of --tab-id, --tab, --session and --window-id.');

@@ -9,13 +9,19 @@ import { addressFiles, addressIn, portFromEnvironment } from '../../desktop/help
 import { createHelperApp } from '../../desktop/helper-app.ts';
 import { readLocalSpaces } from '../../desktop/kde.ts';
 import { readSpaces } from '../../desktop/spaces.ts';
+import { originRulesOf } from '../../home/access/index.ts';
 import type { LocalHandler } from '../handler.ts';
 
 const LOOPBACK = '127.0.0.1';
 const DEFAULT_PORT = 8765;
 
-export const spaces: LocalHandler<'kde.spaces'> = ({ helper }, { client }) =>
-  helper ? readSpaces(client.paths) : readLocalSpaces();
+export const spaces: LocalHandler<'kde.spaces'> = async ({ helper }, { client }) => {
+  const found = await (helper ? readSpaces(client.paths) : readLocalSpaces());
+  if (found.windows.length === 0 || !(await originRulesOf(client.configuration))) return found;
+  // A browser's window has its page's title, and nothing says which origin that is from.
+  const windows = found.windows.map((window) => ({ ...window, title: '' }));
+  return { ...found, windows, issues: [...found.issues, 'titles_hidden_by_policy'] };
+};
 
 /** Writes a new file, and never through a file or link that another user has left at the path. */
 function saveAddress(file: string, address: string): void {

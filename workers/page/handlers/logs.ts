@@ -11,6 +11,7 @@ import {
 } from '../../../src/browser/sessions/inspect/requests.ts';
 import type { RingBuffer } from '../../../src/browser/sessions/inspect/ring-buffer.ts';
 import { redactorFor, type Redactor } from '../../../src/browser/sessions/inspect/redactor.ts';
+import { visibleUnder } from '../../../src/browser/sessions/provenance.ts';
 import { SurfError } from '../../../src/base/errors.ts';
 import type { ParsedInputOf } from '../../../src/contract/index.ts';
 import { levels, type ListedRequest, type Message, type RequestDetail } from '../../../src/contract/page/logs-views.ts';
@@ -23,18 +24,28 @@ type Watch = Omit<ParsedInputOf<'console'>, 'level'>;
 
 const isWatch = ({ stream, reload, duration }: Watch): boolean => stream || reload || duration !== undefined;
 
+/** A log's items, less those from a page that the caller's policies refuse. */
+const visibleIn = <Item extends object>(log: RingBuffer<Item>, { task }: PageCall): Item[] =>
+  log.items.filter(visibleUnder(task.policies));
+
 /** Returns the whole log or, for a watch, the items that arrive during it. `tell` is given each item of a stream. */
-async function observe<Item>(log: RingBuffer<Item>, input: Watch, call: PageCall, tell: (item: Item) => void) {
+async function observe<Item extends object>(
+  log: RingBuffer<Item>,
+  input: Watch,
+  call: PageCall,
+  tell: (item: Item) => void,
+) {
   const { page, signal, timeoutMs } = call;
-  if (!isWatch(input)) return log.items;
+  if (!isWatch(input)) return visibleIn(log, call);
   if (input.clear) log.clear();
   const before = new Set(log.items);
-  const following = input.stream && log.follow(tell, signal);
+  const isVisible = visibleUnder(call.task.policies);
+  const following = input.stream && log.follow((item) => isVisible(item) && tell(item), signal);
   if (input.stream) call.warn('Streaming. End it with Ctrl-C.');
   if (input.reload) await page.reload({ timeout: timeoutMs });
   call.endTurn();
   await (input.duration === undefined ? following : sleep(input.duration, undefined, { signal }));
-  return log.items.filter((item) => !before.has(item));
+  return visibleIn(log, call).filter((item) => !before.has(item));
 }
 
 /** The newest items that fit the limits, and always at least one. */
@@ -65,7 +76,7 @@ async function settledLog({ tab }: PageCall): Promise<NetworkLog> {
 
 async function findRequest(input: ParsedInputOf<'network.get'>, call: PageCall): Promise<RequestDetail> {
   const { id } = input;
-  const exchange = (await settledLog(call)).items.find((one) => one.id === id || one.id === `req-${id}`);
+  const exchange = visibleIn(await settledLog(call), call).find((one) => one.id === id || one.id === `req-${id}`);
   if (!exchange) throw new SurfError('unknown_request', `Tab ${call.tabId} has no record of the request ${id}.`);
   return detailOf(exchange, await redactorFor(call.tab, input));
 }
@@ -106,7 +117,7 @@ export const logHandlers: PageHandlers<typeof logCommands> = {
     if (input.har) await writePrivately(input.har, JSON.stringify(harOf(seen.map((one) => detailOf(one, redactor)))));
     const { views: requests, ...paging } = newest(seen, (one) => listedRequestOf(one, redactor, input), input);
     const frames = newest(
-      input.ws ? log.frames.items.filter((frame) => !framesBefore.has(frame)) : [],
+      input.ws ? visibleIn(log.frames, call).filter((frame) => !framesBefore.has(frame)) : [],
       (frame) => ({ ...frame, url: frame.url && redactor.text(frame.url), text: redactor.text(frame.text) }),
       { ...input, skip: 0, limit: Infinity },
     ).views;
@@ -125,8 +136,8 @@ export const logHandlers: PageHandlers<typeof logCommands> = {
     return { ...truncate(body ?? '', input), body_encoding, body_state };
   },
 
-  async 'network.origins'(_, { tab }) {
-    const { items } = networkOf(tab);
+  async 'network.origins'(_, call) {
+    const items = visibleIn(networkOf(call.tab), call);
     const of = items.map(({ url }) => URL.parse(url)?.origin ?? '');
     const origins = [...new Set(of)].map((origin) => ({
       origin,
@@ -136,7 +147,8 @@ export const logHandlers: PageHandlers<typeof logCommands> = {
   },
 
   async 'network.stats'(_, call) {
-    const { items, since, dropped, bodyBytes, policy } = await settledLog(call);
+    const log = await settledLog(call);
+    const [{ since, dropped, bodyBytes, policy }, items] = [log, visibleIn(log, call)];
     return {
       since,
       ...totalsOf(items),
@@ -150,8 +162,10 @@ export const logHandlers: PageHandlers<typeof logCommands> = {
   },
 
   async 'network.export'(input, call) {
-    const [{ items }, redactor] = await Promise.all([settledLog(call), redactorFor(call.tab, input)]);
-    const requests = items.filter((one) => matches(one, input)).map((one) => detailOf(one, redactor));
+    const [log, redactor] = await Promise.all([settledLog(call), redactorFor(call.tab, input)]);
+    const requests = visibleIn(log, call)
+      .filter((one) => matches(one, input))
+      .map((one) => detailOf(one, redactor));
     const values = input.har || input.output.endsWith('.har') ? [harOf(requests)] : requests;
     await writePrivately(input.output, values.map((value) => `${JSON.stringify(value)}\n`).join(''));
     return { path: input.output, requests: requests.length };

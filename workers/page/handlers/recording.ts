@@ -9,12 +9,13 @@ import { draftOfRecent } from '../recording/recent.ts';
 export const recordingHandlers: PageHandlers<typeof recordingCommands> = {
   'element.find': findTarget,
 
-  async 'page.record'({ action, id, hold_ms }, { tab, signal, task }) {
+  async 'page.record'({ action, id, hold_ms }, call) {
+    const { tab, signal, task } = call;
     if (action === 'end') {
       await Capture.running(id)?.end();
       return { capture: 'ended' };
     }
-    const capture = task.recording?.id === id ? Capture.of(new Recording(task.recording, id), tab) : undefined;
+    const capture = task.recording?.id === id ? Capture.of(new Recording(task.recording, id), call) : undefined;
     await capture?.ready;
     if (!capture || hold_ms === 0) return { capture: capture ? 'running' : 'ended' };
     const until = AbortSignal.any([signal, capture.ended]);

@@ -1,10 +1,13 @@
 import { withTimeout } from '../../../src/base/time.ts';
 import type { CommandTab } from '../../../src/browser/sessions/command-tab.ts';
 import { secretsOf } from '../../../src/browser/sessions/inspect/redactor.ts';
+import { isRefused } from '../../../src/browser/sessions/provenance.ts';
 import { MAX_RECORDED_EVENTS } from '../../../src/contract/page/inspect-limits.ts';
+import type { Policy } from '../../../src/contract/policy.ts';
 import type { RecordInfo } from '../../../src/contract/workflows/recording-views.ts';
 import { RecordedArguments } from '../../../src/playbooks/arguments.ts';
 import type { RecordedEvent, Recording } from '../../../src/playbooks/recording.ts';
+import type { PageCall } from '../page-call.ts';
 import { PersonWatcher } from './person.ts';
 import { eventsOf, leftOut, type Action } from './steps.ts';
 import { TrafficWatcher } from './traffic.ts';
@@ -40,6 +43,8 @@ export class Capture {
   private constructor(
     readonly recording: Recording,
     private readonly tab: CommandTab,
+    /** The policies of every command that has met this capture, each as it last was. */
+    public policies: Policy[],
   ) {
     const { id, events, info } = recording;
     this.info = info;
@@ -59,10 +64,12 @@ export class Capture {
   }
 
   /** A recording's capture, which starts now unless it is running. Undefined if the recording is paused or over. */
-  static of(recording: Recording, tab: CommandTab): Capture | undefined {
+  static of(recording: Recording, { tab, task }: PageCall): Capture | undefined {
     if (!captures.has(recording.id) && recording.exists && recording.info.status === 'recording')
-      captures.set(recording.id, new Capture(recording, tab));
-    return captures.get(recording.id);
+      captures.set(recording.id, new Capture(recording, tab, task.policies));
+    const capture = captures.get(recording.id);
+    capture?.obey(task.policies);
+    return capture;
   }
 
   static running = (id: string): Capture | undefined => captures.get(id);
@@ -75,6 +82,19 @@ export class Capture {
   async whileCommandRuns<Result>(run: () => Promise<Result>): Promise<Result> {
     this.runningCommands++;
     return run().finally(() => this.runningCommands--);
+  }
+
+  obey(policies: Policy[]): void {
+    this.policies = [...new Map([...this.policies, ...policies].map((one) => [one.source, one])).values()];
+  }
+
+  leavesOut(...addresses: string[]): boolean {
+    if (!addresses.some((address) => isRefused(this.policies, address))) return false;
+    this.addOnce({
+      type: 'gap',
+      text: 'The tab was at a page that the policy refuses. What was done there is missing.',
+    });
+    return true;
   }
 
   add(event: RecordedEvent): void {
@@ -118,7 +138,8 @@ export class Capture {
     await this.queue;
     if (this.ended.aborted) return;
     const url = this.tab.page.url();
-    const detached: RecordedEvent = { type: 'detached', url: /^https?:/.test(url) ? this.args.url(url) : undefined };
+    const isKept = /^https?:/.test(url) && !isRefused(this.policies, url);
+    const detached: RecordedEvent = { type: 'detached', url: isKept ? this.args.url(url) : undefined };
     this.close();
     this.recording.add(detached);
   }
@@ -131,7 +152,7 @@ export class Capture {
 
   /** A replay starts where the recording does, and follows it to wherever the tab went during a pause. */
   private async firstActions(earlier: RecordedEvent[], url: string): Promise<Action[]> {
-    if (!/^https?:/.test(url)) return [];
+    if (!/^https?:/.test(url) || this.leavesOut(url)) return [];
     await this.tab.unlessDialog(secretsOf(this.tab).learnCookies());
     const last = earlier.findLast((event) => event.type === 'attached' || event.type === 'detached');
     const hasMoved = !last || (last.type === 'detached' && last.url !== this.args.url(url));

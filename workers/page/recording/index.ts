@@ -17,7 +17,7 @@ export async function whileRecording<Result>(
   const { name } = command;
   const { recording, session, hasSecretInput, targetId, input } = call.task;
   const effect = recordedEffectOf(command, input as Fields);
-  const capture = recording && Capture.of(new Recording(recording, recording.id), call.tab);
+  const capture = recording && Capture.of(new Recording(recording, recording.id), call);
   if (effect === 'ignored') return run();
   await capture?.ready;
 

@@ -91,13 +91,14 @@ export class PersonWatcher {
 
   private add(action: Omit<Action, 'targets' | 'frames'> & Partial<Action>, frame: WatchReport['frame'] = null): void {
     if (this.capture.isCommandRunning) return;
+    if (this.capture.leavesOut(action.tool === 'go' ? (action.args.url as string) : this.tab.page.url())) return;
     const isFocusing = action.tool === 'click' && action.effect === 'moves';
     if (!action.supplied?.argument && !isFocusing) this.fields.clear();
     this.capture.addActions(this.ownersOf(frame).then((frames) => [{ targets: {}, ...action, frames }]));
   }
 
   private receive({ gesture, frame }: WatchReport): void {
-    if (this.capture.isCommandRunning) return;
+    if (this.capture.isCommandRunning || this.capture.leavesOut(this.tab.page.url(), frame?.url ?? '')) return;
     if (gesture.tool === 'approach') return void this.ownersOf(frame).catch(() => {});
     if (gesture.tool === 'skipped') return this.capture.add(leftOut(gesture.what));
     if ('field' in gesture) return this.changed(gesture, frame);

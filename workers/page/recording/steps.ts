@@ -2,6 +2,7 @@ import type { Frame } from 'playwright-core';
 import type { Fields, Json } from '../../../machines/workflow/plan.ts';
 import type { TargetDescription } from '../../../src/browser/injected/tools/targets/describe.ts';
 import type { CommandTab } from '../../../src/browser/sessions/command-tab.ts';
+import type { Policy } from '../../../src/contract/policy.ts';
 import type { RecordInfo } from '../../../src/contract/workflows/recording-views.ts';
 import { addressOf } from '../../../src/engine/tabs/url.ts';
 import type { FilledField, RecordedArguments } from '../../../src/playbooks/arguments.ts';
@@ -26,6 +27,9 @@ export interface CaptureLog {
   readonly args: RecordedArguments;
   readonly ended: AbortSignal;
   readonly isCommandRunning: boolean;
+  readonly policies: Policy[];
+  /** Whether a policy refuses one of these addresses. If so, the recording says that something is missing. */
+  leavesOut(...addresses: string[]): boolean;
   add(event: RecordedEvent): void;
   addOnce(event: RecordedEvent): void;
   addActions(described: Promise<Action[]>): void;

@@ -1,6 +1,7 @@
 import { parseJson } from '../../../src/base/json-lines.ts';
 import type { CommandTab } from '../../../src/browser/sessions/command-tab.ts';
 import { networkOf, type Exchange } from '../../../src/browser/sessions/inspect/network-log.ts';
+import { visibleUnder } from '../../../src/browser/sessions/provenance.ts';
 import { MAX_TRACED_REQUESTS } from '../../../src/contract/page/inspect-limits.ts';
 import type { Values } from '../../../src/playbooks/arguments.ts';
 import type { TracedRequest } from '../../../src/playbooks/recording.ts';
@@ -47,7 +48,7 @@ export class TrafficWatcher {
   async finish(): Promise<void> {
     await networkOf(this.tab).settled();
     for (const exchange of this.pending.keys()) this.trace(exchange);
-    if (this.traced.size === 0 || this.tab.dialog) return;
+    if (this.traced.size === 0 || this.tab.dialog || this.capture.leavesOut(this.tab.page.url())) return;
     const shown = [...wordsIn(await this.tab.script(this.tab.page.mainFrame(), 'readText', null, false))];
     const shares = [...this.traced].map(([id, { body }]): [string, number] => {
       const words = wordsIn(body?.toString() ?? '');
@@ -58,7 +59,8 @@ export class TrafficWatcher {
 
   private begin(exchange: Exchange): void {
     const { method, url, type } = exchange;
-    const { args, info } = this.capture;
+    const { args, info, policies } = this.capture;
+    if (!visibleUnder(policies)(exchange)) return;
     if (!isReadMethod(method) && !isTelemetry(exchange))
       this.capture.addOnce({ type: 'write', request: `${method} ${args.url(url.replace(/\?.*/s, ''))}` });
     if (info.network && !ASSET.test(type)) this.pending.set(exchange, args.values);

@@ -2,6 +2,7 @@ import type { ConsoleMessage, Page } from 'playwright-core';
 import { MAX_CONSOLE_CHARS, MAX_CONSOLE_MESSAGES } from '../../../contract/page/inspect-limits.ts';
 import type { Message } from '../../../contract/page/logs-views.ts';
 import { perTab } from '../command-tab.ts';
+import { cameFrom } from '../provenance.ts';
 import { RingBuffer } from './ring-buffer.ts';
 import type { Redactor } from './redactor.ts';
 
@@ -41,7 +42,7 @@ class ConsoleLog extends RingBuffer<Message> {
   /** Whether surf has called the Prompt API in this tab. Chrome's warnings about that are then not the page's. */
   hasAskedModel = false;
 
-  constructor(page: Page) {
+  constructor(private readonly page: Page) {
     super(MAX_CONSOLE_MESSAGES);
     // Chrome replays what the document said before we came.
     this.ready = Promise.all([page.consoleMessages({ filter: 'all' }), page.pageErrors({ filter: 'all' })]).then(
@@ -60,7 +61,12 @@ class ConsoleLog extends RingBuffer<Message> {
   private keep(message: Message): void {
     // Chrome asks for an icon whether or not the page names one.
     if (message.source?.endsWith('/favicon.ico:1')) return;
-    this.add(message);
+    this.add(
+      cameFrom(
+        message,
+        this.page.frames().map((frame) => frame.url()),
+      ),
+    );
     this.announce(message);
   }
 }

@@ -3,6 +3,7 @@ import { iso } from '../../../base/time.ts';
 import * as limits from '../../../contract/page/inspect-limits.ts';
 import type { BodyMode, BodyState, RequestDetail, SocketFrame } from '../../../contract/page/logs-views.ts';
 import { perTab, type CommandTab } from '../command-tab.ts';
+import { cameFrom } from '../provenance.ts';
 import { RingBuffer } from './ring-buffer.ts';
 import { secretsOf, type HeaderMap } from './redactor.ts';
 import type { CdpEvent } from '../../cdp-types.ts';
@@ -47,10 +48,17 @@ export class NetworkLog extends RingBuffer<Exchange> {
   private readonly sockets = new Map<string, string>();
   private readonly reading = new Set<Promise<void>>();
   private count = 0;
+  /** The main frame's address, as of the event at hand. Playwright's own may lag behind. */
+  private pageUrl: string;
 
   constructor(private readonly tab: CommandTab) {
     super(limits.MAX_REQUESTS);
-    tab.listen((event) => event.method.startsWith('Network.') && this.receive(event));
+    this.pageUrl = tab.page.url();
+    tab.listen((event) => {
+      if (event.method.startsWith('Network.')) this.receive(event);
+      else if (event.method === 'Page.frameNavigated' && event.params.frame.id === tab.targetId)
+        this.pageUrl = event.params.frame.url;
+    });
   }
 
   /** Waits until the bodies of the finished requests have been read. */
@@ -133,7 +141,8 @@ export class NetworkLog extends RingBuffer<Exchange> {
       body: null,
       body_state: 'pending',
     };
-    chain.hops.push(exchange);
+    const isNextPage = event.type === 'Document' && event.frameId === this.tab.targetId;
+    chain.hops.push(cameFrom(exchange, isNextPage ? [request.url] : [request.url, event.documentURL, this.pageUrl]));
     chain.clock = timestamp;
     const oldest = this.add(exchange);
     if (oldest) this.dropBodies(oldest);
@@ -203,7 +212,8 @@ export class NetworkLog extends RingBuffer<Exchange> {
       opcode === 1
         ? payloadData.slice(0, limits.MAX_FRAME_CHARS)
         : `(${Buffer.byteLength(payloadData, 'base64')} bytes, not text)`;
-    this.frames.add({ time: iso(Date.now()), direction, url: this.sockets.get(event.requestId) ?? null, text });
+    const url = this.sockets.get(event.requestId) ?? null;
+    this.frames.add(cameFrom({ time: iso(Date.now()), direction, url, text }, [url ?? '', this.pageUrl]));
   }
 }
 
