@@ -1,3 +1,4 @@
+import { literally } from '../../../machines/pattern.ts';
 import type { Control } from '../../contract/page/controls.ts';
 import { phraseOf, spelledOut, splitIdentifiers, stemsOf } from './phrase.ts';
 import { isFiller, type Term } from './query.ts';
@@ -79,21 +80,26 @@ function commonestHost(controls: Control[]): string {
 const placeOf = ({ heading, landmarks }: Control): string =>
   [heading, ...landmarks.map((landmark) => landmark.replace(/^\w+/, (role) => LANDMARK_WORDS[role] ?? role))].join(' ');
 
+/** Makes a function that gives each term's strength in a text. Most texts have none, and are not cut into words. */
+function strengthFinder(terms: Term[]): (text: string) => number[] {
+  const starts = terms.flatMap(({ phrase, synonyms }) => [phrase, ...synonyms].map((one) => one.trim().split(' ')[0]!));
+  // A stem is the start of its word, unless the word has accents or is in another script.
+  const mayHaveTerm = new RegExp([...starts.map(literally), String.raw`[^\0-\x7f\p{P}]`].join('|'), 'iu');
+  const none = terms.map(() => 0);
+  const known = new Map<string, number[]>();
+  return (text) => {
+    if (!known.has(text)) {
+      const phrase = mayHaveTerm.test(text) && phraseOf(stemsOf(text));
+      known.set(text, phrase ? terms.map((term) => find(term, phrase).strength) : none);
+    }
+    return known.get(text)!;
+  };
+}
+
 export function matchControls(terms: Term[], controls: Control[]): Match[] {
   const ownHost = commonestHost(controls);
   const names = countsOf(controls.map(({ role, name }) => `${role} ${name}`));
-  // Neighbours share their text and their heading, so each text is looked through once.
-  const known = new Map<string, number[]>();
-  function strengthsIn(text: string): number[] {
-    if (!known.has(text)) {
-      const phrase = phraseOf(stemsOf(text));
-      known.set(
-        text,
-        terms.map((term) => find(term, phrase).strength),
-      );
-    }
-    return known.get(text)!;
-  }
+  const strengthsIn = strengthFinder(terms);
 
   return controls.map((control) => {
     const { role, type, href } = control;
