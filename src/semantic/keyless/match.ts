@@ -2,17 +2,18 @@ import { literally } from '../../../machines/pattern.ts';
 import type { Control } from '../../contract/page/controls.ts';
 import { phraseOf, spelledOut, splitIdentifiers, stemsOf } from './phrase.ts';
 import { isFiller, type Term } from './query.ts';
-import { LANDMARK_WORDS } from './vocabulary.ts';
+import { IMPLIED_BY_NAME, LANDMARK_WORDS } from './vocabulary.ts';
 
 /** How much a word counts in each place, against one in the control's name. */
-const WORTH = { hints: 0.7, host: 0.7, path: 0.55, text: 0.35, place: 0.45 };
+const WORTH = { purpose: 0.9, hints: 0.75, host: 0.7, path: 0.55, text: 0.5, place: 0.4 };
 /** With no name, the markup and the text beside it are all that there is to go by. */
 const UNNAMED_WORTH = { hints: 0.85, host: 0.85, text: 0.75 };
 /** Where each row has a Delete, the row's text is the rest of that button's name. */
-const NAMESAKE_WORTH = { text: 0.95 };
+const ROW_WORTH = 0.95;
 const SYNONYM_WORTH = 0.8;
 const PART_OF_WORD_WORTH = 0.7;
-const MIN_PREFIX_LETTERS = 4;
+const MIN_PREFIX_LETTERS = 3;
+const MIN_INFIX_LETTERS = 5;
 /** The input types that say what a field is for. */
 const TELLING_TYPES = new Set(['search', 'email', 'password', 'tel', 'url', 'date', 'time', 'file', 'submit']);
 
@@ -37,15 +38,26 @@ interface Found {
 const NOT_FOUND: Found = { strength: 0, phrase: '' };
 
 /** Whether one stem starts the other, as in "math" and "mathematics", or a German compound. */
-const sharesStart = (one: string, other: string): boolean =>
-  Math.min(one.length, other.length) >= MIN_PREFIX_LETTERS &&
-  (one.startsWith(other) || other.startsWith(one)) &&
-  !/\d/.test(one + other);
+const sharesStart = (word: string, stem: string): boolean =>
+  !/\d/.test(word + stem) &&
+  ((stem.length >= MIN_PREFIX_LETTERS && word.startsWith(stem)) ||
+    (word.length > MIN_PREFIX_LETTERS && stem.startsWith(word)));
+
+/** Whether a word is another without some of its middle, as "Utd" is "United" and "pkg" is "package". */
+const abbreviates = (short: string, long: string): boolean =>
+  /^[a-z][^aeiou\W\d]{2,3}$/.test(short) &&
+  new RegExp(`^${[...short.slice(0, -1)].join('.*')}`).test(long) &&
+  long.length > short.length;
 
 function find({ phrase, synonyms }: Term, text: string): Found {
   if (text.includes(phrase)) return { strength: 1, phrase };
   const synonym = synonyms.find((other) => text.includes(other));
-  return synonym ? { strength: SYNONYM_WORTH, phrase: synonym } : NOT_FOUND;
+  if (synonym) return { strength: SYNONYM_WORTH, phrase: synonym };
+  // Ids and addresses run words together: `searchsubmit`.
+  const stem = phrase.trim();
+  return stem.length >= MIN_INFIX_LETTERS && text.includes(` ${stem}`)
+    ? { strength: PART_OF_WORD_WORTH, phrase }
+    : NOT_FOUND;
 }
 
 /** As `find`, and also where the name has the word in two parts ("site map"), or as part of a longer one. */
@@ -54,8 +66,15 @@ function findInName(term: Term, words: string[], name: string): Found {
   if (found.strength > 0) return found;
   if (words.length === 2 && phraseOf(stemsOf(name.replace(/[ -]/, ''))) === term.phrase)
     return { strength: 1, phrase: phraseOf(words) };
-  const relative = words.find((word) => sharesStart(word, term.phrase.trim()));
-  return relative ? { strength: PART_OF_WORD_WORTH, phrase: ` ${relative} ` } : NOT_FOUND;
+  const stem = term.phrase.trim();
+  const relative = words.find(
+    (word) =>
+      !isFiller(word) &&
+      (sharesStart(word, stem) || abbreviates(word, stem) || (term.synonyms.length === 0 && abbreviates(stem, word))),
+  );
+  if (!relative || term.isOptional) return NOT_FOUND;
+  const isShort = Math.min(relative.length, stem.length) <= MIN_PREFIX_LETTERS;
+  return { strength: PART_OF_WORD_WORTH * (isShort ? 0.7 : 1), phrase: ` ${relative} ` };
 }
 
 /** An address's words. Every link within a site has `ownHost`, so that says nothing. */
@@ -96,37 +115,62 @@ function strengthFinder(terms: Term[]): (text: string) => number[] {
   };
 }
 
+/** What a control is for, where its type or the form of its name says so. */
+function purposeOf({ role, type, name, text, hints }: Control): string {
+  const isSearch = role === 'searchbox' || (role === 'textbox' && /^[sq]\b/.test(hints.trim()));
+  return [
+    isSearch ? 'search' : '',
+    TELLING_TYPES.has(type) || type === 'textarea' ? type : '',
+    role === 'link' && /^(\w+ )?by\b:?$|\bby:?$/i.test(text) ? 'author' : '',
+    ...IMPLIED_BY_NAME.flatMap(([form, words]) => (form.test(name) ? words : [])),
+  ].join(' ');
+}
+
+/** Adds up strengths as chances are added: several weak signs make a stronger one. */
+const combined = (...strengths: number[]): number => 1 - strengths.reduce((rest, one) => rest * (1 - one), 1);
+
+/** Links to one address are one candidate, since it does not matter which is followed. */
+export const destinationOf = ({ href, ref }: Control): string => (href && !/^javascript:|#0?$/.test(href) ? href : ref);
+
 export function matchControls(terms: Term[], controls: Control[]): Match[] {
   const ownHost = commonestHost(controls);
-  const names = countsOf(controls.map(({ role, name }) => `${role} ${name}`));
+  const keyOf = ({ role, name }: Control): string => `${role} ${name}`;
+  const distinct = new Map(controls.map((control) => [`${keyOf(control)} ${destinationOf(control)}`, keyOf(control)]));
+  const namesakes = countsOf([...distinct.values()]);
   const strengthsIn = strengthFinder(terms);
 
   return controls.map((control) => {
-    const { role, type, href } = control;
     const name = spelledOut(control.name);
     const words = stemsOf(name);
-    const inName = terms.map((term) => findInName(term, words, name));
-    const purpose = role === 'searchbox' ? 'search' : TELLING_TYPES.has(type) ? type : '';
-    const inHints = strengthsIn(`${purpose} ${splitIdentifiers(control.hints)}`);
-    const { host, path } = addressOf(href ?? '', ownHost);
-    const [inHost, inPath] = [strengthsIn(host), strengthsIn(path)];
-    const [inText, inPlace] = [strengthsIn(control.text), strengthsIn(placeOf(control))];
+    const inName = terms.map((term) => (term.isPlace || term.isBeside ? NOT_FOUND : findInName(term, words, name)));
+    const { host, path } = addressOf(control.href ?? '', ownHost);
+    const texts = { purpose: purposeOf(control), hints: splitIdentifiers(control.hints), host, path };
     const worth = {
       ...WORTH,
       ...(words.length === 0 && UNNAMED_WORTH),
-      ...(names.get(`${role} ${control.name}`)! > 1 && NAMESAKE_WORTH),
+      ...(control.role === 'link' && { text: WORTH.text }),
     };
-    const ownStrengths = inName.map(({ strength }, at) =>
-      Math.max(strength, inHints[at]! * worth.hints, inHost[at]! * worth.host, inPath[at]! * worth.path),
+    const inMarkup = Object.entries(texts).map(([where, text]) =>
+      strengthsIn(text).map((strength) => strength * worth[where as keyof typeof texts]),
     );
+    const ownStrengths = terms.map(({ isBeside }, at) =>
+      isBeside ? 0 : combined(inName[at]!.strength, Math.max(...inMarkup.map((strengths) => strengths[at]!))),
+    );
+    const isToldByRow =
+      namesakes.get(keyOf(control))! > 1 && (control.role !== 'link' || inName.some(({ strength }) => strength > 0));
+    const [inText, inPlace] = [strengthsIn(control.text), strengthsIn(placeOf(control))];
+    const strengths = terms.map(({ isPlace, isBeside }, at) => {
+      if (isPlace) return Math.max(ownStrengths[at]! * worth.place, inPlace[at]!);
+      if (isBeside) return ROW_WORTH * Math.max(inText[at]!, inPlace[at]!);
+      return combined(
+        ownStrengths[at]!,
+        inText[at]! * (isToldByRow ? ROW_WORTH : worth.text),
+        inPlace[at]! * worth.place,
+      );
+    });
     const telling = words.filter((word) => !isFiller(word));
     const extraWords = telling.filter((word) => !inName.some(({ phrase }) => phrase.includes(` ${word} `)));
-    return {
-      control,
-      ownStrengths,
-      strengths: ownStrengths.map((own, at) => Math.max(own, inText[at]! * worth.text, inPlace[at]! * worth.place)),
-      extraWords,
-      precision: telling.length > 0 ? 1 - extraWords.length / telling.length : Math.max(0, ...ownStrengths) / 2,
-    };
+    const precision = telling.length > 0 ? 1 - extraWords.length / telling.length : Math.max(0, ...ownStrengths) / 2;
+    return { control, ownStrengths, strengths, extraWords, precision };
   });
 }

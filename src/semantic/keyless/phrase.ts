@@ -16,10 +16,13 @@ const SYMBOLS: [RegExp, string][] = [
 const MAX_CACHED_STEMS = 50_000;
 const stems = new Map<string, string>();
 
+/** As `stemOf`, but a short word keeps its last vowel, so that "menu" is not "men". */
+const stemOfWord = (word: string): string => /^[a-z]{3}[aiou](?=s?$)/.exec(word)?.[0] ?? stemOf(word);
+
 function cachedStem(word: string): string {
   if (stems.size > MAX_CACHED_STEMS) stems.clear();
   let stem = stems.get(word);
-  if (stem === undefined) stems.set(word, (stem = stemOf(fold(word))));
+  if (stem === undefined) stems.set(word, (stem = stemOfWord(fold(word))));
   return stem;
 }
 

@@ -1,5 +1,17 @@
 import { phraseOf, stemsOf } from './phrase.ts';
-import { FILLER_WORDS, KINDS, OPTIONAL_WORDS, ORDINALS, SYNONYMS, type Kind } from './vocabulary.ts';
+import {
+  BESIDE,
+  CONTENT_WORDS,
+  VERB_AND_OBJECT,
+  FILLER_WORDS,
+  KINDS,
+  LANGUAGE_NAMES,
+  OPTIONAL_WORDS,
+  ORDINALS,
+  PLACE_WORDS,
+  SYNONYMS,
+  type Kind,
+} from './vocabulary.ts';
 
 /** One word of a query, or several that are one idea, such as "sign in". */
 export interface Term {
@@ -7,6 +19,13 @@ export interface Term {
   synonyms: string[];
   /** A control that lacks it may still be the one meant. */
   isOptional: boolean;
+  weight: number;
+  /** It says what to do, so the control itself must have it. */
+  isVerb: boolean;
+  /** It follows "next to" or the like, and so is not in the control's own name. */
+  isBeside: boolean;
+  /** It names a part of the page. */
+  isPlace: boolean;
   /** For "second" or "last": the index that it means among controls of one name. */
   ordinal?: number;
 }
@@ -16,16 +35,20 @@ export interface Query {
   kind?: Kind;
 }
 
+/** A word such as "next" or "delete" says what the control does, and so counts for more than its object. */
+const WEIGHTS = { verb: 1.8, interfaceWord: 1.2 };
 const MAX_PHRASE_WORDS = 4;
 const keyOf = (text: string): string => phraseOf(stemsOf(text));
 
 const synonyms = new Map<string, string[]>();
-for (const phrases of SYNONYMS.map((group) => group.map(keyOf)))
+for (const phrases of [...SYNONYMS, ...LANGUAGE_NAMES].map((group) => group.map(keyOf)))
   for (const phrase of phrases)
     synonyms.set(phrase, [...(synonyms.get(phrase) ?? []), ...phrases.filter((other) => other !== phrase)]);
 const kinds = new Map(KINDS.flatMap((kind) => kind.words.map((word) => [keyOf(word), kind])));
 const ordinals = new Map([...ORDINALS].map(([word, index]) => [keyOf(word), index]));
 const optional = new Set(OPTIONAL_WORDS.map(keyOf));
+const places = new Set(PLACE_WORDS.map(keyOf));
+const contentWords = new Set(CONTENT_WORDS.map(keyOf));
 const fillers = new Set(FILLER_WORDS.map(keyOf));
 
 export const isFiller = (stem: string): boolean => fillers.has(` ${stem} `);
@@ -36,7 +59,7 @@ function phrasesIn(stems: string[]): string[] {
   for (let at = 0; at < stems.length;) {
     let length = Math.min(MAX_PHRASE_WORDS, stems.length - at);
     const phrase = (): string => phraseOf(stems.slice(at, at + length));
-    while (length > 1 && !synonyms.has(phrase()) && !kinds.has(phrase())) length--;
+    while (length > 1 && !synonyms.has(phrase()) && !kinds.has(phrase()) && !places.has(phrase())) length--;
     phrases.push(phrase());
     at += length;
   }
@@ -44,15 +67,29 @@ function phrasesIn(stems: string[]): string[] {
 }
 
 export function parseQuery(text: string): Query {
-  const phrases = [...new Set(phrasesIn(stemsOf(text)))].filter((phrase) => !fillers.has(phrase));
+  const [own = [], ...others] = text.split(BESIDE).map((part) => phrasesIn(stemsOf(part)));
+  const phrases = [...new Set([...own, ...others.flat()])].filter((phrase) => !fillers.has(phrase));
+  const [first = ''] = phrases;
+  const verb = VERB_AND_OBJECT.test(text) && synonyms.has(first) && !optional.has(first) ? first : undefined;
+  // In "back to top", the last word is a name.
+  const isPlace = (phrase: string): boolean =>
+    (!!verb && phrase !== verb && contentWords.has(phrase)) ||
+    (places.has(phrase) && (phrase !== phrases.at(-1) || /\b(in|at|on|from|of)\b/i.test(text)));
+  const isSubject = (phrase: string): boolean => !kinds.has(phrase) && !ordinals.has(phrase) && !isPlace(phrase);
+  const required = phrases.filter((phrase) => isSubject(phrase) && !optional.has(phrase));
+  // In "the menu button" or "About us page" no word would be required, so the likeliest to be a name is.
+  const fallback = phrases.find((phrase) => isSubject(phrase) && synonyms.has(phrase)) ?? phrases.findLast(isSubject);
+  if (required.length === 0) required.push(fallback ?? phrases.find(isPlace) ?? '');
   const terms = phrases.map((phrase) => ({
     phrase,
     synonyms: synonyms.get(phrase) ?? [],
-    isOptional: optional.has(phrase) || kinds.has(phrase) || ordinals.has(phrase),
+    isOptional: !required.includes(phrase),
+    weight: phrase === verb ? WEIGHTS.verb : synonyms.has(phrase) ? WEIGHTS.interfaceWord : 1,
+    isVerb: phrase === verb,
+    isBeside: own.length > 0 && !own.includes(phrase),
+    isPlace: isPlace(phrase) && !required.includes(phrase),
     ordinal: ordinals.get(phrase),
   }));
-  // In "the menu button" no word would be required, so the last that is not the kind is.
-  const subject = terms.findLast(({ phrase, ordinal }) => !kinds.has(phrase) && ordinal === undefined);
-  if (subject && terms.every(({ isOptional }) => isOptional)) subject.isOptional = false;
-  return { terms, kind: phrases.map((phrase) => kinds.get(phrase)).find(Boolean) };
+  // A verb's object, as in "clear the search box", is not the control.
+  return { terms, kind: verb ? undefined : own.map((phrase) => kinds.get(phrase)).find(Boolean) };
 }

@@ -1,6 +1,6 @@
 import type { Control } from '../../contract/page/controls.ts';
 import type { Decision } from '../models/types.ts';
-import { matchControls, type Match } from './match.ts';
+import { destinationOf, matchControls, type Match } from './match.ts';
 import { stemsOf } from './phrase.ts';
 import { parseQuery, type Query } from './query.ts';
 import { WARNING_WORDS } from './vocabulary.ts';
@@ -8,12 +8,14 @@ import { WARNING_WORDS } from './vocabulary.ts';
 /** What each sign adds to a control's score, where finding every term in its name adds 1. */
 const POINTS = {
   precision: 0.3,
-  optionalTerm: 0.08,
+  optionalTerm: 0.12,
   relatedKind: -0.12,
   otherKind: -0.55,
   fieldUnasked: -0.06,
   onlyNearby: -0.15,
+  skipLink: -0.2,
   inDialog: 0.05,
+  inFooter: -0.03,
   inView: 0.03,
   disabled: -0.05,
 };
@@ -45,22 +47,26 @@ const isFieldAsked = ({ kind }: Query, { role }: Control): boolean =>
 
 function scoreAll(query: Query, matches: Match[]): Scored[] {
   // A term that few controls have says more. The root keeps a common word, such as "Delete" in a table, from vanishing.
-  const weights = query.terms.map(({ isOptional }, at) => {
+  const weights = query.terms.map(({ isOptional, weight }, at) => {
     const holders = matches.filter(({ ownStrengths }) => ownStrengths[at]! > 0).length;
-    return isOptional ? 0 : Math.sqrt(Math.log(2 + matches.length / (1 + holders)));
+    return isOptional ? 0 : weight * Math.sqrt(Math.log(2 + matches.length / (1 + holders)));
   });
   const totalWeight = sum(weights);
+  // A word that the page lacks casts doubt on every control alike, and so has no part in their order.
+  const presentWeight = sum(weights.filter((_, at) => matches.some(({ strengths }) => strengths[at]! > 0)));
   return matches.map((match) => {
     const { control, strengths, ownStrengths, precision } = match;
     const coverage = totalWeight > 0 ? sum(strengths.map((strength, at) => strength * weights[at]!)) / totalWeight : 1;
     const hasOwnTerm = totalWeight === 0 || ownStrengths.some((strength, at) => strength > 0 && weights[at]! > 0);
     const score =
-      coverage +
+      (presentWeight > 0 ? (coverage * totalWeight) / presentWeight : coverage) +
+      (/^skip /i.test(control.name) ? POINTS.skipLink : 0) +
       POINTS.precision * precision +
       POINTS.optionalTerm * sum(strengths.filter((_, at) => weights[at] === 0)) +
       kindPoints(query, control) +
       (hasOwnTerm || isFieldAsked(query, control) ? 0 : POINTS.onlyNearby) +
       (control.landmarks.some((landmark) => /^(alert)?dialog/.test(landmark)) ? POINTS.inDialog : 0) +
+      (control.landmarks.includes('contentinfo') ? POINTS.inFooter : 0) +
       (control.isInView ? POINTS.inView : 0) +
       (control.states.includes('disabled') ? POINTS.disabled : 0);
     return { ...match, coverage, score };
@@ -73,10 +79,16 @@ function applyOrdinal({ terms }: Query, scored: Scored[], best: Scored): Scored[
   if (ordinal === undefined) return scored;
   const namesakes = scored.filter(
     ({ control, coverage }) =>
-      control.role === best.control.role && control.name === best.control.name && coverage >= best.coverage,
+      control.role === best.control.role &&
+      (control.name === best.control.name || best.precision < 1 / 2) &&
+      coverage >= best.coverage - 0.02,
   );
   const chosen = namesakes.at(ordinal);
-  return chosen ? [{ ...chosen, score: best.score }, ...scored.filter((one) => !namesakes.includes(one))] : [];
+  // "The first" of one is more likely the first of a list that was not recognised.
+  const coverage = namesakes.length > 1 ? best.coverage : best.coverage / 2;
+  return chosen
+    ? [{ ...chosen, coverage, score: best.score }, ...scored.filter((one) => !namesakes.includes(one))]
+    : [];
 }
 
 /** Whether a control has too little of the query in what it says of itself, or too much else in its name. */
@@ -84,24 +96,24 @@ function fitsLoosely({ control, ownStrengths, precision }: Scored, required: num
   const strongest = Math.max(0, ...required.map((at) => ownStrengths[at]!));
   if (strongest === 0) return true;
   if (control.name === '') return false;
-  return strongest < 1 ? precision < 1 / 2 : required.length === 1 && precision < 1 / 4 && !kind;
+  return strongest < 1
+    ? precision < 1 / 2
+    : required.length === 1 && precision < 1 / 4 && !kind?.roles.includes(control.role);
 }
 
 /** How sure it is that a control is what the query means, whatever its rivals. */
 function certaintyOf(query: Query, best: Scored): number {
-  const { control, coverage, strengths, extraWords } = best;
+  const { control, coverage, strengths, ownStrengths, extraWords } = best;
   const required = query.terms.flatMap(({ isOptional }, at) => (isOptional ? [] : [at]));
   const isDoubtful =
     coverage < MIN_SURE_COVERAGE ||
-    required.some((at) => strengths[at] === 0) ||
+    (required.length === 1 && strengths.filter((strength) => strength === 0).length > (query.kind ? 2 : 1)) ||
+    required.some((at) => (query.terms[at]!.isVerb ? ownStrengths : strengths)[at] === 0) ||
     kindPoints(query, control) === POINTS.otherKind ||
     extraWords.some((word) => warningStems.has(word)) ||
     (!isFieldAsked(query, control) && fitsLoosely(best, required, query));
   return isDoubtful ? DOUBTFUL * Math.sqrt(coverage) : Math.min(0.99, 0.5 + 0.55 * coverage);
 }
-
-/** Links to one address are one candidate, since it does not matter which is followed. */
-const destinationOf = ({ href, ref }: Control): string => (href && !/^javascript:|#0?$/.test(href) ? href : ref);
 
 /**
  * Picks the control that a query means, by its words alone. The probabilities are estimates: a control is likely if it

@@ -7,9 +7,10 @@ export const SYNONYMS: string[][] = [
   'log in, login, sign in, signin, log on, anmelden, connexion, iniciar sesión, entrar, войти, ログイン, 登录, 로그인',
   'log out, logout, sign out, signout, log off, abmelden, déconnexion, cerrar sesión, sair, выйти, ログアウト',
   'sign up, signup, register, create account, create an account, new account, join, registrieren, registrarse',
-  'search, find, look up, magnifier, magnifying glass, suche, suchen, rechercher, buscar, поиск, 検索, 搜索, 검색',
+  'search, find, look up, looking for, magnifier, magnifying glass, suche, suchen, rechercher, buscar, поиск, 検索, 搜索, 검색',
   'settings, preferences, options, configure, configuration, manage, gear, cog, einstellungen, настройки, 設定, 设置',
-  'close, dismiss, hide, exit, schließen, fermer, cerrar, закрыть, 閉じる, 关闭',
+  'close, dismiss, hide, exit, no thanks, schließen, fermer, cerrar, закрыть, 閉じる, 关闭',
+  'submit, go, suggest',
   'submit, send, post, publish, senden, envoyer, enviar, отправить, 送信, 发送',
   'delete, remove, trash, bin, discard, erase, löschen, supprimer, eliminar, удалить, 削除, 删除',
   'save, apply, speichern, enregistrer, guardar, сохранить, 保存',
@@ -26,9 +27,32 @@ export const SYNONYMS: string[][] = [
   'copy, clipboard',
   'retry, regenerate, try again, rewrite, redo, rerun',
   'refresh, reload',
-  'reset, clear',
-  'next, forward, continue, older',
-  'previous, prev, back, newer',
+  'reset, clear, close',
+  'next, forward, continue, newer',
+  'previous, prev, back, older, earlier',
+  'before, pre',
+  'after, post',
+  'arrow, chevron, caret, expand, submenu',
+  'increase, bigger, larger, enlarge, zoom in',
+  'decrease, smaller, shrink, zoom out',
+  'text size, font size, font',
+  'author, writer, byline, journalist',
+  'article, story, post',
+  'bug, issue, problem, error, mistake, correction',
+  'confirm, repeat, retype, again',
+  'schedule, calendar, timetable, program guide, events',
+  'obituaries, death notices',
+  'e-paper, epaper, e-edition, digital edition, replica edition',
+  'donate, donation, contribute, support us',
+  'shop, store, merchandise',
+  'address, location, directions, map, maps',
+  'weather, temperature, forecast',
+  'video, watch, clip',
+  'popular, trending, most read, top stories',
+  'latest, recent, newest',
+  'team, staff, masthead, people',
+  'tag, topic, category',
+  'app, application, app store, google play',
   'run, execute, start, play',
   'expand, show, reveal, unfold',
   'collapse, hide, fold, minimize',
@@ -39,7 +63,7 @@ export const SYNONYMS: string[][] = [
   'book, reserve, reservation',
   'price, pricing, plans, cost',
   'help, support, faq, frequently asked questions',
-  'docs, documentation, manual, guide',
+  'docs, documentation, manual, guide, tutorial, how to, how tos',
   'contact, get in touch, reach',
   'about, who we are',
   'jobs, careers, work with us, hiring, vacancies, employment',
@@ -60,20 +84,39 @@ export const SYNONYMS: string[][] = [
   'remember me, stay signed in, keep me signed in, keep me logged in',
   'message, prompt, chat, ask, query, question, composer',
   'answer, response, reply, respond',
-  'comment, discussion',
+  'comment, discussion, bubble',
   'like, thumbs up, upvote, good, helpful, positive',
   'dislike, thumbs down, downvote, bad, not helpful, negative',
   'bookmark, favorite, favourite, star, read later',
   'notifications, notify, alerts, bell',
   'microphone, mic, dictate, dictation, record, voice',
   'read aloud, listen, speak, text to speech',
-  'photo, picture, image',
+  'photo, picture, image, screenshot',
   'twitter, tweet',
   'iphone, ios',
   'theme, mode, appearance',
   'quantity, qty, amount',
   'sort, order by',
 ].map(list);
+
+/** A language's name in English and in itself, as a site's switch of languages shows it. */
+export const LANGUAGE_NAMES: string[][] = list(
+  'ar, de, en, es, fr, hi, id, it, ja, ko, nl, pl, pt, ru, sv, tr, uk, vi, zh',
+).map((code) => ['en', code].map((locale) => new Intl.DisplayNames(locale, { type: 'language' }).of(code)!));
+
+/** What a control is, by the form of its name or of the text beside it. */
+export const IMPLIED_BY_NAME: [RegExp, string][] = [
+  [/^@\w/, 'handle twitter'],
+  [/[$€£¥]\s?\d|\d\s?€/, 'price'],
+  [/\d\s?°/, 'temperature'],
+  [/^\d+$/, 'count number'],
+  [/\S@\w+\.\w/, 'email'],
+];
+
+/** The words for where a control is. Beside another word they mean a place, and not a name. */
+export const PLACE_WORDS = list(
+  'header, top, footer, bottom, sidebar, side, nav, navbar, nav bar, top bar, menu bar, navigation, navigation bar, dialog, modal, popup',
+);
 
 /** Words that turn a control into its opposite, or make it dangerous. A query must say them to mean it for sure. */
 export const WARNING_WORDS = list(
@@ -101,10 +144,11 @@ export const KINDS: Kind[] = [
     'generic',
   ),
   kind(
-    'field, box, input, textbox, text box, text area, textarea, editor, feld, champ, campo, поле, 欄, 框',
+    'field, input, textbox, text box, text area, textarea, editor, feld, champ, campo, поле, 欄, 框',
     'textbox, searchbox, spinbutton, combobox',
-    'checkbox, listbox',
+    'listbox',
   ),
+  kind('box, bar', 'textbox, searchbox, spinbutton, combobox', 'checkbox, listbox'),
   kind('dropdown, drop down, drop-down, combobox', 'combobox, listbox', 'button, generic'),
   kind('picker, selector, switcher, chooser', 'combobox, listbox, button', 'generic, link, textbox'),
   kind('toggle', 'switch, checkbox, button', 'generic, link'),
@@ -126,8 +170,9 @@ export const KINDS: Kind[] = [
 export const OPTIONAL_WORDS = list(
   'open, go, click, press, tap, view, see, show, read, get, take, use, visit, navigate, scroll, switch, toggle, turn, ' +
     'choose, select, pick, run, start, type, enter, write, put, want, need, let, lead, say, labelled, labeled, called, ' +
-    'named, page, site, section, category, control, icon, item, option, element, entry, bar, list, listing, main, ' +
-    'version, channel, profile, banner, form, row, card, thing, here, all, about, me, my, our, us, their, them, his, ' +
+    'named, page, site, section, category, control, icon, item, option, element, entry, list, listing, main, ' +
+    'version, channel, profile, banner, form, row, card, thing, here, all, about, make, give, panel, related, under, company, website, ' +
+    'news, post, more, area, coverage, me, my, our, us, their, them, his, ' +
     'her, this, current, other, where, how, can, up, out, in, on, off, back, via, text, address, menu',
 );
 
@@ -146,10 +191,19 @@ export const ORDINALS = new Map<string, number>([
 
 /** What people call the parts of a page. */
 export const LANDMARK_WORDS: Record<string, string> = {
-  banner: 'header top',
+  main: 'article story post',
+  banner: 'header top bar',
   contentinfo: 'footer bottom',
   complementary: 'sidebar side',
-  navigation: 'navigation nav navbar',
+  navigation: 'navigation bar nav bar navbar menu bar',
   dialog: 'dialog modal popup',
   alertdialog: 'dialog modal popup',
 };
+
+/** The words after which a query speaks of what is around its control. */
+export const BESIDE = /\b(?:next to|beside|near|under|below|above|alongside)\b/i;
+
+/** A query that starts with a verb and its object, as "clear the search box" does. */
+export const VERB_AND_OBJECT = /^\s*(?:[a-z-]+ ){1,2}?(?:the|this|these|my|an?) /i;
+/** In such a query, these mean the page's main content. */
+export const CONTENT_WORDS = list('article, story, post');

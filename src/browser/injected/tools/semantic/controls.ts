@@ -20,6 +20,7 @@ const valuesOf = (element: Element, names: string[]): string[] =>
 function hintsOf({ element, name }: Item): string {
   const icons = /\p{L}/u.test(name) ? [] : [element, ...[...element.querySelectorAll('*')].slice(0, 3)];
   const hints = [...valuesOf(element, HINT_ATTRIBUTES), ...icons.flatMap((icon) => valuesOf(icon, ICON_ATTRIBUTES))];
+  if (element.querySelector('img')) hints.unshift('image');
   return hints.join(' ').slice(0, HINT_CHARS).toWellFormed();
 }
 

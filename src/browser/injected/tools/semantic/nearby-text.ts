@@ -31,15 +31,17 @@ function spansOf(items: Item[]): Map<Element, Span> {
   return spans;
 }
 
-/** For each control, the indexes of the nearest ones before and after it that have the same role and name. */
+/** For each control, the indexes of the nearest ones before and after it that have its role and name, and lead elsewhere. */
 function twinsOf(items: Item[]): { before: number[]; after: number[] } {
   const [before, after]: [number[], number[]] = [[], []];
   const lastSeen = new Map<string, number>();
-  for (const [index, { kind, role, name }] of items.entries()) {
+  for (const [index, { kind, role, name, element }] of items.entries()) {
     if (kind !== 'control') continue;
     const key = `${role} ${name}`;
     const earlier = lastSeen.get(key);
-    if (earlier !== undefined) [before[index], after[earlier]] = [earlier, index];
+    const href = element.getAttribute('href') ?? '';
+    const isSameLink = href.length > 1 && items[earlier ?? -1]?.element.getAttribute('href') === href;
+    if (earlier !== undefined && !isSameLink) [before[index], after[earlier]] = [earlier, index];
     lastSeen.set(key, index);
   }
   return { before, after };
@@ -63,9 +65,12 @@ export function nearbyTextIn(items: Item[]): (index: number) => string {
       if (span.hasProse && !hasTwin) break;
     }
     if (block.first === block.last) return items[index - 1]?.kind === 'text' ? lastWords(items[index - 1]!.name) : '';
+    // The other links of a menu say nothing of one that has a name of its own.
+    const needsNeighbours = hasTwin || !/\p{L}{3}/u.test(items[index]!.name);
     let text = '';
     for (let at = block.first; at <= block.last && text.length < TEXT_CHARS; at++)
-      if (at !== index && items[at]!.name) text += `${items[at]!.name} `;
+      if (at !== index && items[at]!.name && (needsNeighbours || items[at]!.kind !== 'control'))
+        text += `${items[at]!.name} `;
     return truncate(text.trimEnd(), TEXT_CHARS);
   };
 }
