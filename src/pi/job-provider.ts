@@ -35,6 +35,7 @@ interface JobHandle {
 const NAME = 'surf-oracle';
 const REGISTRY = Symbol.for('pi-subagents.external-job-providers.v1');
 const MAX_MESSAGE_CHARS = 4096;
+const OUTAGES = ['engine_unavailable', 'redis_unavailable', 'remote_unreachable', 'handshake_timeout', 'remote_busy'];
 const MAX_OUTPUT_CHARS = 2 ** 20;
 
 const paths = z.union([z.string().transform((one) => [one]), z.array(z.string())]).optional();
@@ -72,7 +73,10 @@ async function queue(verb: Verb, job: StartInput, request: string, id?: string):
   const signal = new AbortController().signal;
   const caller = { client, folder: job.cwd, ...inHelperProcess(client.configuration, job.cwd, signal) };
   const asked = { ...options, prompt: job.prompt, key: `pi-${sha256(request).slice(0, 32)}`, id } as RoundInput;
-  const prepared = await prepare(withAbsolutePaths(asked, [{ field: 'file' }], job.cwd), caller);
+  const prepared = await prepare(
+    withAbsolutePaths(asked, [{ field: 'file' }], job.cwd, { hasSides: client.isRemote }),
+    caller,
+  );
   const { id: providerJobId } = await enqueue(verb, prepared, caller, { persist: true });
   return status(providerJobId);
 }
@@ -83,7 +87,7 @@ async function status(id: string): Promise<JobHandle> {
     return handleOf(id, await (await newClient()).call('result', { id }));
   } catch (error) {
     const failure = failureOf(error);
-    if (failure.code !== 'engine_unavailable' && failure.code !== 'redis_unavailable') throw error;
+    if (!OUTAGES.includes(failure.code)) throw error;
     return { providerJobId: id, state: 'running', ...troubleOf(failure) };
   }
 }

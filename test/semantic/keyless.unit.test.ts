@@ -14,7 +14,7 @@ const control = (ref: string, role: string, name: string, more: Partial<Control>
 });
 const row = (n: number, customer: string): Control[] => [
   control(`select${n}`, 'checkbox', '', { text: `Order ${n} ${customer} Ship Delete` }),
-  control(`order${n}`, 'link', `Order ${n}`, { text: `${customer} Ship Delete`, href: `https://shop.test/o/${n}` }),
+  control(`order${n}`, 'link', `Order ${n}`, { text: customer, href: `https://shop.test/o/${n}` }),
   control(`ship${n}`, 'button', 'Ship', { text: `Order ${n} ${customer} Delete` }),
   control(`delete${n}`, 'button', 'Delete', { text: `Order ${n} ${customer} Ship` }),
 ];

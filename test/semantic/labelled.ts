@@ -9,11 +9,11 @@ import { ARTICLES } from '../web/articles.ts';
 /*
  * Model-labelled queries for the controls of saved pages. Each file in `queries/` maps a page's name to its queries,
  * and each query to its right answers: none, if the page has no such control. An answer is a control's role, the first
- * 30 characters of its name, and its number among the controls that share those. Tune on the `tuning` sets alone.
+ * 30 characters of its name, and its number among the controls that share those. Tune on the `tuning` set alone.
  * docs/semantic.md says who wrote which.
  */
 
-export const querySets = ['tuning', 'tuning-2', 'tuning-3', 'set-aside', 'blind'] as const;
+export const querySets = ['tuning', 'set-aside', 'blind'] as const;
 type Labels = Record<string, Record<string, string[]>>;
 
 export const labelsOf = (set: (typeof querySets)[number]): Labels =>

@@ -90,6 +90,7 @@ export function parseQuery(text: string): Query {
     isPlace: isPlace(phrase) && !required.includes(phrase),
     ordinal: ordinals.get(phrase),
   }));
-  // A verb's object, as in "clear the search box", is not the control.
-  return { terms, kind: verb ? undefined : own.map((phrase) => kinds.get(phrase)).find(Boolean) };
+  // A verb's object is not the control: "clear the search box", "the icon that opens the search box".
+  const beforeClause = own.includes(' that ') ? own.slice(0, own.indexOf(' that ')) : own;
+  return { terms, kind: verb ? undefined : beforeClause.map((phrase) => kinds.get(phrase)).find(Boolean) };
 }

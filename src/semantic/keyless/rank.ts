@@ -20,7 +20,7 @@ const POINTS = {
   disabled: -0.05,
 };
 /** A lead of this much makes a control e times as likely as its rival. */
-const TEMPERATURE = 0.06;
+const TEMPERATURE = 0.11;
 /** The certainty of a control that fits only in part. It is below every threshold's default. */
 const DOUBTFUL = 0.55;
 const MIN_SURE_COVERAGE = 0.6;
@@ -95,10 +95,10 @@ function applyOrdinal({ terms }: Query, scored: Scored[], best: Scored): Scored[
 function fitsLoosely({ control, ownStrengths, precision }: Scored, required: number[], { kind }: Query): boolean {
   const strongest = Math.max(0, ...required.map((at) => ownStrengths[at]!));
   if (strongest === 0) return true;
-  if (control.name === '') return false;
+  if (control.name === '') return required.some((at) => ownStrengths[at] === 0);
   return strongest < 1
-    ? precision < 1 / 2
-    : required.length === 1 && precision < 1 / 4 && !kind?.roles.includes(control.role);
+    ? precision < 1
+    : required.length === 1 && precision < 1 / 3 && !kind?.roles.includes(control.role);
 }
 
 /** How sure it is that a control is what the query means, whatever its rivals. */

@@ -36,7 +36,7 @@ export const SYNONYMS: string[][] = [
   'increase, bigger, larger, enlarge, zoom in',
   'decrease, smaller, shrink, zoom out',
   'text size, font size, font',
-  'author, writer, byline, journalist',
+  'author, writer, byline',
   'article, story, post',
   'bug, issue, problem, error, mistake, correction',
   'confirm, repeat, retype, again',
