@@ -6,7 +6,7 @@ import { test } from './support.ts';
 
 const TABLES = `<table id="staff"><caption>Staff</caption>
   <thead><tr><th rowspan="2">Name<th colspan="2">Phone<th rowspan="2"><th rowspan="2">Name<th hidden>Id<tr><th>Home<th>Work</thead>
-  <tr><th>Ada<td><td rowspan="0">12<td><input type="checkbox" checked><td><a href="/ada">A|L</a><td hidden>7
+  <tr><th>Ada<td aria-hidden="true"><td rowspan="0">12<td><input type="checkbox" checked><td><a href="/ada">A|L</a><td hidden>7
   <tr><th>Bob<td>34<td colspan="2"><input value="away"><input type="password" value="MARKED-1">
   <tfoot><tr><td colspan="999">End</tfoot></table>
 <table id="outer"><tr><td>a<td><table id="inner"><tr><td>x<td>y</table></table>

@@ -20,7 +20,8 @@ const isCell = (element: Element): boolean => element.matches('td,th') || CELLS.
 /** The outermost descendants that are shown and wanted, without those of a nested table. */
 function partsOf(element: Element, isWanted: (part: Element) => boolean): Element[] {
   return children(element).flatMap((child) => {
-    if (!isRendered(child) || child.ariaHidden === 'true') return [];
+    // A cell that is hidden only from screen readers still takes up its column.
+    if (!isRendered(child) || (child.ariaHidden === 'true' && !child.matches('td,th'))) return [];
     // An ARIA grid may draw its header and its body as tables of their own, but never inside a row.
     return isWanted(child) ? [child] : isTable(child) && isRow(element) ? [] : partsOf(child, isWanted);
   });
