@@ -51,7 +51,7 @@ test('a download goes where --output says, however it starts', async ({ open, we
 });
 
 test('a download is in the report of an action that also changes the page at once', async ({ open, web, world }) => {
-  const tab = await open(`<body onclick="append('!')"><a id="data" href="data:,1" download="at-once.txt">Data</a>
+  const tab = await open(`<body onclick="this.append('!')"><a id="data" href="data:,1" download="at-once.txt">Data</a>
     <a id="link" href="${file(web, 'at-once.csv')}">Link</a>`);
   const reports = [
     await tab.call('click', { target: '#data', settle: 20_000 }),
@@ -92,11 +92,12 @@ test("the user's download from the same site is not taken for that of a tab that
 }) => {
   const tab = await open(`<button onclick="window.opened = window.open()">Get</button>`);
   await tab.call('click', { target: 'button' });
-  const users = await open(`<a href="${file(web, 'users.csv')}">Mine</a>`);
-  await world.call('tab.activate', { id: String(users.id) });
-  await users.call('release');
-  await users.evaluate('document.links[0].click()');
+  const users = { targetId: await world.person.open(web.page(`<a href="${file(web, 'users.csv')}">Mine</a>`)) };
+  await expect.poll(() => world.person.evaluate(users, 'document.links.length')).toBe(1);
+  await world.person.evaluate(users, 'document.links[0].click()');
   await expect.poll(() => downloaded(world)).toContain('users.csv');
+  // The extension answers this only after it has seen the download.
+  await world.call('tab.list');
   await world.person.close(users);
 
   await tab.evaluate(`void (opened.location = '${file(web, 'pages.csv')}')`);

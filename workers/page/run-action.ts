@@ -1,5 +1,6 @@
 import type { Frame } from 'playwright-core';
 import { ActivityTracker, shownUrl } from '../../src/browser/sessions/activity-tracker.ts';
+import { downloadsOf } from '../../src/browser/sessions/downloads.ts';
 import type { Changes } from '../../src/browser/injected/tools/changes.ts';
 import { messageOf } from '../../src/base/errors.ts';
 import { failedRequestText, type ActionInput, type ActionReport } from '../../src/contract/page/action.ts';
@@ -39,7 +40,8 @@ async function settle(
     await activity.idle(until, signal);
     const { begun } = activity;
     const maxMs = Math.max(0, until - Date.now());
-    const patienceMs = hasSeenChange ? quietMs : (input.settle ?? PATIENCE_MS);
+    const hasDownload = activity.expectsDownload || downloadsOf(tab).latest.length > 0;
+    const patienceMs = hasSeenChange || hasDownload ? quietMs : (input.settle ?? PATIENCE_MS);
     const settled = unlessNavigated(tab.script(frame, 'waitForChanges', { quietMs, patienceMs, maxMs }));
     // The action has been done, so a page that is slow to answer must not make it fail.
     const changes = await withTimeout(maxMs + LAST_READ_MS, 'Reading the changes', settled).catch((error: unknown) =>
