@@ -31,7 +31,7 @@ export interface CommandStep {
   retry?: Retry;
   /** The step is a condition: its failure means "no", and its value is not output. */
   isProbe?: boolean;
-  /** An action's verdict `failed` fails the step, as in a recorded operation. */
+  /** An action's verdict `failed` or `blocked` fails the step, as in a playbook's write or recorded operation. */
   stopsIfFailed?: boolean;
   /** The fields whose values are never shown, such as a password that the definition spells out. */
   hides?: string[];

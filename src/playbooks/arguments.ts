@@ -2,7 +2,7 @@ import { unescape } from 'node:querystring';
 import { literally } from '../../machines/pattern.ts';
 import { holdsSecret } from '../../machines/workflow/secrets.ts';
 import { hasOpaquePart } from '../base/secrets/opaque.ts';
-import { isSecretField, redactUrl } from '../base/secrets/redact.ts';
+import { isSecretField, REDACTED, redactUrl } from '../base/secrets/redact.ts';
 import { startCommands } from '../contract/workflows/start.ts';
 import type { RecordedArgument, RecordedEvent } from './recording.ts';
 import { asLiteral, placeholderFor } from './templates.ts';
@@ -26,7 +26,14 @@ const MIN_SECRET_CHARS = 4;
 const MIN_TOKEN_CHARS = 6;
 const MAX_REPLY_DEPTH = 6;
 const MAX_REMEMBERED = 5000;
+/** How a field that shows what is typed may be labelled when it takes a secret. */
+const SECRET_LABEL =
+  /pass ?(code|word|phrase)|(security|verification|recovery|backup|access|one.time|login|sms|auth\w*) code|\b[2m]fa\b|\btotp\b|card number|mot de passe|kennwort|contraseña|\bsenha\b|wachtwoord|hasło|пароль|密码|密碼|パスワード|비밀번호/i;
 const FLAGS_OF_USE = [...Object.keys(startCommands.use.input.shape), 'json', 'help'];
+
+/** Whether a whole part of an address is too mixed for a word, as `a8Xk2p` is. Capitals alone are a product's code. */
+const isShortToken = (text: string): boolean =>
+  /^(?=.*[a-z])[A-Za-z\d]{6,}$/.test(text) && (text.match(/\D(?=\d)|\d(?=\D)/g) ?? []).length >= 3;
 
 /** A label as an argument's name. Empty if it has letters that no such name can have. */
 function slugOf(label: string): string {
@@ -69,7 +76,12 @@ export class RecordedArguments {
   fill(field: FilledField, value: string, earlier?: string): string {
     const labels = field.names.filter((label) => !this.isSensitive(label));
     const name = earlier ?? this.freeName([...labels, field.isSecret ? 'password' : 'text']);
-    const isSecret = field.isSecret || !!this.declared.get(name)?.secret || redactUrl(value) !== value;
+    const isSecret =
+      field.isSecret ||
+      field.names.some((label) => !field.kind && SECRET_LABEL.test(label)) ||
+      !!this.declared.get(name)?.secret ||
+      redactUrl(value) !== value ||
+      this.holdsTypedSecret(value);
     const isKept = (this.keepsValues || field.kind === 'choice') && field.kind !== 'files' && !isSecret;
     this.typed.set(name, value);
     this.declare(name, {
@@ -103,16 +115,21 @@ export class RecordedArguments {
 
   /** Whether a text may hold a credential, and so must not be written. */
   isSensitive(text: string): boolean {
-    const secrets = [...this.typed].filter(
-      ([name, value]) => this.declared.get(name)?.secret && value.length >= MIN_SECRET_CHARS,
-    );
     return (
       hasOpaquePart(text) ||
       redactUrl(text) !== text ||
       this.isKnownSecret(text) ||
       [...this.learnt].some((token) => text.includes(token)) ||
-      holdsSecret(text, Object.fromEntries(secrets))
+      this.holdsTypedSecret(text)
     );
+  }
+
+  /** A person's own words, such as a mark, without those that may be a credential. */
+  prose(text: string): string {
+    const known = [...this.typedSecrets.map(([, value]) => value), ...this.tokens.keys()];
+    const rest = redactUrl(known.reduce((left, secret) => left.replaceAll(secret, REDACTED), text));
+    const kept = rest.replaceAll(/\S+/g, (word) => (this.isSensitive(word) ? REDACTED : word));
+    return this.isSensitive(kept) ? REDACTED : kept;
   }
 
   /** A text as a template: a placeholder if it is what was typed. */
@@ -172,7 +189,7 @@ export class RecordedArguments {
     const isNamedSecret = isParameter
       ? redactUrl(`?${key}=${raw}`) !== `?${key}=${raw}` || isSecretField(key, text)
       : isSecretField(key, text) && /^(?=.*\d).{6,}$/.test(text);
-    if (isNamedSecret || this.isSensitive(text))
+    if (isNamedSecret || isShortToken(text) || this.isSensitive(text))
       return placeholderFor(this.tokenFor(text, isParameter ? key : `${key} id`));
     for (const [name, value] of typed) {
       const pieces = text.split(new RegExp(`(?<![\\p{L}\\p{N}])${literally(value)}(?![\\p{L}\\p{N}])`, 'iu'));
@@ -181,6 +198,16 @@ export class RecordedArguments {
     }
     if (this.fixedParts.size < MAX_REMEMBERED) this.fixedParts.add(`${key}=${text}`);
     return asLiteral(raw);
+  }
+
+  private get typedSecrets(): [name: string, value: string][] {
+    return [...this.typed].filter(
+      ([name, value]) => this.declared.get(name)?.secret && value.length >= MIN_SECRET_CHARS,
+    );
+  }
+
+  private holdsTypedSecret(text: string): boolean {
+    return holdsSecret(text, Object.fromEntries(this.typedSecrets));
   }
 
   private learnToken(token: string): void {

@@ -51,13 +51,12 @@ function sourceOf({ workflow, file, definition }: DoInput, roots: SearchRoots): 
     return [readSource(readable(path, roots)), basename(file).replace(/\.\w+$/, '')];
   }
   if (workflow === '-') return [readSource(readable(workflow, roots)), 'workflow'];
+  if (/^\s*\{/.test(workflow!)) return [parseSource('The workflow', workflow!), 'workflow'];
   const found = findWorkflow(workflow!, roots);
   if (found) return [readSource(found.path), found.name];
   if (/^[\w.-]+$/.test(workflow!) && !stepCommandNamed(workflow!))
     throw unknownWorkflow(workflow!, roots, stepCommandNames());
-  return /^\s*\{/.test(workflow!)
-    ? [parseSource('The workflow', workflow!), 'workflow']
-    : [parseInline(workflow!), undefined];
+  return [parseInline(workflow!), undefined];
 }
 
 function chooseWorkflow(input: DoInput, roots: SearchRoots): Selection {

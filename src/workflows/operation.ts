@@ -60,7 +60,7 @@ function addFoundStep(compiler: StepAdder, step: unknown, effect: 'read' | 'writ
   const isPlain = typeof tool === 'string' && !/^(wait|element)\b/.test(tool) && !condition && !onError;
   if (!isPlain || typeof target !== 'string' || /^@?e\d+$/.test(target)) return compiler.step(step, location);
   const find = { name: `find ${target}`, tool: 'element.find', args: { target }, as: FOUND };
-  const findClosest = { ...find, name: 'take the closest', args: { target, closest: true } };
+  const findClosest = { ...find, name: 'take the closest', args: { target, closest: true, no_write: true } };
   const search = effect === 'read' ? { name: 'try', try: [find], catch: [findClosest] } : find;
   const found = {
     ...(step as Fields),
@@ -108,7 +108,7 @@ export function addOperation(compiler: StepAdder, source: Source, name: string, 
     const stepNodes = written.findTargets
       ? (steps ?? []).flatMap((step, index) => addFoundStep(compiler, step, effect, location, index))
       : compiler.block(steps ?? [], location, 'steps');
-    if (written.findTargets) compiler.program.nodes.slice(firstStep).forEach(stopIfFailed);
+    if (effect === 'write' || written.findTargets) compiler.program.nodes.slice(firstStep).forEach(stopIfFailed);
     if (requestNode === undefined) return stepNodes;
     if (!steps) return [...navigation, requestNode];
     return [compiler.add({ kind: 'try' }, { title: 'try', blocks: [[...navigation, requestNode], stepNodes] })];

@@ -75,6 +75,7 @@ test.for([
   ['https://a.test/#/token/abc123?key=title', 'https://a.test/#/token/%{token_id}?key=title'],
   ['https://a.test/a;jsessionid=abc?9f8e7d6c5b4a39281706f5e4', 'https://a.test/%{id}?%{token}'],
   ['https://a.test/?next=https%3A%2F%2Fb.test%2F%3Fsecret%3Dabc', 'https://a.test/?next=%{next}'],
+  ['https://a.test/s/a8Xk2p?t=7fq2z9&v=page2&dp=B08N5W', 'https://a.test/s/%{s_id}?t=%{t}&v=page2&dp=B08N5W'],
   ['https://a.test/?q=%{search}', 'https://a.test/?q=%%{search}'],
 ])('%s is kept as %s', ([url, template]) => {
   const args = new RecordedArguments();
@@ -98,6 +99,19 @@ test('each field has its own argument, and no secret is a default', () => {
   args.fill(field('Note'), 'Zk3pQ9xT2mV7bN4r');
   expect(names).toEqual(['e_mail', 'e_mail_2', 'prenom', 'text', 'timeout_value']);
   expect(JSON.stringify(args.takeChanges())).not.toMatch(/1234|Zk3p/);
+});
+
+test('a secret that is typed into a plain field is still one', () => {
+  const args = new RecordedArguments(true);
+  for (const label of ['Verification code', 'Mot de passe', 'Пароль', 'Card number'])
+    args.fill(field(label), 'plain words');
+  args.fill(field('Again'), 'plain words');
+  args.fill(field('Zip code'), '53111');
+  const secrets = args.takeChanges().map((event) => event.type === 'argument' && !!event.declared.secret);
+  expect(secrets).toEqual([true, true, true, true, true, false]);
+  expect(args.prose('signed in with plain words, as Zk3pQ9xT2mV7bN4r')).toBe(
+    'signed in with [redacted], as [redacted]',
+  );
 });
 
 test('headers and bodies keep no credential', () => {

@@ -38,6 +38,71 @@ test('a read finds a target that has moved, and says so; a write stops', async (
   expect(shop.orders).toHaveLength(1);
 });
 
+test('a read never writes through the control that it takes for a moved one', async ({ world, web, open }) => {
+  const shop = openShop(web, '/substitute');
+  const tab = await open(shop.url);
+  await start(tab, 'look');
+  await tab.call('click', { target: 'text=Find' });
+  await stopAndSave(world, tab, { read: true });
+  Object.assign(shop, { findLabel: 'Catalogue', orderLabel: 'Find and order' });
+
+  const read = await use(world, tab, 'look');
+  expect(read).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('Its POST request may write, and was stopped'),
+  });
+  expect(shop.orders).toEqual([]);
+  await tab.call('click', { target: 'text=Find and order' });
+  expect(shop.orders).toHaveLength(1);
+});
+
+test('a replay fails if the site refuses its click, and waits if that may have written', async ({
+  world,
+  web,
+  open,
+}) => {
+  const shop = openShop(web, '/refused');
+  const tab = await open(shop.url);
+  for (const [op, label] of Object.entries({ search: 'Find', buy: 'Order' })) {
+    await start(tab, op);
+    await tab.call('click', { target: `text=${label}` });
+    await stopAndSave(world, tab, { read: op === 'search' });
+  }
+  const failure = { code: 1, stderr: expect.stringMatching(/\[request_failed\].*status (422|500)/) };
+
+  shop.status = 422;
+  expect(await use(world, tab, 'buy', '--write')).toMatchObject(failure);
+  shop.status = 500;
+  expect(await use(world, tab, 'search')).toMatchObject(failure);
+  const unsure = await use(world, tab, 'buy', '--write', '--again');
+  expect(unsure).toMatchObject({ code: 4, stderr: expect.stringContaining('status 500') });
+  expect((await use(world, tab, 'buy', '--write')).code).toBe(4);
+  expect(shop.orders).toHaveLength(3);
+});
+
+test('a mark keeps no password, and an address no token of a reply, also without a trace', async ({
+  world,
+  web,
+  open,
+}) => {
+  const login = web.route('/sign-in', (_, response) =>
+    response.setHeader('content-type', 'application/json').end('{"token":"plainword"}'),
+  );
+  const tab = await open(`<input type="password" aria-label="Password">
+    <button onclick="fetch('${login}').then((reply) => reply.json())">Go</button>`);
+  await start(tab, 'marked');
+  await tab.call('type', { selector: 'input', text: 'open sesame' });
+  await tab.call('click', { selector: 'button' });
+  await tab.call('network');
+  await tab.call('go', { url: `${tab.url}?t=plainword` });
+  await act(tab, 'pause');
+  await act(tab, 'mark', { name: 'typed open sesame' });
+  const { operation } = await stopAndSave(world, tab);
+
+  expect(JSON.stringify(operation)).toContain('typed [redacted]');
+  expect(filesHolding(['open sesame', 'plainword'], world.paths.records)).toEqual([]);
+});
+
 test("a row's button is tied to its row, and never taken for another row's", async ({ world, web, open }) => {
   let names = ['Ada'];
   const row = (name: string) => `<tr><td>7<td>${name}<td><button onclick="record.push('${name}')">Delete</button>`;

@@ -77,7 +77,14 @@ export const COOKIE = 'c00kie5ecretValue99';
 
 /** A shop with a search, a JSON API that wants its cookie, and orders. `shop` is what it was sent. */
 export function openShop(web: Web, root: string) {
-  const shop = { searches: [] as string[], orders: [] as any[], findLabel: 'Find', orderLabel: 'Order', url: '' };
+  const shop = {
+    searches: [] as string[],
+    orders: [] as any[],
+    findLabel: 'Find',
+    orderLabel: 'Order',
+    url: '',
+    status: 200,
+  };
   shop.url = web.route(`${root}/`, (_, response) =>
     response.writeHead(200, { 'content-type': 'text/html', 'set-cookie': `sid=${COOKIE}` }).end(`<!doctype html>
       <label>Product <input id="item"></label> <label>Note <input id="note"></label>
@@ -100,11 +107,14 @@ export function openShop(web: Web, root: string) {
     if (request.headers.cookie !== `sid=${COOKIE}`) return void response.writeHead(401).end();
     const words = new URL(request.url!, web.origin).searchParams.get('q')!;
     shop.searches.push(words);
+    if (shop.status !== 200) return void response.writeHead(shop.status).end();
     const items = ['green', 'black', 'white', 'smoked'].map((kind) => ({ name: `${kind} ${words}` }));
     response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ items }));
   });
   web.route(`${root}/api/orders`, (request, response) => {
-    void text(request).then((body) => response.end(`Order ${shop.orders.push(JSON.parse(body))}`));
+    void text(request).then((body) =>
+      response.writeHead(shop.status).end(`Order ${shop.orders.push(JSON.parse(body))}`),
+    );
   });
   return shop;
 }

@@ -354,3 +354,9 @@ test('each compat command that is a round as a step can queue and collect apart'
   expect(rounds.map(({ name }) => name)).toContain('webgpt.submit');
   expect(rounds.filter(({ name }) => !compatCommandNamed(name)?.phases)).toEqual([]);
 });
+
+test('inline JSON is not taken for a path', async () => {
+  const workflow = JSON.stringify({ steps: [{ tool: 'go', args: { url: 'https://a.test/b.json' } }] });
+  const { rehearsal } = await parseAndPrepareRun('do', { workflow, folder }, { home: here.home });
+  expect(rehearsal.steps).toEqual([expect.stringContaining('go https://a.test/b.json')]);
+});

@@ -6,6 +6,7 @@ import { ONLY_READS_NOW, OPENED_TAB, type PageTask } from '../../src/engine/tabs
 import { isBetweenDocuments } from './run-action.ts';
 import type { PageCall } from './page-call.ts';
 import { whileRecording } from './recording/index.ts';
+import { withoutSubstituteWrites } from './substitute.ts';
 import { pageHandlers } from './handlers/index.ts';
 import { failureOf, messageOf, SurfError } from '../../src/base/errors.ts';
 import { dialogText } from '../../src/contract/page/action.ts';
@@ -114,7 +115,9 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
         if (!frame) throw new SurfError('frame_gone', 'The frame that frame.switch chose has gone.');
         try {
           const inFrame = { ...call, frame, task };
-          return await whileRecording(command, inFrame, () => handler(input, inFrame));
+          return await whileRecording(command, inFrame, () =>
+            withoutSubstituteWrites(tab, input as object, (given) => handler(given, inFrame)),
+          );
         } catch (error) {
           if (!isRead || !isBetweenDocuments(error) || signal.aborted) throw error;
         }

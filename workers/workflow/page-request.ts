@@ -35,14 +35,18 @@ try {
   return { ...target, code };
 }
 
+export const isRefusal = (status: number): boolean => status >= 400 && status < 500 && status !== 408;
+
 /** A `request` step's value. Only a refusal shows that a write was not made: a failing server may have made it. */
 export function valueOfReply({ pick }: Fields, reply: Json, isRepeatable: boolean): Bound {
   if (!isObject(reply)) throw new SurfError('outcome_unknown', 'The page gave no reply to the request.');
   const { status, text } = reply as unknown as Reply;
   if (status < 200 || status >= 300) {
-    const isRefusal = status < 0 || (status >= 400 && status < 500 && status !== 408);
     const message = status > 0 ? `The server answered ${status}.` : `The request failed: ${text}`;
-    throw new SurfError(isRefusal || isRepeatable ? 'request_failed' : 'outcome_unknown', message);
+    throw new SurfError(
+      status < 0 || isRefusal(status) || isRepeatable ? 'request_failed' : 'outcome_unknown',
+      message,
+    );
   }
   const body = (parseJson(text) as Json | undefined) ?? text;
   const path = typeof pick === 'string' ? (pick.match(/[^.[\]]+/g) ?? []) : [];

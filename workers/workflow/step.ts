@@ -32,6 +32,7 @@ import { commands } from '../../src/contract/index.ts';
 import type { TabBrief } from '../../src/contract/tabs/views.ts';
 import { assertPermitted } from '../../src/home/access/index.ts';
 import { wouldReplace } from '../../src/home/outputs.ts';
+import { assertActionTaken } from './action-verdict.ts';
 import { callEngine } from './call-engine.ts';
 import { runCallerCommand } from './caller-commands.ts';
 import { withHostPaths } from './client-paths.ts';
@@ -153,10 +154,7 @@ async function perform(context: StepContext, step: Step, input: Fields, isBranch
       tool === 'request' && !repeatable ? 'outcome_unknown' : 'limit_exceeded',
       `Its value has ${output.total_bytes as number} bytes, which is too many.`,
     );
-  if (step.stopsIfFailed && output.verdict === 'failed')
-    throw new SurfError('request_failed', `${output.did as string} ${output.reason as string}`, {
-      details: { may_have_acted: true },
-    });
+  if (step.stopsIfFailed && route === 'page') assertActionTaken(output);
   const { error } = output as { error?: Failure };
   if (tool === 'result' && error) throw new SurfError(error.code, error.message);
   if (tool === 'result')

@@ -12,7 +12,7 @@ import { Recording } from '../../playbooks/recording.ts';
 import { inWorker } from '../page/forward.ts';
 
 type Daemon = Omit<Call, 'caller' | 'signal' | 'update' | 'warn' | 'run'> & Partial<Pick<Call, 'caller'>>;
-type Order = Pick<InputOf<'page.record'>, 'action' | 'hold_ms'>;
+type Order = Pick<InputOf<'page.record'>, 'action' | 'hold_ms' | 'label'>;
 
 const RETRY_MS = 1000;
 const MAX_TRIES = 10;
@@ -33,7 +33,7 @@ export async function orderCapture(daemon: Daemon, recording: Pick<Recording, 'i
   const tab = await targetNamedBy(detached, { tab_id, profile });
   // After a restart of the browser, the id may be another tab's.
   if (tab.targetId !== target_id) throw new SurfError('tab_gone', `Tab ${tab_id} has been closed.`);
-  const policies = order.action === 'end' ? [] : await policiesOf(askerIn(detached));
+  const policies = order.action === 'capture' ? await policiesOf(askerIn(detached)) : [];
   const input = { hold_ms: 0, ...order, id: recording.id, tab_id, profile };
   const command = onPageCommands['page.record'] as PageCommand;
   return (await inWorker(detached, command, input, tab, policies)) as OutputOf<'page.record'>;

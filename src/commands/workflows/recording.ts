@@ -1,6 +1,5 @@
 import { parseDuration } from '../../../machines/duration.ts';
 import { failureOf, misuse, SurfError } from '../../base/errors.ts';
-import { redactUrl } from '../../base/secrets/redact.ts';
 import { flagOf } from '../../base/shell-quote.ts';
 import type { OutputOf, ParsedInputOf } from '../../contract/index.ts';
 import { PLAYBOOK_NAME } from '../../contract/workflows/authoring.ts';
@@ -149,7 +148,11 @@ const record: Handler<'playbook.record'> = async (input, call) => {
   const { status, stopped_at } = recording.info;
   if (stopped_at)
     throw refusal(`${recording.id} has been stopped.`, `Save it: surf pb save --from-record ${recording.id}`);
-  if (action === 'mark') recording.add({ type: 'mark', label: redactUrl(name!) });
+  if (action === 'mark') {
+    // Only the worker knows the tab's secrets, which a mark may repeat.
+    const { label } = await orderCapture(call, recording, { action, label: name });
+    recording.add({ type: 'mark', label: label! });
+  }
   if (action === 'pause') await endCapture(recording, call, { status: 'paused' });
   if (action !== 'resume' || status === 'recording') return shown(recording);
   changeRecordings(() => recording.update({ status: 'recording', pauses_at: deadline() }));

@@ -22,6 +22,7 @@ export const recordingCommands = {
     fields: {
       target: plainText('ELEMENT', 'A selector'),
       closest: toggle('If none matches, take the control that is closest in role and name, without waiting'),
+      no_write: toggle('Stop any write that the next command on the closest control sets off'),
     },
     output: z.object({
       /** What a command should be given: the selector or, if only surf's names fit it, a ref. */
@@ -32,17 +33,18 @@ export const recordingCommands = {
     text: ({ target, moved_to }) => (moved_to ? `${target} ${moved_to}` : target),
   }),
   'page.record': definePageCommand({
-    summary: "Start or end a recording's capture, or hold its tab's connection until it ends.",
+    summary: "Start or end a recording's capture, hold its tab's connection until it ends, or redact a mark.",
     ...lookTraits.reads,
     ...internal,
     despiteDialog: true,
     lasts: ({ hold_ms }) => hold_ms,
     fields: {
-      action: choice(['capture', 'end'], 'What to do'),
+      action: choice(['capture', 'end', 'mark'], 'What to do'),
+      label: plainText('TEXT', "A mark's text").optional(),
       id: text('ID', 'The recording'),
       hold_ms: ms('Return only when capture ends, and end it after this long').default(0),
     },
-    output: z.object({ capture: z.enum(['running', 'ended', 'cut', 'overdue']) }),
+    output: z.object({ capture: z.enum(['running', 'ended', 'cut', 'overdue']), label: z.string().optional() }),
   }),
   'page.recent': definePageCommand({
     summary: "Make an operation of the tab's recent commands.",

@@ -7,6 +7,7 @@ import { locate } from '../element.ts';
 import { requestsOf } from './waits.ts';
 import type { PageCall, PageHandler } from '../page-call.ts';
 import { unlessNavigated } from '../run-action.ts';
+import { guardSubstitute } from '../substitute.ts';
 
 const POLL_MS = 100;
 /** A target that is missing this long after the page's last request has moved, if another control is close to it. */
@@ -32,7 +33,7 @@ async function closestTo({ tab, frame }: PageCall, selector: string): Promise<Co
 }
 
 export const findTarget: PageHandler<(typeof recordingCommands)['element.find']> = async (input, call) => {
-  const { target, closest } = input;
+  const { target, closest, no_write } = input;
   const { tab, signal } = call;
   const started = Date.now();
   let count = 0;
@@ -53,8 +54,12 @@ export const findTarget: PageHandler<(typeof recordingCommands)['element.find']>
     (await poll(() => unlessNavigated(look()), { timeoutMs, intervalMs: POLL_MS, signal })) ??
     (count === 0 ? await closestTo(call, target) : undefined);
   if (found && 'target' in found) return { ...found, moved_to: null };
-  if (found && closest) return { target: found.ref, moved_to: labelOf(found) };
-  if (found) throw new SurfError('target_moved', `${target} has moved. The closest is ${labelOf(found)}.`);
+  if (found) {
+    const moved = `${target} has moved. The closest is ${labelOf(found)}.`;
+    if (!closest) throw new SurfError('target_moved', moved);
+    if (no_write) guardSubstitute(tab, found, moved);
+    return { target: found.ref, moved_to: labelOf(found) };
+  }
   const hint = 'Nothing was done to it. See the page: surf read';
   if (count > 1) throw new SurfError('ambiguous_element', `${count} elements match ${target}.`, { hint });
   throw new SurfError('element_not_found', `Nothing matches ${target}, or is close to it.`, { hint });

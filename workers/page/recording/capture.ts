@@ -159,3 +159,11 @@ export class Capture {
     return hasMoved ? [{ tool: 'go', effect: 'moves', args: { url }, targets: {}, frames: [] }] : [];
   }
 }
+
+/** A mark without the secrets that it repeats, once the steps before it are written. The recording may be paused. */
+export async function redactedMark(id: string, tab: CommandTab, label: string): Promise<string> {
+  await captures.get(id)?.written();
+  const args = remembered.get(id) ?? new RecordedArguments();
+  args.isKnownSecret = knowsSecretsOf(tab);
+  return args.prose(label);
+}

@@ -67,18 +67,18 @@ export class TrafficWatcher {
   }
 
   private trace(exchange: Exchange): void {
+    const { args, info, recording } = this.capture;
+    const reply = isJson(exchange) ? parseJson(exchange.body?.toString() ?? '') : undefined;
+    args.learnTokensIn(reply);
     const values = this.pending.get(exchange);
     if (!values) return;
     this.pending.delete(exchange);
-    const { args, info, recording } = this.capture;
     if (this.takenIds.size >= MAX_TRACED_REQUESTS)
       return this.capture.addOnce({
         type: 'note',
         text: `The trace has only the first ${MAX_TRACED_REQUESTS} requests.`,
       });
     const { time, method, type, status, mime_type, bytes, duration_ms, request_headers, request_body } = exchange;
-    const reply = isJson(exchange) ? parseJson(exchange.body?.toString() ?? '') : undefined;
-    args.learnTokensIn(reply);
     // A new connection to the tab numbers its requests from 1 again.
     const id = this.takenIds.has(exchange.id) ? `${exchange.id}.${this.takenIds.size}` : exchange.id;
     const body = info.include_input_values && request_body;

@@ -24,6 +24,8 @@ class Routes {
   goingTo: string | undefined;
   private rules: (Rule & { id: string; hits: number })[] = [];
   private count = 0;
+  private stops: ((request: Request) => boolean) | undefined;
+  private isOn = false;
 
   constructor(private readonly tab: CommandTab) {}
 
@@ -50,10 +52,23 @@ class Routes {
     );
   }
 
+  /** Blocks the requests that `stops` picks, whatever the rules say, until `run` ends. */
+  async whileBlocking<Result>(stops: (request: Request) => boolean, run: () => Promise<Result>): Promise<Result> {
+    this.stops = stops;
+    try {
+      await this.replaceRules(this.rules);
+      return await run();
+    } finally {
+      this.stops = undefined;
+      await this.tab.unlessDialog(this.replaceRules(this.rules));
+    }
+  }
+
   private async replaceRules(rules: Routes['rules']): Promise<void> {
-    const [wasOn, isOn] = [this.rules.length > 0, rules.length > 0];
+    const isOn = rules.length > 0 || !!this.stops;
     this.rules = rules;
-    if (wasOn === isOn) return;
+    if (this.isOn === isOn) return;
+    this.isOn = isOn;
     const { page } = this.tab;
     await (isOn ? page.route('**/*', this.answer) : page.unroute('**/*', this.answer));
     // A service worker would answer, or ask the server, out of our sight.
@@ -71,6 +86,7 @@ class Routes {
 
   private readonly answer = async (route: Route): Promise<void> => {
     const request = route.request();
+    if (this.stops?.(request)) return route.abort('aborted').catch(() => {});
     const rule = this.rules.findLast(
       ({ pattern, method }) =>
         (method ?? request.method()) === request.method() && matchesPattern(request.url(), pattern),
