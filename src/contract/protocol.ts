@@ -44,6 +44,8 @@ export interface Identity {
   settings?: Record<string, string>;
   /** The input holds a secret, so neither `activity` nor a session may keep any of it. */
   hasSecretInput?: boolean;
+  /** An action waits for the site's answer to each write that it sets off, as a playbook's must. */
+  awaitsWrites?: boolean;
   /** The caller is an agent over MCP: it gets no HttpOnly cookie's value, and `reveal` is refused. */
   hidesSecrets?: boolean;
   /** The credential that a remote or HTTP caller has proven. A caller on the user's own socket has none. */

@@ -27,6 +27,7 @@ export const requestSchema = z.object({
     via: z.enum(interfaces).default('client'),
     session: z.string().optional(),
     hasSecretInput: z.boolean().optional(),
+    awaitsWrites: z.boolean().optional(),
     hidesSecrets: z.boolean().optional(),
     policies: z.array(policySchema).optional(),
     actsFor: z

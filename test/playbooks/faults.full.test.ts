@@ -74,6 +74,8 @@ test('a replay fails if the site refuses its click, and waits if that may have w
   expect(await use(world, tab, 'buy', '--write')).toMatchObject(failure);
   shop.status = 500;
   expect(await use(world, tab, 'search')).toMatchObject(failure);
+  // This is longer than a command's action waits.
+  shop.delayMs = 3000;
   const unsure = await use(world, tab, 'buy', '--write', '--again');
   expect(unsure).toMatchObject({ code: 4, stderr: expect.stringContaining('status 500') });
   expect((await use(world, tab, 'buy', '--write')).code).toBe(4);

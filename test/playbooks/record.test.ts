@@ -9,6 +9,7 @@ test('a search by refs replays on a fresh load, and its request becomes a client
   const refOf = async (selector: string) => (await tab.call('element.ref', { selector })).ref;
   await tab.call('type', { ref: await refOf('#item'), text: 'oolong' });
   await tab.call('click', { ref: await refOf('button:first-of-type') });
+  await expect.poll(() => tab.evaluate(`${the('#out')}.textContent`)).toContain('green oolong');
   const { record } = await tab.call('playbook.record', { action: 'stop', read: true });
   await succeed(world, ['pb', 'save', '--from-record', record.id]);
 

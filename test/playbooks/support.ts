@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import type { Tab, Web } from '../browser/support.ts';
 import type { RunOptions } from '../support/cli.ts';
@@ -83,7 +84,7 @@ export function openShop(web: Web, root: string) {
     findLabel: 'Find',
     orderLabel: 'Order',
     url: '',
-    status: 200,
+    status: 200, delayMs: 0,
   };
   shop.url = web.route(`${root}/`, (_, response) =>
     response.writeHead(200, { 'content-type': 'text/html', 'set-cookie': `sid=${COOKIE}` }).end(`<!doctype html>
@@ -112,7 +113,7 @@ export function openShop(web: Web, root: string) {
     response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ items }));
   });
   web.route(`${root}/api/orders`, (request, response) => {
-    void text(request).then((body) =>
+    void text(request).then((body) => sleep(shop.delayMs, body)).then((body) =>
       response.writeHead(shop.status).end(`Order ${shop.orders.push(JSON.parse(body))}`),
     );
   });

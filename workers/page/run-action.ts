@@ -38,6 +38,7 @@ async function settle(
   const quietMs = input.settle === undefined ? BRIEF_QUIET_MS : ASKED_QUIET_MS;
   for (;;) {
     await activity.idle(until, signal);
+    if (call.task.awaitsWrites) await activity.requests.writesAnswered(activity.startedAt + call.timeoutMs, signal);
     const { begun } = activity;
     const maxMs = Math.max(0, until - Date.now());
     const hasDownload = activity.expectsDownload || downloadsOf(tab).latest.length > 0;

@@ -1,8 +1,10 @@
 import type { Protocol } from 'devtools-protocol';
+import { poll } from '../../base/poll.ts';
 import type { FailedRequest } from '../../contract/page/action.ts';
 import type { CdpEvent } from '../cdp-types.ts';
 
 const FIRST_ERROR_STATUS = 400;
+const POLL_MS = 25;
 /** Hosts and paths that take usage and error reports, whose failure a person would never notice. */
 const REPORTING_HOST =
   /(^|[.-])(analytics|telemetry|stats|sentry|doubleclick|googletagmanager|segment|mixpanel|amplitude|hotjar|posthog|plausible|datadoghq|nr-data|clarity)[.-]/i;
@@ -29,6 +31,7 @@ export class FailedRequests {
   private readonly watched = new Map<string, Watched>();
   /** Once the tab has a new document, requests are that document's and not the action's. */
   private hasLeft = false;
+  private readonly openWrites = new Set<Watched>();
 
   constructor(private readonly mainFrameId: string) {}
 
@@ -38,10 +41,18 @@ export class FailedRequests {
     if (method !== 'Network.responseReceived' && method !== 'Network.loadingFailed') return;
     const request = this.watched.get(params.requestId);
     if (!request) return;
+    this.openWrites.delete(request);
     if (method === 'Network.responseReceived') request.status = params.response.status;
     // The page cancels what it no longer needs, and a navigation that turns into a download is cancelled too.
     else if (!params.canceled && !hasFailed(request))
       request.error = params.corsErrorStatus?.corsError ?? (params.errorText || 'blocked');
+  }
+
+  /** Waits for the site's answer to each write. One that has none by `time` has failed. */
+  async writesAnswered(time: number, signal: AbortSignal): Promise<void> {
+    const isOver = (): boolean => this.hasLeft || this.openWrites.size === 0;
+    if (await poll(isOver, { timeoutMs: Math.max(0, time - Date.now()), intervalMs: POLL_MS, signal })) return;
+    for (const write of this.openWrites) write.error = 'no answer in time';
   }
 
   /**
@@ -69,7 +80,11 @@ export class FailedRequests {
     if (!/^https?:/.test(url)) return;
     const isPage = type === 'Document' && frameId === this.mainFrameId;
     const isWanted = type === 'XHR' || type === 'Fetch' || (type === 'Document' && (isSameSite || method !== 'GET'));
-    if (isPage || (isWanted && !this.hasLeft && !isReporting(request)))
-      this.watched.set(requestId, { method, url, status: null, error: null, isPage, isSameSite });
+    // A redirect has the id of the request that it answers.
+    this.openWrites.delete(this.watched.get(requestId)!);
+    if (!isPage && !(isWanted && !this.hasLeft && !isReporting(request))) return;
+    const watched = { method, url, status: null, error: null, isPage, isSameSite };
+    this.watched.set(requestId, watched);
+    if ((isPage || isSameSite) && method !== 'GET') this.openWrites.add(watched);
   }
 }

@@ -84,6 +84,7 @@ export async function inWorker(
     pressRaises,
     hidesSecrets: call.caller.hidesSecrets,
     policies,
+    awaitsWrites: call.caller.awaitsWrites,
     ...recordingFieldsOf(call, command, input, tab),
     settings: call.settings,
   };

@@ -18,6 +18,8 @@ export interface PageTask {
   /** The session that the caller named, by a flag or by SURF_SESSION. */
   session?: string;
   hasSecretInput?: boolean;
+  /** An action waits for the site's answer to each write that it sets off, as a playbook's must. */
+  awaitsWrites?: boolean;
   /** The tab's recording, the folder of all recordings, and whether the command is by the session that records. */
   recording?: { id: string; records: string; isOwn: boolean };
   settings: Settings;
