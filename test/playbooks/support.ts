@@ -84,7 +84,8 @@ export function openShop(web: Web, root: string) {
     findLabel: 'Find',
     orderLabel: 'Order',
     url: '',
-    status: 200, delayMs: 0,
+    status: 200,
+    delayMs: 0,
   };
   shop.url = web.route(`${root}/`, (_, response) =>
     response.writeHead(200, { 'content-type': 'text/html', 'set-cookie': `sid=${COOKIE}` }).end(`<!doctype html>
@@ -113,9 +114,9 @@ export function openShop(web: Web, root: string) {
     response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ items }));
   });
   web.route(`${root}/api/orders`, (request, response) => {
-    void text(request).then((body) => sleep(shop.delayMs, body)).then((body) =>
-      response.writeHead(shop.status).end(`Order ${shop.orders.push(JSON.parse(body))}`),
-    );
+    void text(request)
+      .then((body) => sleep(shop.delayMs, body))
+      .then((body) => response.writeHead(shop.status).end(`Order ${shop.orders.push(JSON.parse(body))}`));
   });
   return shop;
 }

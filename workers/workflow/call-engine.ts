@@ -8,13 +8,31 @@ export async function callEngine<Output>(
   { paths }: Services,
   command: string,
   input: object,
-  { settings = {}, session, hasSecretInput, awaitsWrites, hidesSecrets, policies, credential: actsFor }: Partial<Caller> = {},
+  {
+    settings = {},
+    session,
+    hasSecretInput,
+    awaitsWrites,
+    hidesSecrets,
+    policies,
+    credential: actsFor,
+  }: Partial<Caller> = {},
   signal?: AbortSignal,
 ): Promise<Output> {
   const request = {
     command,
     input,
-    caller: { build, via: 'workflow' as const, settings, session, hasSecretInput, awaitsWrites, hidesSecrets, policies, actsFor },
+    caller: {
+      build,
+      via: 'workflow' as const,
+      settings,
+      session,
+      hasSecretInput,
+      awaitsWrites,
+      hidesSecrets,
+      policies,
+      actsFor,
+    },
   };
   return (await requestWithRetry(paths.daemonSocket, request, {
     timeoutMs: Infinity,
