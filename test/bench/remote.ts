@@ -50,10 +50,14 @@ export async function remote(): Promise<Figure[]> {
 
   /** Sends a file with a run that never opens it, and has it come back under another name as that run's output. */
   async function thereAndBack(megabytes: number) {
-    const [sent, back] = [join(client.folder, `sent-${megabytes}`), join(client.folder, `back-${megabytes}`)];
+    const [sent, back] = [join(client.folder, `sent-${megabytes}`), join(client.folder, `back-${megabytes}.png`)];
     writeFileSync(sent, '');
     for (let count = 0; count < megabytes; count++) appendFileSync(sent, randomBytes(MB));
-    const steps = [{ fail: 'Enough.' }, { tool: 'upload', args: { target: 'input', files: sent } }];
+    const steps = [
+      { fail: 'Enough.' },
+      { tool: 'upload', args: { target: 'input', files: sent } },
+      { tool: 'screenshot', args: { output: back } },
+    ];
     writeFileSync(join(client.folder, 'flow.json'), JSON.stringify({ steps }));
     const up = await peaksOf(['do', 'flow.json', '--detach', '--json']);
     const [staged] = glob.sync(`**/sent-${megabytes}`, { cwd: client.staging, absolute: true });

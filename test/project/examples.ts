@@ -53,7 +53,7 @@ export const onlyParsed = [
  * Programs that would leave the test's world, start the tests again, or are not on every machine. They do nothing
  * here. One that is neither listed nor in the test's prelude is not found.
  */
-export const stubbed = ['npm', 'npx', 'git', 'sudo', 'brew', 'ssh', 'redis-server', 'docker', 'systemctl', 'nc'];
+export const stubbed = ['npm', 'npx', 'git', 'sudo', 'brew', 'ssh', 'redis-server', 'docker', 'systemctl', 'nc', 'pi'];
 
 /** A block that is not shell is saved as `file`, where the page's commands may use it, and given to `check`. */
 export const files: { holds: RegExp; file: string; check: string }[] = [

@@ -46,7 +46,7 @@ const sharesStart = (word: string, stem: string): boolean =>
 /** Whether a word is another without some of its middle, as "Utd" is "United" and "pkg" is "package". */
 const abbreviates = (short: string, long: string): boolean =>
   /^[a-z][^aeiou\W\d]{2,3}$/.test(short) &&
-  new RegExp(`^${[...short.slice(0, -1)].join('.*')}`).test(long) &&
+  new RegExp(`^${short.slice(0, -1).split('').join('.*')}`).test(long) &&
   long.length > short.length;
 
 function find({ phrase, synonyms }: Term, text: string): Found {
