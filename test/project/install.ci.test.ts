@@ -59,7 +59,7 @@ test('the tarball holds the build, its source maps, its notices and the manual',
   const entries = new Set(packed.files.map(({ path }) => path.split('/')[0]!));
 
   expect([...entries].toSorted().join(' ')).toBe(
-    'CHANGELOG.md CONTRIBUTING.md LICENSE README.md compose.yaml dist docs package.json skills workflows',
+    'CHANGELOG.md CONTRIBUTING.md LICENSE README.md compose.yaml dist docs package.json pi skills workflows',
   );
   expect(packed.size).toBeLessThan(8_000_000);
   expect(packed.files.map(({ path }) => path)).toEqual(
