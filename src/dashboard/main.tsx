@@ -1,5 +1,7 @@
 import { createRoot } from 'react-dom/client';
 import { App } from './shell/app.tsx';
+import { keepFocus } from './shell/focus.ts';
+import { keepScrollPositions } from './shell/scroll.ts';
 import { applyTheme } from './shell/theme.ts';
 import { Empty } from './ui/placeholders.tsx';
 import './styles/index.css';
@@ -13,4 +15,6 @@ const root = createRoot(document.getElementById('root')!, {
 });
 
 applyTheme();
+keepFocus();
+keepScrollPositions();
 root.render(<App />);

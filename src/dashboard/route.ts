@@ -55,3 +55,9 @@ export const useRoute = (): Route => useCell(route);
 export function go(link: string): void {
   location.hash = link;
 }
+
+/** Changes the address within a view: Back does not step through it, and the page does not scroll. */
+export function replaceRoute(link: string): void {
+  history.replaceState(history.state, '', link);
+  route.set(parseRoute(location.hash));
+}

@@ -1,7 +1,7 @@
 import { useTransition, type MouseEvent, type ReactNode } from 'react';
 import { may, type Reply } from '../engine/api.ts';
 import { refreshEverything } from '../engine/changes.ts';
-import { toast } from '../ui/toast.tsx';
+import { dismissFailure, toast } from '../ui/toast.tsx';
 
 export interface Action {
   label: string;
@@ -34,7 +34,9 @@ export function ActionButton({ action, look }: { action: Action; look?: 'primary
   const [isRunning, start] = useTransition();
   // A double click's second click is ignored: another action may be here by then, such as the next approval.
   const onClick = ({ detail: clicks }: MouseEvent): void => {
-    if (!isRunning && clicks < 2) start(() => action.run());
+    if (isRunning || clicks > 1) return;
+    dismissFailure();
+    start(() => action.run());
   };
   if (!isAllowed(action)) return null;
   // The button is never `disabled`, which would drop the keyboard's focus.

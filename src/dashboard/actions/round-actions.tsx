@@ -6,11 +6,12 @@ import { call } from '../engine/api.ts';
 import type { Overview } from '../engine/overview.ts';
 import { go, links } from '../route.ts';
 import { openDialog } from '../ui/dialog.tsx';
+import { OutsideLink } from '../ui/outside-link.tsx';
 import { commandAction, type Action } from './action.tsx';
 import { commandLine } from './command-line.ts';
 import { Compose } from './compose.tsx';
+import { askingFirst } from './confirm.tsx';
 import { decisions, doneTo, touchedBy, type Decision } from './decisions.ts';
-import { ConfirmResend } from './resend.tsx';
 
 /**
  * Whether the state machine allows a decision, so that no button offers what the engine refuses. It assumes a plain
@@ -30,11 +31,27 @@ const decide = (decision: Decision, { id }: RoundView): Action =>
     done: (output) => `${doneTo(decision, touchedBy(output).rounds)} the round.`,
   });
 
-const resend = (round: RoundView): Action => ({
-  label: 'Resend…',
-  line: commandLine('resend', [round.id]),
-  run: () => openDialog(<ConfirmResend round={round} />),
-});
+const resend = ({ id, title, conversation_url }: RoundView): Action =>
+  askingFirst(
+    commandAction({
+      label: 'Resend',
+      line: commandLine('resend', [id]),
+      send: () => call('resend', { id }),
+      done: () => 'The round will be sent again.',
+    }),
+    {
+      title: 'Send this prompt again?',
+      subject: title,
+      consequence: (
+        <>
+          surf cannot tell whether the site took it. If it did, this sends it a second time. Look in{' '}
+          <OutsideLink href={conversation_url ?? undefined}>the site’s recent conversations</OutsideLink> first.
+        </>
+      ),
+      attestation: 'I have looked, and the site does not have it',
+      yes: 'Resend',
+    },
+  );
 
 const followUp = (round: RoundView): Action => ({
   label: 'Follow up',

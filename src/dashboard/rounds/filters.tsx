@@ -3,7 +3,7 @@ import { problems } from '../../../machines/round/problems.ts';
 import { states } from '../../../machines/round/state.ts';
 import type { Filter } from '../../contract/rounds/fields.ts';
 import { useOverview } from '../engine/overview.ts';
-import { go, links } from '../route.ts';
+import { go, links, replaceRoute } from '../route.ts';
 import { Icon } from '../ui/icon.tsx';
 import { StateLinks } from '../ui/listing.tsx';
 
@@ -53,8 +53,7 @@ function TextFilter({ filter, name, label, type }: FieldProps & { type: 'search'
     clearTimeout(pause.current);
     pause.current = window.setTimeout(() => {
       pause.current = undefined;
-      // The address is replaced, so that Back does not step through every letter.
-      location.replace(links.rounds({ ...latest.current, [name]: text }));
+      replaceRoute(links.rounds({ ...latest.current, [name]: text }));
     }, TYPING_PAUSE_MS);
   }
 

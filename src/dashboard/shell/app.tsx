@@ -53,9 +53,6 @@ export function App(): ReactNode {
   useEffect(() => watchChanges(), []);
   useEffect(() => listenForShortcuts(), []);
   useEffect(() => overview && setClock(overview.now), [overview]);
-  useEffect(() => {
-    scrollTo(0, 0);
-  }, [route]);
   useEffect(() => showInTabStrip(needingPerson), [needingPerson]);
 
   return (

@@ -8,6 +8,9 @@ let openings = 0;
 
 export const openDialog = (dialog: ReactNode): void => current.set(<Fragment key={++openings}>{dialog}</Fragment>);
 
+// A dialog is about the view that it was opened over.
+addEventListener('hashchange', () => current.set(null));
+
 /** Closes the calling dialog only: by the time that a slow reply comes, another may have been opened and typed in. */
 export function useClose(): () => void {
   const [own] = useState(current.get);
@@ -24,10 +27,8 @@ export function Dialog({ title, children }: { title: string; children: ReactNode
   const element = useRef<HTMLDialogElement>(null);
   const close = useClose();
   useEffect(() => {
-    const opener = document.activeElement as HTMLElement | null;
     element.current?.showModal();
     element.current?.querySelector('textarea')?.focus();
-    return () => opener?.focus();
   }, []);
   return (
     <dialog ref={element} aria-label={title} onClose={close}>

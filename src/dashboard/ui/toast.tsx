@@ -1,19 +1,28 @@
 import type { ReactNode } from 'react';
 import type { Failure } from '../../base/errors.ts';
 import { Cell, useCell } from '../cell.ts';
+import { connection } from '../engine/changes.ts';
 import { Icon } from './icon.tsx';
 import { FailureNotice } from './placeholders.tsx';
 
-const SHOWN_MS = 6000;
+const SHOWN_MS = { done: 6000, failure: 20_000 };
 
 type Toast = { done: string; line: string } | { failure: Failure };
 
 const current = new Cell<Toast | null>(null);
 
-/** Shows a toast. A failure stays until it is dismissed or replaced. */
+/** Removes a failure's toast, once what it says may no longer be true. */
+export function dismissFailure(): void {
+  const message = current.get();
+  if (message && 'failure' in message) current.set(null);
+}
+
+addEventListener('hashchange', dismissFailure);
+connection.subscribe(() => connection.get() === 'live' && dismissFailure());
+
 export function toast(message: Toast): void {
   current.set(message);
-  if ('done' in message) setTimeout(() => current.get() === message && current.set(null), SHOWN_MS);
+  setTimeout(() => current.get() === message && current.set(null), SHOWN_MS['done' in message ? 'done' : 'failure']);
 }
 
 export function ToastOutlet(): ReactNode {
