@@ -23,9 +23,12 @@ const TAIL_CHARS = 200;
 /** The marks that models put before the sentinel: those of a quotation, a heading or a list item, escaped or not. */
 const LINE_MARKS = String.raw`\t*(?:\\?> *){0,3}(?:(?:\\?#){1,6} *|(?:\\?[-+]|[•–—]|\* |\d{1,3}\\?[.)]) *(?:\[[ x]\] *)?)?`;
 
+/** A pattern for text of the sentinel, in which models may escape what Markdown could misread. */
+const escapable = (text: string): string => text.replaceAll(/[<>_]/g, String.raw`\\?$&`);
+
 /** A pattern for the sentinel, which models may escape, emphasise or end with a full stop. */
 function patternOf(sentinel: string): string {
-  const marker = sentinel.replaceAll(/[<>_]/g, String.raw`\\?$&`);
+  const marker = escapable(sentinel);
   return `(?:([*_\`]{1,3})${marker}[.。]?\\1|${marker})[.。]?`;
 }
 
@@ -61,4 +64,27 @@ export function withoutSentinelLine(answer: string, sentinel: string): string {
   const kept = lines.slice(0, isFencedAlone ? at - 1 : at);
   const before = kept.join('\n').trimEnd();
   return isFencedAlone ? before : [before, ...after].join('\n').replace(/^\n+/, '');
+}
+
+/** Removes a last line that opens a code block. */
+function withoutOpeningFence(text: string): string {
+  const isOpen = (text.match(/^```/gm)?.length ?? 0) % 2 === 1;
+  return isOpen ? text.replace(/(?<=^|\n)```\w*$/, '').trimEnd() : text;
+}
+
+/** What may be shown of an answer that is still growing. An end that may become the sentinel, or its marks, is held back. */
+export function draftOf(answer: string, sentinel: string): string {
+  const whole = new RegExp(`(?:^ *${LINE_MARKS})?[*_\`]{0,3}${escapable(sentinel)}[*_\`.。]{0,5}`, 'gm');
+  const text = withoutSentinelLine(answer, sentinel).replaceAll(whole, '').trimEnd();
+  const anyStart = Array.from(sentinel).reduceRight((rest, char) => `(?:${escapable(char)}${rest})?`, '');
+  const marks = String.raw`(?:(?<=^|\n) *(?:>+ *\n *)?${LINE_MARKS})?(?:(?<=^|\s)(?:[*_]{1,3}|\x60{1,2}))?`;
+  const [held] = new RegExp(String.raw`${marks}${anyStart}\\?$`).exec(text.slice(-TAIL_CHARS))!;
+  return withoutOpeningFence(text.slice(0, text.length - held.length).trimEnd());
+}
+
+/** An answer that stopped, without what it has of the sentinel. An end in doubt stays, since the rest may be joined to it. */
+export function partialOf(answer: string, sentinel: string): string {
+  return new RegExp(escapable(sentinel.slice(0, 4))).test(answer.slice(-TAIL_CHARS))
+    ? draftOf(answer, sentinel)
+    : answer;
 }

@@ -3,8 +3,10 @@ import { expect, test } from 'vitest';
 import {
   beforeCutSentinel,
   beforeSentinel,
+  draftOf,
   mintSentinel,
   nonceOf,
+  partialOf,
   withoutSentinelLine,
   withSentinel,
 } from '../../machines/round/sentinel.ts';
@@ -135,4 +137,56 @@ test('only the start of this very sentinel counts as one that was cut', () => {
   const endings = [mark.slice(0, -5), '\\<<<WEBGPT\\_D', '<<<WEBGPT_DONE:2027', '<<<'];
 
   expect(endings.map((ending) => beforeCutSentinel(`One.\n\n${ending}`, mark))).toEqual(['One.', 'One.', null, null]);
+});
+
+const prefixesOf = (whole: string) => Array.from({ length: whole.length + 1 }, (_, length) => whole.slice(0, length));
+const blocks = [
+  'It is **bold**',
+  'If a < b, then',
+  '- one\n- two',
+  '```sh\ncat <<<word\n```',
+  '> 日本語。',
+  '7',
+  'a <',
+];
+const prose = fc.array(fc.constantFrom(...blocks), { maxLength: 4 }).map((some) => [...some, 'Done.'].join('\n\n'));
+const closingLine = fc
+  .tuple(
+    sentinel,
+    fc.boolean(),
+    fc.constantFrom('', '*', '**', '__', '`'),
+    fc.constantFrom(' @', '\n@', '\n\n@.', '\n\n> @', '\n\n>\n> @', '\n\n### @', '\n\n- @', '\n\n```text\n@\n```'),
+  )
+  .map(([line, isEscaped, mark, form]) => {
+    const written = isEscaped ? line.replaceAll(/[<>_]/g, String.raw`\$&`) : line;
+    return { line, closing: form.replace('@', () => mark + written + mark) };
+  });
+
+test('at every length, a growing answer shows a start of the answer and nothing of the sentinel', () => {
+  fc.assert(
+    fc.property(prose, closingLine, (answer, { line, closing }) => {
+      const drafts = prefixesOf(answer + closing).map((prefix) => draftOf(prefix, line));
+      expect(drafts.filter((draft) => !answer.startsWith(draft))).toEqual([]);
+      expect(new Set(drafts.slice(answer.length))).toEqual(new Set([answer]));
+    }),
+    { ...settings, numRuns: 100 },
+  );
+});
+
+test('a growing answer goes on after a sentinel that is not last', () => {
+  fc.assert(
+    fc.property(closingLine, ({ line, closing }) => {
+      const drafts = prefixesOf(`Done.${closing}\n\nBye.`).map((prefix) => draftOf(prefix, line));
+      expect(drafts.filter((draft) => /[<\dA-Z]|>>/.test(draft.replaceAll(/^D|B(?=y|$)/g, '')))).toEqual([]);
+      expect(drafts.at(-1)).toMatch(/^Done\.\s.*Bye\.$/s);
+    }),
+    { ...settings, numRuns: 50 },
+  );
+});
+
+test('an answer that stopped loses what it has of the sentinel, and nothing that its rest needs', () => {
+  const mark = mintSentinel(0, '0123abcd');
+  const stopped = prefixesOf(mark).map((start) => partialOf(`\`\`\`\nrun();\n\`\`\`\n\n**${start}`, mark));
+  expect(new Set(stopped.slice(4))).toEqual(new Set(['```\nrun();\n```']));
+  for (const cut of ['cat <<<', 'One, ', 'List:\n- ', '```js\n']) expect(partialOf(cut, mark)).toBe(cut);
 });

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Effect, RoundEvent } from '../../machines/round/events.ts';
 import { problems } from '../../machines/round/problems.ts';
 import type { Round } from '../../machines/round/record.ts';
+import { draftOf } from '../../machines/round/sentinel.ts';
 import { rereadPauseMs } from '../../machines/round/stalls.ts';
 import { accountOf } from '../../machines/round/state.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
@@ -140,8 +141,9 @@ export class RoundRunner implements EffectContext, Disposable {
   async heartbeat(chars: number, draft: () => Promise<string>): Promise<void> {
     if (Date.now() - this.lastBeat.at < HEARTBEAT_MS[chars === this.lastBeat.chars ? 'still' : 'growing']) return;
     this.lastBeat = { at: Date.now(), chars };
+    const { id, request } = this.round;
     if (this.services.store.status === 'ready')
-      void writeHeartbeat(this.services.store, this.round.id, { chars }, await draft());
+      void writeHeartbeat(this.services.store, id, { chars }, draftOf(await draft(), request.sentinel));
   }
 
   noteLogin(user: string | null): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Problem } from '../../../machines/round/problems.ts';
 import type { Answer } from '../../../machines/round/record.ts';
-import { beforeSentinel, nonceOf, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
+import { beforeSentinel, nonceOf, partialOf, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
 import { interceptCopy } from '../../../src/browser/injected/chat/copy.ts';
 import {
   NOTHING,
@@ -72,9 +72,8 @@ export async function partialAnswer(context: EffectContext): Promise<{ partial?:
   const rendered =
     isSilent(context.network.reading) || status === 'no_text' || !streamed ? (await rebuiltFromPage(context)).text : '';
   const earlier = await context.earlierText();
-  const { answer, text } = rendered
-    ? answerRecord(earlier + rendered, null, 'dom')
-    : answerRecord(earlier + context.provider.cleanAnswer(streamed), null, 'stream');
+  const found = partialOf(rendered || context.provider.cleanAnswer(streamed), context.round.request.sentinel);
+  const { answer, text } = answerRecord(earlier + found, null, rendered ? 'dom' : 'stream');
   return text ? { partial: answer, text } : {};
 }
 
