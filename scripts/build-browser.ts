@@ -23,6 +23,8 @@ const bundles: BuildOptions[] = [
     format: 'esm',
     loader: { '.woff2': 'dataurl', '.woff': 'empty', '.ttf': 'empty' },
   },
+  // The dashboard starts it as a worker when it meets a code block.
+  { entryPoints: { highlight: 'src/dashboard/code/main.ts' }, sourcemap: false },
   // The extension's native host is one file, because it is copied into the home for the browser to start.
   {
     entryPoints: { host: 'src/browser/links/extension/host.ts' },

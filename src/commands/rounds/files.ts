@@ -1,7 +1,9 @@
 import { causeOf, errnoOf, SurfError } from '../../base/errors.ts';
+import { readArtifactPiece } from '../../engine/output/artifacts.ts';
 import { writeFormatted } from '../../engine/output/formatted-files.ts';
 import type { Handler } from '../../engine/services.ts';
 import { finishDraft, writeDraft } from '../../home/blobs.ts';
+import { loadRound } from '../../store/records.ts';
 
 const stash: Handler<'stash'> = async ({ draft, offset, base64 }, { paths }) => {
   try {
@@ -23,4 +25,9 @@ const files: Handler<'files'> = async ({ id, ...wanted }, call) => ({
   written: await writeFormatted(call, id, wanted),
 });
 
-export const fileHandlers = { stash, files };
+const artifact: Handler<'artifact'> = async ({ id, sha256, offset }, call) => {
+  const { round } = await loadRound(call.store, id);
+  return { base64: (await readArtifactPiece(call, round, sha256, offset)).toString('base64') };
+};
+
+export const fileHandlers = { stash, files, artifact };

@@ -29,6 +29,14 @@ export const fileCommands = {
     input: z.strictObject({ id: roundId, ...fileSet.shape }),
     output: z.object({ written: z.array(z.string()) }),
   }),
+  artifact: defineCommand({
+    summary: "A piece of one of a round's artifacts, from an offset. Past the end, it is empty.",
+    ...traits.reads,
+    reaches: 'rounds',
+    ...internal,
+    input: z.strictObject({ id: roundId, sha256: hashSchema, offset: z.int().min(0) }),
+    output: z.object({ base64: z.string() }),
+  }),
   stash: defineCommand({
     summary: 'Take the next piece of a file that is to be attached. A call with no piece ends the file.',
     ...traits.idempotent,

@@ -7,6 +7,7 @@ import type { Guarded } from './guards.ts';
 const assets = {
   'dashboard.js': 'text/javascript',
   'dashboard.css': 'text/css',
+  'highlight.js': 'text/javascript',
   'maths.js': 'text/javascript',
   'maths.css': 'text/css',
 };

@@ -10,6 +10,7 @@ import { Card } from '../ui/card.tsx';
 import { CopyButton } from '../ui/copy.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { Empty, Loading } from '../ui/placeholders.tsx';
+import { Extras } from './extras.tsx';
 
 type Latest = UpdateOf<'result'>;
 
@@ -52,8 +53,8 @@ export function Answer({ round }: { round: RoundView }): ReactNode {
   const latest = useLatest(round);
   if (!latest) return <Loading />;
   const { state, sent, draft } = latest;
-  const text = latest.response ?? latest.partial_response ?? draft;
-  if (!text) {
+  const text = latest.response ?? latest.partial_response ?? draft ?? '';
+  if (!text && latest.artifacts.length === 0) {
     return (
       <Card title="Answer">
         <Empty title={hasEnded(state) ? 'There is no answer.' : 'No answer yet.'}>
@@ -67,7 +68,8 @@ export function Answer({ round }: { round: RoundView }): ReactNode {
       {draft?.length === MAX_DRAFT_CHARS && (
         <p className="muted small padded">The start is shown once the answer is whole.</p>
       )}
-      <Markdown text={text} />
+      {text && <Markdown text={text} />}
+      <Extras round={latest} />
     </Card>
   );
 }

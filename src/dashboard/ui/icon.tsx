@@ -11,6 +11,7 @@ export const iconPaths = {
   theme: 'M20 14.5A8.5 8.5 0 019.5 4 8.5 8.5 0 1020 14.5',
   keyboard: 'M3 6h18v12H3zM7 10h.1M12 10h.1M17 10h.1M8 14.5h8',
   clock: 'M3.5 12a8.5 8.5 0 1017 0 8.5 8.5 0 00-17 0M12 7.5V12l3 2',
+  download: 'M12 4v11M7.5 11l4.5 4.5 4.5-4.5M5 20h14',
   outside: 'M8 16l9-9M9 7h8v8',
 };
 

@@ -1,5 +1,6 @@
 import MarkdownIt, { type Token } from 'markdown-it';
 import { createElement, Fragment, memo, type ReactNode } from 'react';
+import { CodeBlock } from '../code/block.tsx';
 import { DrawnFormula } from '../maths/formula.tsx';
 import { formulas, type Formula } from '../maths/syntax.ts';
 import { OutsideLink } from './outside-link.tsx';
@@ -30,7 +31,7 @@ function leaf(token: Token): ReactNode {
       return <DrawnFormula {...(token.meta as unknown as Formula)} />;
     case 'fence':
     case 'code_block':
-      return <pre>{token.content}</pre>;
+      return <CodeBlock code={token.content.replace(/\n$/, '')} language={/[\w+#-]*/.exec(token.info.trim())![0]} />;
     case 'image':
       // An image is only linked: loading it would tell its host that the answer was read, and leak what its address
       // holds.
@@ -45,7 +46,9 @@ function branch(opening: Token, children: ReactNode): ReactNode {
   if (opening.tag === 'a') return <OutsideLink href={attribute(opening, 'href')}>{children}</OutsideLink>;
   const start = attribute(opening, 'start') || undefined;
   const className = /right|center/.exec(attribute(opening, 'style'))?.[0];
-  return createElement(opening.tag, { start, className }, children);
+  // A table may scroll sideways, which the keyboard can do only where it has the focus.
+  const tabIndex = opening.tag === 'table' ? 0 : undefined;
+  return createElement(opening.tag, { start, className, tabIndex }, children);
 }
 
 const together = (children: ReactNode[]): ReactNode =>

@@ -1,5 +1,7 @@
+import { createReadStream } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { matches, type Artifact, type Saves } from '../../../machines/round/modes.ts';
 import type { Round } from '../../../machines/round/record.ts';
 import { SurfError } from '../../base/errors.ts';
@@ -13,6 +15,8 @@ import {
 } from '../../base/files.ts';
 import { locateFile } from '../blobs.ts';
 import type { Services } from '../services.ts';
+
+const PIECE_BYTES = 4 * 1024 * 1024;
 
 /** An artifact's path within a receipt's folder. */
 export const receiptNameOf = ({ name }: Artifact): string => `artifacts/${safeFileName(name)}`;
@@ -45,6 +49,21 @@ export function assertNoneGone({ id, conversation }: Round, gone: Artifact[]): v
   const message = `This machine has no whole copy of ${gone.map(({ name }) => name).join(', ')}.`;
   const hint = conversation ? `Fetch files again: surf download --url ${conversation.url} --output-dir DIR` : undefined;
   throw new SurfError('artifact_missing', message, { details: { id }, hint });
+}
+
+/** Reads a piece of the artifact with this hash. The caller checks the whole against the hash. */
+export async function readArtifactPiece(
+  services: Services,
+  round: Round,
+  hash: string,
+  start: number,
+): Promise<Buffer> {
+  const { id, answer } = round;
+  const artifact = answer?.artifacts?.find((one) => one.hash === hash);
+  if (!artifact) throw new SurfError('artifact_missing', `Round ${id} has no such file.`, { details: { id } });
+  const path = await locateFile(services, artifact);
+  if (path === null) assertNoneGone(round, [artifact]);
+  return buffer(createReadStream(path!, { start, end: start + PIECE_BYTES - 1 }));
 }
 
 /** Where each of a round's artifacts goes. An image or a zip that is asked for by name must be there. */
