@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import type { BrowserContextOptions, Locator, Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { test as base } from '../support/fixtures.ts';
@@ -50,6 +51,17 @@ export const textOf = (locator: Locator) =>
 export const stateOn = (page: Page) => textOf(page.getByRole('status', { name: 'State' }));
 export const routeOf = (page: Page) => new URL(page.url()).hash;
 export const titlesOn = (page: Page) => expect.poll(() => page.locator('tbody .round-link').allInnerTexts());
+
+export async function clipboardOf(page: Page) {
+  await page.context().grantPermissions(['clipboard-read']);
+  return page.evaluate(() => navigator.clipboard.readText());
+}
+
+/** Clicks, and gives the file that the browser then saves. */
+export async function downloadBy(control: Locator) {
+  const [download] = await Promise.all([control.page().waitForEvent('download'), control.click()]);
+  return { name: download.suggestedFilename(), bytes: await buffer(await download.createReadStream()) };
+}
 
 /** Rounds that stay queued, which costs no tab, until the end of the `using` scope cancels them. */
 export async function pausing(world: World) {
