@@ -1,0 +1,81 @@
+import type { Page } from 'playwright-core';
+import { dashboardUrl } from '../support/operator.ts';
+import type { World } from '../support/world.ts';
+import { settledRun, startRun } from '../workflows/support.ts';
+import { stageScene } from './scene.ts';
+
+export const looks = {
+  light: { colorScheme: 'light', width: 1280 },
+  dark: { colorScheme: 'dark', width: 1280 },
+  narrow: { colorScheme: 'light', width: 390 },
+} as const;
+
+export type Look = keyof typeof looks;
+
+export async function applyLook(page: Page, look: Look, height = 800): Promise<void> {
+  const { colorScheme, width } = looks[look];
+  await page.emulateMedia({ colorScheme });
+  await page.setViewportSize({ width, height });
+  await page.locator(`[data-theme=${colorScheme}]`).waitFor();
+}
+
+/** Shows every view and dialog of a new studio in turn, and calls `visit` at each. It ends by stopping the engine. */
+export async function tour(world: World, page: Page, visit: (name: string) => Promise<void>): Promise<void> {
+  const url = await dashboardUrl(world);
+  const until = (selector: string) => page.locator(selector).first().waitFor();
+
+  async function view(name: string, route: string, ready: string): Promise<void> {
+    await page.goto('about:blank');
+    await applyLook(page, 'light');
+    await page.goto(url + route);
+    await until(ready);
+    await visit(name);
+  }
+
+  /** A dialog of the view that is showing. */
+  async function dialog(name: string, opener: string | RegExp, ready = 'h2'): Promise<void> {
+    await applyLook(page, 'light');
+    await page.getByRole('button', { name: opener }).first().click();
+    await until(`dialog ${ready}`);
+    await visit(name);
+    await page.keyboard.press('Escape');
+  }
+
+  await view('empty', '#/', '.counts');
+  await view('no-rounds', '#/rounds', '.empty');
+  await view('no-such-page', '#/nowhere', '.empty');
+  const { captured, parked, cooling, running } = await stageScene(world);
+
+  await view('overview', '#/', '.counts');
+  await dialog('compose', 'New round');
+  await dialog('shortcuts', 'Keyboard shortcuts');
+  await view('rounds', '#/rounds', 'table');
+  await view('filtered', '#/rounds?label=review', 'table');
+  await dialog('on-filter', 'Cancel matching…', '.preview');
+  await view('captured', `#/rounds/${captured}`, '.hljs-keyword');
+  await view('running', `#/rounds/${running}`, '.markdown');
+  await view('cooling', `#/rounds/${cooling}`, '.statechart');
+  await view('parked', `#/rounds/${parked}`, '.statechart');
+  await dialog('resend', 'Resend…');
+
+  const panel = await world.ask('Is a saga worth it for three services?', {
+    provider: 'claude,gemini',
+    judge: 'claude',
+  });
+  await world.call('result', { id: panel, wait: true });
+  await view('panel', `#/rounds/${panel}`, '.markdown');
+
+  const run = await startRun(world, { name: 'Weekly digest', steps: [{ sleep: '1ms' }, { approve: 'Send it?' }] });
+  await settledRun(world, run);
+  await view('runs', '#/runs', 'table');
+  await view('run', `#/runs/${run}`, '.decision');
+
+  world.site.set({ access: 'login' });
+  const signedOut = await world.settled(await world.ask('Name three uses of a Bloom filter'));
+  await view('tab', `#/tabs/${signedOut.tab_id}`, '.screen img');
+  await view('signed-out', `#/rounds/${signedOut.id}`, '.evidence');
+  await view('needs-you', '#/', '.attention');
+  await world.surf(['down']);
+  await until('.outage');
+  await visit('disconnected');
+}
