@@ -16,6 +16,11 @@ const savesSchema = z.object({
 
 const auditSchema = z.object({ ratio: z.number(), scope: z.string().optional(), date: z.string().optional() });
 
+export const valueKinds = ['json', 'code'] as const;
+
+/** Where an answer's text has its value. `indent` is how much to take off the start of each line. */
+export const excerptSchema = z.object({ kind: z.enum(valueKinds), start: z.int(), end: z.int(), indent: z.int() });
+
 /** How a round differs from a plain one. */
 export const modesSchema = z
   .object({
@@ -29,6 +34,14 @@ export const modesSchema = z
     continuations: z.int(),
     /** The round is a continuation: its answer is its parent's cut-off text followed by the rest. */
     continues: z.literal(true),
+    /** The JSON Schema that the answer's value must match, as JSON text. */
+    schema: z.string(),
+    /** What is taken from an answer that has no schema. */
+    extract: z.enum(valueKinds),
+    /** One more round may ask for the answer again if it does not match the schema. */
+    mayRepair: z.literal(true),
+    /** The round is that repair, and its answer takes the place of its parent's. */
+    repairs: z.literal(true),
     /** The id of the first of the rounds that were asked together with this one. */
     firstId: z.string(),
     audit: auditSchema,
@@ -53,6 +66,7 @@ export const artifactSchema = storedFileSchema.extend({
 
 export type Modes = z.infer<typeof modesSchema>;
 export type Saves = z.infer<typeof savesSchema>;
+export type Excerpt = z.infer<typeof excerptSchema>;
 export type Audit = z.infer<typeof auditSchema>;
 export type Artifact = z.infer<typeof artifactSchema>;
 

@@ -41,6 +41,8 @@ export const problems = {
   download_failed: 'fail',
   plan_missing: 'fail',
   source_audit_failed: 'fail',
+  schema_mismatch: 'fail',
+  extract_failed: 'fail',
   mode_unavailable: 'fail',
   mode_not_run: 'fail',
   submitted_no_response_proof: 'fail',

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { artifactSchema, modesSchema } from './modes.ts';
+import { artifactSchema, excerptSchema, modesSchema } from './modes.ts';
 import { problems, type ProblemCode } from './problems.ts';
 import { storedFileSchema } from './stored-files.ts';
 
@@ -112,6 +112,7 @@ const answerSchema = z.object({
   capture: z.enum(['stream', 'copy', 'dom', 'stored']),
   artifacts: z.array(artifactSchema).optional(),
   citations: z.array(z.object({ url: z.string(), title: z.string().nullable() })).optional(),
+  excerpt: excerptSchema.optional(),
   isArchived: z.boolean().optional(),
 });
 

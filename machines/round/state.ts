@@ -47,8 +47,9 @@ export function storedFilesOf({ request, answer }: RoundContext): StoredFile[] {
   return [...request.attachments, ...(answer?.artifacts ?? [])];
 }
 
-/** The round that goes on with this one's cut-off answer. */
+/** The round that goes on from this one's answer: for the rest of one that is cut off, or for a repair. */
 export function continuationIdOf({ id, step, problem, request, conversation }: Round): string | null {
-  const isCutOff = step === 'failed' && problem?.code === 'answer_cut_off';
-  return isCutOff && conversation && request.modes?.continuations ? `${id}c` : null;
+  if (step !== 'failed' || !conversation) return null;
+  if (problem?.code === 'schema_mismatch' && request.modes?.mayRepair) return `${id}r`;
+  return problem?.code === 'answer_cut_off' && request.modes?.continuations ? `${id}c` : null;
 }

@@ -80,6 +80,8 @@ const roundErrors: Record<ProblemCode, Entry> = {
   download_failed: entry('failure', 'Fetch it again, without sending: surf recover ID'),
   plan_missing: entry('failure', 'To take the zip as it is: surf result ID --output-dir DIR'),
   source_audit_failed: entry('failure', 'Ask for the sources: surf ask --url URL --require-source-audit PROMPT'),
+  schema_mismatch: entry('failure', 'Its text is kept. Ask for it again: surf ask --url URL --schema FILE PROMPT'),
+  extract_failed: entry('failure', 'Its text is kept. Take one of its blocks: surf result ID --extract code --block N'),
   mode_unavailable: tryAgain,
   mode_not_run: entry('failure', 'See what it said, and whether the account has that mode left: surf show ID'),
   submitted_no_response_proof: lookAgain,
@@ -130,6 +132,7 @@ export const errors = {
   unknown_round: entry('failure', 'List the rounds: surf rounds'),
   unknown_profile: entry('usage', 'List them with `surf profiles`, or add one: surf login PROVIDER --profile NAME'),
   ambiguous_profile: entry('usage', 'Name one with --profile, or set SURF_PROFILE. See: surf profiles'),
+  bad_schema: entry('usage', 'Correct the schema, then run the command again. Nothing was sent.'),
   bad_batch: entry('usage', 'Correct that line, then run the command again. Nothing was queued.'),
   batch_failed: entry('failure', 'See which, and why: surf rounds --state failed'),
   quorum_not_met: entry(

@@ -3,6 +3,7 @@ export const MAX_INLINE_CONTEXT_CHARS = 60_000;
 export const MAX_CONTEXT_FILE_BYTES = 2 * 1024 * 1024;
 export const MAX_CONTEXT_BYTES = 32 * 1024 * 1024;
 export const MAX_CONTEXT_FILES = 10_000;
+export const MAX_SCHEMA_BYTES = 100_000;
 export const MAX_BATCH_LINES = 10_000;
 export const MAX_BATCH_BYTES = 64 * 1024 * 1024;
 export const MAX_ATTACHMENTS = 10;

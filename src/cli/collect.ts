@@ -3,6 +3,7 @@ import { withSourcesChecked } from '../client/check-sources.ts';
 import { assertOutputs } from '../client/paths.ts';
 import { awaitJob, type JobObserver, type JobOutcome } from '../client/wait.ts';
 import type { InputOf } from '../contract/index.ts';
+import { resultTextOf } from '../contract/rounds/text.ts';
 import type { SourceCheckFlags } from '../contract/web/source-check.ts';
 import type { Invocation } from './invocation.ts';
 import { Progress } from './progress.ts';
@@ -23,7 +24,7 @@ export async function awaitRound(
 
 function reportUnanswered(round: JobOutcome, error: Failure, json: boolean): number {
   // A panel that has failed, or needs a person, may have other sites' answers.
-  if ('members' in round && round.response && !json && error.code !== 'not_finished') printExact(round.response);
+  if ('members' in round && round.response && !json && error.code !== 'not_finished') printExact(resultTextOf(round)!);
   if (round.partial_response && !json) say(`The partial answer is in: surf status ${round.id} --json`);
   return exitFor(round, reportFailure(error, json, round));
 }
@@ -64,7 +65,7 @@ export async function reportOutcome(
   if (round.error) return reportUnanswered(round, round.error, json);
 
   if (json) printJson(await withSourcesChecked(round, flags, invocation));
-  else printExact(round.response!);
+  else printExact(resultTextOf(round)!);
   const names = round.artifacts?.map(({ name }) => name) ?? [];
   if (names.length > 0 && !json) say(`Stored with round ${round.id}: ${names.join(', ')}`);
   await invocation.client.markCollected(round.id!);

@@ -34,6 +34,13 @@ export async function readPrompt(source: PromptSource, caller: CallerContext): P
   return text;
 }
 
+/** The input with the schema itself in place of its file's name. */
+export async function withSchemaRead<Input extends RoundInput>(input: Input, caller: CallerContext): Promise<Input> {
+  if (typeof input.schema !== 'string') return input;
+  const { readSchemaFile } = await import('./read-schema.ts');
+  return { ...input, schema: await readSchemaFile(await readablePath(input.schema, caller), input) };
+}
+
 /** Refuses an attachment that is or holds a secret, unless the caller has allowed it. */
 export async function scanAttachments(
   input: Pick<RoundInput, 'file' | 'allow_file' | 'allow_sensitive'>,
@@ -108,5 +115,6 @@ export async function prepare({ input, ...given }: RoundInput, caller: CallerCon
   // Beside a prompt, `input` can only be stdin, which is then context.
   const isContext = input !== undefined && given.prompt !== undefined && given.prompt !== STANDARD_STREAM;
   await scanAttachments(given, caller);
-  return withContext({ ...given, prompt, files: isContext ? [...(given.files ?? []), input] : given.files }, caller);
+  const files = isContext ? [...(given.files ?? []), input] : given.files;
+  return withContext(await withSchemaRead({ ...given, prompt, files }, caller), caller);
 }

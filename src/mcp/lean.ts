@@ -15,8 +15,8 @@ const isEmpty = (value: unknown): boolean =>
 function withoutEmpty(view: Fields): Fields {
   const fields = Object.entries(view).flatMap(([name, given]) => {
     const value = CHOICE_FIELDS.has(name) && isRecord(given) ? withoutEmpty(given) : given;
-    // An empty list is a real output of a run or a step.
-    const isDropped = name === 'output' ? value === null : isEmpty(value);
+    // An empty list is a real output of a run or a step, and even null is a real value of an answer.
+    const isDropped = name === 'output' ? value === null : name !== 'value' && isEmpty(value);
     return isDropped ? [] : [[name, value]];
   });
   return Object.fromEntries(fields);
@@ -62,6 +62,7 @@ export function leanJob(view: Fields): Fields {
   if (Array.isArray(view.rounds)) return { ...view, rounds: (view.rounds as RoundView[]).map(rowOf) };
   if (!('id' in view)) return view;
   const lean = { ...view };
+  if (view.value_text !== undefined) lean.response = lean.value_text = undefined;
   if (view.step === view.state) delete lean.step;
   if (Array.isArray(view.members)) lean.members = (view.members as RoundView[]).map((one) => memberOf(one, view));
   if (isRecord(view.judge) && view.judge.round)

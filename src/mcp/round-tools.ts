@@ -9,6 +9,7 @@ import { prepare, type RoundInput } from '../client/prepare.ts';
 import { awaitJob } from '../client/wait.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { commands, type InputOf } from '../contract/index.ts';
+import { resultTextOf } from '../contract/rounds/text.ts';
 import { wouldReplace } from '../home/outputs.ts';
 import { leanJob } from './lean.ts';
 import { defineTool, existingOutput, type Tool, type ToolCall, type ToolResult } from './tool.ts';
@@ -34,6 +35,8 @@ const askFields = {
   page_tab: true,
   with_url: true,
   allow_private: true,
+  schema: true,
+  extract: true,
   output: true,
   output_image: true,
   download_dir: true,
@@ -65,7 +68,7 @@ async function collect(input: InputOf<'result'>, { caller, timeLeft, onUpdate }:
   if (error) return { value: { ...round, error }, isError: true, answerIn: 'response' };
   // Sources that are not fetched in the time that is left are reported as unchecked.
   const checked = await withSourcesChecked(round, input, caller, Math.max(LEAST_CHECK_MS, parseDuration(timeLeft())));
-  return { value: checked, answerIn: 'response', collects: round.id };
+  return { value: checked, answerIn: round.value_text === undefined ? 'response' : 'value', collects: round.id };
 }
 
 function holdsAnswer(path: string, answer: string): boolean {
@@ -81,8 +84,8 @@ async function collectTo(input: InputOf<'result'>, call: ToolCall): Promise<Tool
   if (output_dir && wouldReplace(output_dir)) throw alreadyExists(output_dir);
   if (!output || !wouldReplace(output)) return collect(input, call);
   const outcome = await collect({ ...input, output: undefined }, call);
-  const { response } = outcome.value;
-  if (outcome.isError || typeof response !== 'string' || holdsAnswer(output, response)) return outcome;
+  const text = resultTextOf(outcome.value);
+  if (outcome.isError || text === undefined || holdsAnswer(output, text)) return outcome;
   return { ...outcome, value: { ...outcome.value, error: failureOf(alreadyExists(output)) }, isError: true };
 }
 
@@ -129,7 +132,15 @@ const jobTools: Tool[] = [
   defineTool({
     name: 'surf_result',
     description: "Wait for a round's answer. If the reply has `next`, the round is still running: call this again.",
-    input: commands.result.input.pick({ id: true, timeout: true, output: true, output_dir: true, check_sources: true }),
+    input: commands.result.input.pick({
+      id: true,
+      timeout: true,
+      extract: true,
+      block: true,
+      output: true,
+      output_dir: true,
+      check_sources: true,
+    }),
     annotations: { destructiveHint: false, idempotentHint: true, openWorldHint: false },
     checksOwnOutputs: true,
     run: collectTo,

@@ -77,6 +77,8 @@ function adoptRound(
   // `files` is dropped: those files would be rewritten to the backup's state, and lose an answer that came since.
   const request = { ...asked, machine, profile, profiles: [profile], files: null };
   if (request.panel) request.panel = { ...request.panel, isRestored: true };
+  // Its repair may have been asked for since the backup.
+  if (request.modes?.mayRepair) request.modes = { ...request.modes, mayRepair: undefined };
   const before = { ...stored, request };
   const event = { type: 'restored' } as const;
   const round = reduce(before, { ...event, at, account: { heldByAnother: false, layoutFailures: 0 } })?.round;
@@ -93,12 +95,13 @@ async function restorePointer(store: Store, round: Round): Promise<void> {
     await redirectDuplicates(store, first, round.id);
 }
 
-/** Links a restored continuation to its cut-off parent again, which `withoutOutputs` had undone. */
+/** Links a restored continuation or repair to its parent again, which `adoptRound` had undone. */
 async function relinkContinuation(store: Store, { request: { modes, parentId } }: Round): Promise<void> {
-  const parent = modes?.continues && (await findRound(store, parentId!));
-  if (!parent) return;
+  const parent = (modes?.continues ?? modes?.repairs) && (await findRound(store, parentId!));
+  if (!modes || !parent) return;
   const { round, revision } = parent;
-  const request = { ...round.request, modes: { ...round.request.modes, continuations: modes.continuations! + 1 } };
+  const link = modes.repairs ? { mayRepair: true as const } : { continuations: modes.continuations! + 1 };
+  const request = { ...round.request, modes: { ...round.request.modes, ...link } };
   await runScript(store, 'amend', round.id, { revision, writes: [recordWrite({ ...round, request }, revision)] });
 }
 

@@ -15,8 +15,9 @@ import type { LoadedRun } from './runs.ts';
 
 const ERASED_AT_ONCE = 500;
 
-/** Whether a round comes from the same command as its parent: as a `--follow-up`, or as a continuation. */
-export const isInSeries = ({ request: { modes } }: Round): boolean => !!(modes?.continues || modes?.firstId);
+/** Whether a round comes from the same command as its parent: as a `--follow-up`, a continuation or a repair. */
+export const isInSeries = ({ request: { modes } }: Round): boolean =>
+  !!(modes?.continues || modes?.repairs || modes?.firstId);
 
 /** The rounds that would queue this one again if they outlived it: its panel's, or those earlier in its series. */
 export async function originRoundsOf(store: Store, round: Round): Promise<Round[]> {

@@ -86,6 +86,8 @@ export async function checkRound(context: StepContext, { number, child }: Task):
   const check = async (): Promise<StepEvent | undefined> => {
     const {
       response = '',
+      value = response,
+      value_text: _,
       error,
       ...round
     } = await callEngine<RoundView>(services, 'result', { id: child }, {}, signal);
@@ -96,7 +98,8 @@ export async function checkRound(context: StepContext, { number, child }: Task):
       return { type: 'step.failed', number, of: child, problem, harm: isHarmless ? 'harmless' : 'failed' };
     }
     await callEngine(services, 'collected', { id: round.id }, {}, signal);
-    return { type: 'step.finished', number, of: child, value: response, details: round as unknown as Json };
+    const details = value === response ? round : { ...round, response };
+    return { type: 'step.finished', number, of: child, value: value as Json, details: details as unknown as Json };
   };
   return throughOutages(check, signal).catch((error: unknown) => {
     const { code, message } = failureOf(error);

@@ -206,7 +206,7 @@ export async function collectStep(
     const given = argumentsOf(context, step, run, branch);
     const input = { ...defaultsOf(context, step, branch, given), ...given };
     if (isOwnVerb(step.tool)) {
-      const round = { ...(event.details as Fields), response: event.value as string };
+      const round = { response: event.value as string, ...(event.details as Fields) };
       const { response: _, ...details } = await withSourcesChecked(round, input, callerOf(context));
       return { ...event, details: details as Json };
     }

@@ -1,5 +1,6 @@
 import { countedIn, endOf, stepOf } from '../../../machines/round/panel.ts';
 import { mintRoundId } from '../../contract/ids.ts';
+import { resultTextOf } from '../../contract/rounds/text.ts';
 import { writeOutput } from '../../base/files.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { ATTACH_WINDOW_MS, latestWithFingerprint, type PanelDuplicate } from '../../store/create.ts';
@@ -36,7 +37,7 @@ const askPanel: Handler<'panel.ask'> = async (given, call) => {
   const view = await viewPanel(store, await loadPanel(store, round.request.panel!.id));
   // The output is written again, since it may have been removed.
   if (asked.output && !asked.taken_output && view.state === 'captured')
-    await writeOutput(asked.output, view.id, view.response!);
+    await writeOutput(asked.output, view.id, resultTextOf(view)!);
   return { ...view, attached };
 };
 

@@ -38,6 +38,8 @@ const panelResult: Handler<'panel.result'> = async (input, call) => {
   const { id, patient, output_dir, match } = input;
   if (savesOf(input) ?? match)
     throw misuse('result', "For the files that a panel's answers made, use --output-dir DIR.");
+  if (input.extract ?? input.block)
+    throw misuse('result', `--extract is for one round. See the panel's: surf status ${id}`);
   const drafts: Record<string, string> = {};
   using _ = call.eventBus.listen((event) => {
     if (event.kind === 'heartbeat' && event.draft && concerns(event, id)) drafts[event.id] = event.draft;

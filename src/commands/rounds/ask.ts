@@ -4,7 +4,8 @@ import { sha256, writeOutput } from '../../base/files.ts';
 import { mintRoundId } from '../../contract/ids.ts';
 import { commands, type OutputOf } from '../../contract/index.ts';
 import { parseInput } from '../../contract/parse-input.ts';
-import { auditFields, saveFields } from '../../contract/rounds/modes.ts';
+import { auditFields, saveFields, valueFields } from '../../contract/rounds/modes.ts';
+import { resultTextOf } from '../../contract/rounds/text.ts';
 import { saveArtifacts } from '../../engine/output/artifacts.ts';
 import { profileNamesIn } from '../../home/profiles.ts';
 import { withFilesCopied } from '../../engine/rounds/attachments.ts';
@@ -34,7 +35,7 @@ async function askOne(given: AskInput, call: Call, profiles?: string[]): Promise
   const view = await viewRound(store, round);
   if (asked.taken_output) return { ...view, attached: true };
   // The output is written again, since it may have been removed or given another round's answer.
-  if (asked.output && view.response !== undefined) await writeOutput(asked.output, round.id, view.response);
+  if (asked.output && view.response !== undefined) await writeOutput(asked.output, round.id, resultTextOf(view)!);
   await saveArtifacts(call, round, plan.request.modes?.saves);
   return { ...view, attached };
 }
@@ -68,7 +69,7 @@ const lastRoundFields = [
   'require_attachment',
   'archive',
   'aspect_ratio',
-  ...Object.keys({ ...saveFields, ...auditFields }),
+  ...Object.keys({ ...saveFields, ...auditFields, ...valueFields }),
 ];
 
 /**

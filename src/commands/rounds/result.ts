@@ -17,6 +17,7 @@ import { assertNoneGone, saveArtifacts } from '../../engine/output/artifacts.ts'
 import type { Call, Handler } from '../../engine/services.ts';
 import { savesOf } from '../../engine/rounds/modes.ts';
 import { ensureContinuation } from '../../engine/rounds/continuations.ts';
+import { withExtracted } from '../../engine/rounds/extracted.ts';
 import { readEvidence, receiptOf, writeReceipt } from '../../engine/output/receipt.ts';
 import { journalSender, notFinished, waitMsOf, wakeups } from '../../engine/waiting.ts';
 import { personNeeded, viewRound, viewRounds } from '../../engine/rounds/view.ts';
@@ -46,6 +47,7 @@ const result: Handler<'result'> = async (input, call) => {
   const { id, timeout, patient = false, output_dir, match } = input;
   const saves = savesOf(input);
   if (match && !saves) throw misuse('result', '--match goes with --download-dir.');
+  if (input.block && !input.extract) throw misuse('result', '--block goes with --extract.');
   const startedAt = Date.now();
   const waitMs = waitMsOf(input);
   const { round, view } = await waitFor(call, id, waitMs, patient);
@@ -57,7 +59,7 @@ const result: Handler<'result'> = async (input, call) => {
     const left = timeout === undefined ? undefined : `${Math.max(0, startedAt + waitMs - Date.now())}ms`;
     return result({ ...input, id: continuationId, timeout: left }, call);
   }
-  return withFilesWritten(call, input, view, [round], async () => {
+  return withFilesWritten(call, input, withExtracted(round, view, input), [round], async () => {
     if (output_dir) assertNoneGone(round, await writeReceipt(call, round, output_dir));
     await saveArtifacts(call, round, saves && { ...saves, matching: match });
   });

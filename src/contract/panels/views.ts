@@ -26,6 +26,9 @@ export const panelView = roundView
     judge: z.object({ provider: z.string(), compared: z.array(z.string()), round: roundView.nullable() }).nullable(),
     /** Every answer so far, under its site's name, and then the judge's. */
     response: z.string().optional(),
+    /** With `--schema` or `--extract`: an object of each value so far, by its site's name or `judge`, and its text. */
+    value: z.unknown().optional(),
+    value_text: z.string().optional(),
   });
 
 export type PanelView = z.infer<typeof panelView>;

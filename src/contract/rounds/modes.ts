@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { valueKinds } from '../../../machines/round/modes.ts';
 import { between, choice, outputPath, positiveNumber, repeated, text } from '../fields.ts';
 
 export const MAX_FOLLOW_UPS = 20;
@@ -20,8 +21,20 @@ export const auditFields = {
   source_audit_date: text('DATE', 'When it was searched').optional(),
 };
 
+/** The flags that make a round's result a value, in place of the answer's whole text. */
+export const valueFields = {
+  /** The caller reads a file, and the engine gets the object. */
+  schema: z
+    .union([z.string().min(1), z.record(z.string(), z.unknown())], 'expected a JSON Schema object, or its file')
+    .meta({ value: 'FILE', path: 'in' })
+    .describe('Ask for JSON that matches this JSON Schema, and once for a repair; the result is the value')
+    .optional(),
+  extract: choice(valueKinds, "The result is the answer's JSON, or the content of its code block").optional(),
+};
+
 /** The flags of `ask` and `follow` that make a round more than a plain one. */
 export const modeFields = {
+  ...valueFields,
   ...saveFields,
   require_attachment: repeated('PATTERN', 'Fail unless the answer has a file that matches this').optional(),
   code: flag('Ask for a project as a zip with a plan file, and fail without one'),

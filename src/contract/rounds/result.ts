@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import { defineCommand, internal, presets } from '../define.ts';
-import { outputPath, repeated, toggle } from '../fields.ts';
+import { outputPath, positiveNumber, repeated, toggle } from '../fields.ts';
 import { fields, inert, noText } from '../text.ts';
 import { engineText, engineView } from '../views/engine.ts';
 import { sourceCheckFields, withSourceCheck } from '../web/source-check.ts';
 import { runStateChange } from '../workflows/views.ts';
 import { contextManifest } from './context.ts';
 import { answerFile, anyId, roundId, waitTimeout } from './fields.ts';
-import { saveFields } from './modes.ts';
-import { changeLine, roundText } from './text.ts';
+import { saveFields, valueFields } from './modes.ts';
+import { changeLine, resultTextOf, roundText } from './text.ts';
 import { changeView, receiptView, roundView } from './views.ts';
 
 const traits = presets({ topic: 'rounds', step: 'engine', needsStore: true, reaches: 'rounds' });
@@ -26,6 +26,8 @@ export const resultCommands = {
       timeout: waitTimeout,
       output: answerFile,
       output_dir: outputPath('Write the answer, prompt, artifacts and receipt to this folder', 'DIR').optional(),
+      extract: valueFields.extract,
+      block: positiveNumber('N', 'With --extract, take this fenced block, counted from 1').optional(),
       ...saveFields,
       match: repeated('PATTERN', 'With --download-dir, only the files that match this').optional(),
       ...sourceCheckFields,
@@ -35,7 +37,7 @@ export const resultCommands = {
     output: roundView.extend(withSourceCheck),
     /** `draft` is the end of the answer as it is being written. It is only for display, and proves nothing. */
     update: roundView.extend({ draft: z.string().optional() }),
-    text: (round) => round.response ?? roundText(round),
+    text: (round) => resultTextOf(round) ?? roundText(round),
   }),
   status: defineCommand({
     summary: 'Show a stored round or, with no id, the engine.',

@@ -3,6 +3,10 @@ import type { ChangeView, RoundSummary, RoundView } from './views.ts';
 
 const LISTED_CHARS = 40;
 
+/** What is printed and saved of a round or panel: its value if one was asked for, and else its answer. */
+export const resultTextOf = (view: Pick<RoundView, 'value_text' | 'response'>): string | undefined =>
+  view.value_text ?? view.response;
+
 export function outcomeFields({
   error,
   waiting,

@@ -82,9 +82,17 @@ export const roundView = z.object({
     .describe("The pages that the answer cites, if the site's stream named any"),
   modes: z.array(z.string()).default([]).describe('Its tools and modes, such as `search`, `work` or `temporary`'),
   archived: z.boolean().optional().describe('With `--archive`, whether the conversation was archived'),
-  continued_in: z.string().optional().describe('The round that asks for the rest of its cut-off answer'),
+  continued_in: z
+    .string()
+    .optional()
+    .describe('The round that asks for the rest of its cut-off answer, or for a repair'),
   warnings: z.array(z.string()).describe('Caveats about the round or its answer'),
   response: z.string().optional().describe("Once captured, the answer's Markdown without the sentinel; not in lists"),
+  value: z
+    .unknown()
+    .optional()
+    .describe('With `--schema` or `--extract`, the JSON value or the code that the answer has; not in lists'),
+  value_text: z.string().optional().describe('The value as it was written, which is what is printed and saved'),
   partial_response: z.string().optional().describe('What there was of the answer when the round ended without proof'),
   error: jobFields.error,
 });
@@ -107,6 +115,9 @@ export const changeView = z.object({
   /** The problem's code, or the proof that a send did not land. */
   detail: z.string().nullable(),
 });
+
+/** The file beside a receipt that has the round's value, if one was asked for. */
+export const VALUE_FILE = 'value.txt';
 
 export const receiptView = z.object({
   version: z.literal(1),

@@ -12,12 +12,13 @@ import {
   roundsOwingFiles,
 } from '../../store/owed-files.ts';
 import { writeHomeCopy } from '../../store/record-dumps.ts';
-import { findRound, readText } from '../../store/records.ts';
+import { findRound } from '../../store/records.ts';
 import { saveArtifacts } from './artifacts.ts';
 import type { Services } from '../services.ts';
 import { writeFormatted } from './formatted-files.ts';
 import { settlePanel } from '../panels/settle.ts';
 import { ensureContinuation } from '../rounds/continuations.ts';
+import { readResultText } from '../rounds/view.ts';
 import { updateProjectBinding } from '../tabs/choose.ts';
 import { writeReceipt } from './receipt.ts';
 
@@ -51,7 +52,7 @@ async function writeParts(services: Services, round: Round, once: EachFile): Pro
   const output = round.step === 'captured' ? request.output : null;
   const outcomes = await Promise.allSettled([
     request.files && writeFormatted(services, id, undefined, once),
-    output !== null && once(output, async () => writeOutput(output, id, await readText(store, id, 'answer'))),
+    output !== null && once(output, async () => writeOutput(output, id, await readResultText(store, round))),
     once(folder, () => writeReceipt(services, round, folder)),
     saveArtifacts(services, round, request.modes?.saves, once),
     ensureContinuation(store, round),

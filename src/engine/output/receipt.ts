@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Artifact } from '../../../machines/round/modes.ts';
 import type { Round } from '../../../machines/round/record.ts';
 import { parseJson } from '../../base/json-lines.ts';
-import { receiptView, type Receipt } from '../../contract/rounds/views.ts';
+import { receiptView, VALUE_FILE, type Receipt } from '../../contract/rounds/views.ts';
 import { receiptFilePath, sha256, writeAtomically, reportingWriteErrors } from '../../base/files.ts';
 import { EVIDENCE_FILES, readSharedEvidence, type EvidenceFile } from '../../store/evidence.ts';
 import { readJournal } from '../../store/journal.ts';
@@ -25,15 +25,17 @@ export async function receiptOf(
   round: Round,
 ): Promise<{ receipt: Receipt; prompt: string; files: Files }> {
   const { store } = services;
-  const [{ response, partial_response: partial, ...view }, prompt, context, timeline] = await Promise.all([
-    viewRound(store, round),
-    readText(store, round.id, 'prompt'),
-    readText(store, round.id, 'context'),
-    readJournal(store, round.id),
-  ]);
+  const [{ response, partial_response: partial, value: _, value_text: valueText, ...view }, prompt, context, timeline] =
+    await Promise.all([
+      viewRound(store, round),
+      readText(store, round.id, 'prompt'),
+      readText(store, round.id, 'context'),
+      readJournal(store, round.id),
+    ]);
   const files: Files = { 'prompt.md': `${prompt}\n` };
   if (context) files['context.json'] = `${context}\n`;
   if (response !== undefined) files['answer.md'] = `${response}\n`;
+  if (valueText !== undefined) files[VALUE_FILE] = `${valueText}\n`;
   if (partial !== undefined) files['partial.md'] = `${partial}\n`;
   const ofCaptured = round.fallback.length > 0 ? (['page.html'] as const) : [];
   for (const name of round.step === 'captured' ? ofCaptured : EVIDENCE_FILES) {

@@ -2,6 +2,7 @@ import type { Round } from '../../../machines/round/record.ts';
 import { failureOf } from '../../base/errors.ts';
 import { writeOutput } from '../../base/files.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
+import { resultTextOf } from '../../contract/rounds/text.ts';
 import type { Call } from '../services.ts';
 import { writeOwedFiles } from './owed-files.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
@@ -21,7 +22,7 @@ async function awaitOwedFiles(call: Call, id: string, asked: ParsedInputOf<'resu
  * Finishes `result` for an ended round or panel: runs `writeFolders`, writes `--output` and waits for the files that its
  * rounds owe. A failure becomes the view's error, so that the caller still gets the answer.
  */
-export async function withFilesWritten<View extends Pick<RoundView, 'id' | 'response' | 'error'>>(
+export async function withFilesWritten<View extends Pick<RoundView, 'id' | 'response' | 'value_text' | 'error'>>(
   call: Call,
   input: ParsedInputOf<'result'>,
   view: View,
@@ -30,7 +31,7 @@ export async function withFilesWritten<View extends Pick<RoundView, 'id' | 'resp
 ): Promise<View> {
   try {
     await writeFolders();
-    if (input.output && view.response !== undefined) await writeOutput(input.output, view.id, view.response);
+    if (input.output && view.response !== undefined) await writeOutput(input.output, view.id, resultTextOf(view)!);
     await Promise.all(rounds.map(({ id }) => awaitOwedFiles(call, id, input)));
     return view;
   } catch (error) {

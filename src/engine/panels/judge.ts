@@ -23,7 +23,8 @@ async function judgeOf(store: Store, panel: Panel): Promise<{ round: Round; prom
     ),
   ]);
   const { request } = first;
-  const { prompt, isCut } = judgePromptOf({ question, answers, files: request.attachments.map(({ name }) => name) });
+  const files = request.attachments.map(({ name }) => name);
+  const { prompt, isCut } = judgePromptOf({ question, answers, files, schema: terms.judge!.modes?.schema });
   const asked = {
     ...derivedFrom(request, 'Judge', prompt, now),
     modes: undefined,

@@ -59,10 +59,10 @@ export function planPanel(id: string, asked: AskInput, settings: Settings): [str
     return planRound({ ...flags, ...choice, provider, output: undefined, key: undefined } as AskInput, settings);
   };
   const plans = sites.map((site) => planAt(site, asked));
-  // The judge gets the flags for how a chat is kept, and none of those for how the question is answered.
-  const { prompt, deadline, rollover, temporary, archive, auto_continue } = asked;
-  const judge =
-    asked.judge && planAt(asked.judge, { prompt, deadline, rollover, temporary, archive, auto_continue }).request;
+  // The judge gets the flags for how a chat is kept and the schema, and none of those for how the question is answered.
+  const { prompt, deadline, rollover, temporary, archive, auto_continue, schema } = asked;
+  const forJudge = { prompt, deadline, rollover, temporary, archive, auto_continue, schema };
+  const judge = asked.judge && planAt(asked.judge, forJudge).request;
   const terms = {
     sites,
     quorum: asked.quorum ?? null,

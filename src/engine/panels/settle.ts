@@ -1,5 +1,6 @@
 import { countedIn, stepOf } from '../../../machines/round/panel.ts';
 import type { Round } from '../../../machines/round/record.ts';
+import { resultTextOf } from '../../contract/rounds/text.ts';
 import type { Store } from '../../store/connection.ts';
 import { findPanel } from '../../store/panels.ts';
 import { ensureJudge } from './judge.ts';
@@ -16,6 +17,6 @@ export async function settlePanel(store: Store, round: Round): Promise<{ file: s
   await ensureJudge(store, panel);
   const hasResult = stepOf(panel) === 'captured' || stepOf(panel) === 'failed';
   if (!hasResult || terms.output === null || !countedIn(panel).some(({ id }) => id === round.id)) return undefined;
-  const { response } = await viewPanel(store, panel);
-  return response === undefined ? undefined : { file: terms.output, text: response };
+  const text = resultTextOf(await viewPanel(store, panel));
+  return text === undefined ? undefined : { file: terms.output, text };
 }

@@ -10,6 +10,7 @@ import {
   type Panel,
   type PanelStep,
 } from '../../../machines/round/panel.ts';
+import type { Round } from '../../../machines/round/record.ts';
 import { failure, type Failure } from '../../base/errors.ts';
 import { iso } from '../../base/time.ts';
 import type { PanelView } from '../../contract/panels/views.ts';
@@ -38,6 +39,21 @@ function responseOf(members: RoundView[], judge: PanelView['judge']): string {
   );
   if (judge?.round) sections.push(section(`Judge: ${titleOf(judge.provider)}`, judge.round));
   return sections.join('\n\n');
+}
+
+/** The rounds' values as one object, by site. Its text keeps each JSON value as it was written. */
+function valuesOf(rounds: Round[], views: RoundView[], judge?: RoundView): Pick<PanelView, 'value' | 'value_text'> {
+  const found = views.flatMap((view, at) => {
+    const { provider, value, value_text: written } = view;
+    const text = rounds[at]!.answer?.excerpt?.kind === 'code' ? JSON.stringify(value) : written;
+    return written === undefined ? [] : { name: view === judge ? 'judge' : provider, value, text };
+  });
+  if (found.length === 0) return {};
+  const members = found.map(({ name, text }) => `\n"${name}": ${text}`.replaceAll('\n', '\n  '));
+  return {
+    value: Object.fromEntries(found.map(({ name, value }) => [name, value])),
+    value_text: `{${members.join()}\n}`,
+  };
 }
 
 function endingOf(panel: Panel, step: PanelStep, members: RoundView[], judge?: RoundView): Failure | undefined {
@@ -111,6 +127,7 @@ export async function viewPanel(store: Store, panel: Panel, { withText = true } 
     members,
     judge,
     response: withText && answered > 0 ? responseOf(members, judge) : undefined,
+    ...valuesOf(rounds, views, judgeView),
     error: trouble
       ? { ...trouble, message: withSiteName(parked, trouble.message) }
       : endingOf(panel, step, members, judgeView),

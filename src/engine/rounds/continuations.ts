@@ -1,47 +1,51 @@
+import type { Modes } from '../../../machines/round/modes.ts';
 import { newRound, type Round } from '../../../machines/round/record.ts';
 import { continuationIdOf } from '../../../machines/round/state.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { createRound } from '../../store/create.ts';
-import { findRound, readRounds } from '../../store/records.ts';
+import { findRound, readRounds, readText } from '../../store/records.ts';
 import { derivedFrom } from './plan.ts';
+import { repairPrompt } from './schema-prompts.ts';
 
 const CONTINUE =
   'Your last answer was cut off. Go on from exactly where it stopped, in mid-word or inside a code block if need be. Repeat nothing, and add no preface.';
 
+/** What a round's continuation is called and asks, and the modes in which it differs. */
+async function nextStepOf(store: Store, parent: Round): Promise<{ purpose: string; prompt: string; modes: Modes }> {
+  const { id, request, problem } = parent;
+  const { continuations, schema } = request.modes!;
+  if (problem!.code === 'answer_cut_off')
+    return { purpose: 'Continue', prompt: CONTINUE, modes: { continuations: continuations! - 1, continues: true } };
+  const prompt = repairPrompt(request.title, await readText(store, id, 'answer'), problem!.message, schema!);
+  return { purpose: 'Repair', prompt, modes: { mayRepair: undefined, continues: undefined, repairs: true } };
+}
+
 /**
- * Queues the round that asks for the rest of a cut-off answer, if one is due, and returns its id. The id is derived, so
- * it is queued once. It takes over the fingerprint, so the same command, run again, attaches to it.
+ * Queues the round that asks for the rest of a cut-off answer or for a repair, if one is due, and returns its id. The id
+ * is derived, so it is queued once. It takes over the fingerprint, so the same command, run again, attaches to it.
  */
 export async function ensureContinuation(store: Store, parent: Round): Promise<string | null> {
   const id = continuationIdOf(parent);
   if (!id) return null;
-  const now = await storeTime(store);
+  const [now, { purpose, prompt, modes }] = await Promise.all([storeTime(store), nextStepOf(store, parent)]);
   const { request } = parent;
-  const { continuations, ...modes } = request.modes!;
   const continuation = newRound(
     id,
     {
-      ...derivedFrom(request, 'Continue', CONTINUE, now),
+      ...derivedFrom(request, purpose, prompt, now),
       profiles: [request.profile],
       parentId: parent.id,
       url: null,
       tab: null,
       files: null,
-      // Only the conversation that has the first part can give the rest.
+      // Only the conversation that has the answer can go on from it.
       mayRollOver: false,
-      modes: {
-        ...modes,
-        tools: undefined,
-        work: undefined,
-        power: undefined,
-        continuations: continuations! - 1,
-        continues: true,
-      },
+      modes: { ...request.modes, tools: undefined, work: undefined, power: undefined, repairs: undefined, ...modes },
     },
     parent.conversation,
     now,
   );
-  await createRound(store, continuation, { prompt: CONTINUE, again: true });
+  await createRound(store, continuation, { prompt, again: true });
   return id;
 }
 

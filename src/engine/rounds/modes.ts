@@ -1,15 +1,19 @@
 import type { Modes, Saves, Tool } from '../../../machines/round/modes.ts';
+import { compileSchema, unwrapSchema } from '../../base/answers/schema.ts';
 import { misuse } from '../../base/errors.ts';
 import { MAX_CONTINUATIONS, MAX_FOLLOW_UPS } from '../../contract/rounds/modes.ts';
 import { normalizePrompt } from '../../contract/rounds/prompt.ts';
 import { flagOf } from '../../base/shell-quote.ts';
 import type { Provider } from '../../providers/provider.ts';
 import { isGiven, type AskFlags } from '../sites/abilities.ts';
+import { schemaInstruction } from './schema-prompts.ts';
 
 type Field = keyof AskFlags;
 
 const ZIP = '*.zip';
 const inConversation: Field[] = ['id', 'tab_id', 'tab_url', 'project', 'project_from'];
+/** The flags that want files or links of an answer. A repair would have only the value. */
+const beyondValue: Field[] = ['code', 'output_image', 'output_zip', 'require_attachment', 'require_source_audit'];
 
 /** A flag, and those that it cannot go with. */
 const conflicts: [Field, Field[]][] = [
@@ -31,6 +35,7 @@ const conflicts: [Field, Field[]][] = [
   ['work', ['id', 'github', 'model', 'effort', 'reasoning']],
   ['follow_up', ['auto_continue', 'code']],
   ['multi_zip', ['output_zip']],
+  ['schema', beyondValue],
 ];
 
 const requirements: [Field, Field][] = [
@@ -52,6 +57,7 @@ function assertModesAgree(asked: AskFlags): void {
   }
   for (const [field, needed] of requirements)
     if (has(field) && !has(needed)) throw misuse('ask', `${flagNameOf(field)} goes with ${flagNameOf(needed)}.`);
+  if (asked.schema && asked.extract === 'code') throw misuse('ask', '--schema cannot go with --extract code.');
   if ((asked.follow_up?.length ?? 0) > MAX_FOLLOW_UPS)
     throw misuse('ask', `At most ${MAX_FOLLOW_UPS} follow-ups can be asked at once.`);
   for (const prompt of asked.follow_up ?? []) normalizePrompt(prompt);
@@ -65,6 +71,15 @@ function withoutBlanks<Value extends object>(value: { [Name in keyof Value]: Val
 
 export function savesOf({ output_image, output_zip, download_dir }: AskFlags): Saves | undefined {
   return withoutBlanks<Saves>({ image: output_image, file: output_zip, folder: download_dir });
+}
+
+/** The schema as it is stored and sent. One that cannot be used is refused. */
+function schemaTextOf({ schema }: AskFlags): string | undefined {
+  if (schema === undefined) return undefined;
+  if (typeof schema === 'string') throw misuse('ask', 'The engine reads no schema file: give "schema" as an object.');
+  const text = JSON.stringify(unwrapSchema(schema));
+  compileSchema(text);
+  return text;
 }
 
 /** Checks the flags that change how a round is asked, and returns them as stored. Undefined for a plain round. */
@@ -84,6 +99,9 @@ export function modesOf(asked: AskFlags, provider: Provider): Modes | undefined 
     temporary: asked.temporary,
     archive: asked.archive,
     continuations: asked.auto_continue && MAX_CONTINUATIONS,
+    schema: schemaTextOf(asked),
+    extract: !asked.schema && asked.extract,
+    mayRepair: !!asked.schema && !asked.temporary && provider.abilities.includes('follow'),
     firstId: asked.first_id,
     audit: asked.require_source_audit && { ratio, scope, date },
     needsImage: !!asked.output_image,
@@ -129,6 +147,7 @@ export function withInstructions(prompt: string, asked: AskFlags): string {
     aspect_ratio && `Give the image an aspect ratio of ${aspect_ratio}.`,
     code && codeContract(!!multi_zip),
     require_source_audit && SOURCE_CONTRACT,
+    asked.schema && schemaInstruction(schemaTextOf(asked)!),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,6 +1,7 @@
 import type { Round } from '../../../machines/round/record.ts';
 import { candidateAccountsOf, hasEnded, continuationIdOf, stateOf } from '../../../machines/round/state.ts';
 import { awaitsAdmission, holdsSlot } from '../../../machines/round/tags.ts';
+import { valueOf, valueTextOf } from '../../base/answers/value.ts';
 import { errors, failure, type ErrorCode, type Failure } from '../../base/errors.ts';
 import { iso } from '../../base/time.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
@@ -43,13 +44,20 @@ function proofStatusOf({ step, sent, problem }: Round): RoundView['proof_status'
   return ({ no: 'not_submitted', unknown: 'delivery_not_proven', yes: 'submitted_no_response_proof' } as const)[sent];
 }
 
-function errorOf({ id, step, problem, request, conversation }: Round): Failure | undefined {
+/** A failed round's next step, where its error's usual one does not fit. */
+function ownHintOf(round: Round): string | undefined {
+  const { id, step, request } = round;
+  if (continuationIdOf(round)) return `The next round goes on from it. Collect that with: surf result ${id} --wait`;
+  // The usual hints are about a prompt, and `download` and `sources` send none.
+  return request.modes?.errand && step === 'failed' ? `Put that right, then run: surf recover ${id}` : undefined;
+}
+
+function errorOf(round: Round): Failure | undefined {
+  const { id, step, problem, request, conversation } = round;
   const details = { id, provider: request.provider, conversation_url: conversation?.url };
   if (step === 'cancelled') return failure('cancelled', 'The round was cancelled.', { details });
-  // The usual hints are about a prompt, and `download` and `sources` send none.
-  const hint = request.modes?.errand && step === 'failed' ? `Put that right, then run: surf recover ${id}` : undefined;
   return problem && (step === 'failed' || step === 'needsHuman')
-    ? failure(problem.code, problem.message, { details, hint })
+    ? failure(problem.code, problem.message, { details, hint: ownHintOf(round) })
     : undefined;
 }
 
@@ -136,8 +144,13 @@ export function viewRounds(store: Store, rounds: Round[]): Promise<RoundView[]> 
 export async function viewRound(store: Store, round: Round): Promise<RoundView> {
   const [view] = (await viewRounds(store, [round])) as [RoundView];
   if (!round.answer || !hasEnded(round.step)) return view;
-  return {
-    ...view,
-    [round.step === 'captured' ? 'response' : 'partial_response']: await readText(store, round.id, 'answer'),
-  };
+  const text = await readText(store, round.id, 'answer');
+  if (round.step !== 'captured') return { ...view, partial_response: text };
+  return { ...view, response: text, ...(round.answer.excerpt && valueOf(text, round.answer.excerpt)) };
+}
+
+/** What an output file gets of a captured round: its value if one was asked for, and else its answer. */
+export async function readResultText(store: Store, { id, answer }: Round): Promise<string> {
+  const text = await readText(store, id, 'answer');
+  return answer?.excerpt ? valueTextOf(text, answer.excerpt) : text;
 }

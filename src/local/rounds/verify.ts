@@ -5,7 +5,7 @@ import type { Check } from '../../contract/views/checks.ts';
 import { failure, SurfError } from '../../base/errors.ts';
 import { parseJson } from '../../base/json-lines.ts';
 import { shellQuote } from '../../base/shell-quote.ts';
-import { receiptView, type Receipt } from '../../contract/rounds/views.ts';
+import { receiptView, VALUE_FILE, type Receipt } from '../../contract/rounds/views.ts';
 import { receiptFilePath, sha256 } from '../../base/files.ts';
 import { decodeText } from '../../base/text.ts';
 import { isWithin } from '../../home/access/scope.ts';
@@ -104,7 +104,7 @@ export const verify: LocalHandler<'verify'> = async ({ target }, { client: { pat
   const checks = [
     ...[...names].map((name) => checkFile(name, receiptFilePath(folder, name), files[name], textHashes[name])),
     ...(folder === stored && round.state === 'captured' && hasOutputHere
-      ? [checkFile('output', round.output!, files['answer.md'])]
+      ? [checkFile('output', round.output!, files[VALUE_FILE] ?? files['answer.md'])]
       : []),
     checkTimeline(receipt),
     checkSentOnce(receipt),

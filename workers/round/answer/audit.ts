@@ -89,9 +89,10 @@ const auditProblemOf = async (context: EffectContext): Promise<Problem | null> =
 
 /** Fails an answer that came from another model, or whose message lacked its files. Its text is kept as partial. */
 async function audit(context: EffectContext, outcome: Outcome): Promise<Outcome> {
-  // The round that continues an answer sees only its own message, so the first part is checked now.
+  // A continuation or a repair sees only its own message, and a block may yet be taken, so this one is checked now.
   const isCutOff = outcome.type === 'blocked' && outcome.problem.code === 'answer_cut_off';
-  if (isCutOff && context.round.request.modes?.continuations)
+  const lacksValue = outcome.type === 'blocked' && ['schema_mismatch', 'extract_failed'].includes(outcome.problem.code);
+  if (lacksValue || (isCutOff && context.round.request.modes?.continuations))
     return { ...outcome, problem: (await auditProblemOf(context)) ?? outcome.problem };
   if (outcome.type !== 'answer.captured') return outcome;
   const problem = await auditProblemOf(context);

@@ -3,6 +3,7 @@ import type { Answer } from '../../../machines/round/record.ts';
 import { nonceOf } from '../../../machines/round/sentinel.ts';
 import { NOTHING, type PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import { auditSources } from '../../../src/contract/rounds/source-audit.ts';
+import { findValue } from '../../../src/base/answers/find.ts';
 import { sha256 } from '../../../src/base/files.ts';
 import { apiOf, conversationIdOf, ArtifactCollector } from './artifacts.ts';
 import { citedPages } from './citations.ts';
@@ -87,6 +88,20 @@ function auditProblem({ round }: EffectContext, text: string): Problem | undefin
   return flaw ? { code: 'source_audit_failed', message: flaw } : undefined;
 }
 
+/** Notes in an answer where its value is, if the round wants one, or returns why it has none. */
+function takeValue({ round }: EffectContext, text: string, answer: Answer, warnings: string[]): Problem | undefined {
+  const { schema, extract, repairs } = round.request.modes ?? {};
+  if (!schema && !extract) return undefined;
+  const found = findValue(text, { schema, extract });
+  if ('flaw' in found) {
+    const message = `The ${repairs ? 'repaired ' : ''}answer cannot be used. ${found.flaw}`;
+    return { code: schema ? 'schema_mismatch' : 'extract_failed', message };
+  }
+  answer.excerpt = found.excerpt;
+  warnings.push(...found.warnings);
+  return undefined;
+}
+
 /** Stores an answer's artifacts and checks the round's requirements. If one is unmet, the round keeps all and fails. */
 export async function finish(
   context: EffectContext,
@@ -110,7 +125,10 @@ export async function finish(
 
   const restsOnImage =
     final.proof === 'artifact' && final.capture !== 'stored' && !context.provider.products.exportSteps;
-  const problem = collector.unmetNeed(restsOnImage || !!modes.needsImage) ?? auditProblem(context, text);
+  const problem =
+    collector.unmetNeed(restsOnImage || !!modes.needsImage) ??
+    auditProblem(context, text) ??
+    takeValue(context, text, answer, warnings);
   if (problem) return { type: 'blocked', problem, partial: { ...answer, proof: null }, text };
   return { type: 'answer.captured', answer, text, warnings: [...warnings, ...collector.warnings] };
 }
