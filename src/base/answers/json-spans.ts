@@ -13,7 +13,7 @@ const OPENING = /(?<![\w)])(?:\{[ \t]*(?:[\n"'“}]|\w+\s*:|\/[/*])|\[[ \t]*(?:[
 const BRACKET = new RegExp(String.raw`${JSON_STRING.source}|[[\]{}]`, 'g');
 /** Numbers in brackets, which in prose are a citation, a range or a checkbox. */
 const ONLY_NUMBERS = /^[[\]\d\s,.–-]*$/;
-const FOOTNOTE = /^\[+\s*\d*\]+$/;
+const FOOTNOTE = /^\[+\d+\]+$/;
 
 /** The end of the bracket that opens at `start`, or of the text: nothing inside a cut-off value may pass for one. */
 function closeOf(text: string, start: number): number {

@@ -73,7 +73,10 @@ function compileWith(Draft: new (options: Options) => Ajv, schema: Fields): Vali
   const unknown: string[] = [];
   const warn = (message: unknown): number =>
     unknown.push(...(/(?<=unknown keyword: ").*(?=")/.exec(`${message}`) ?? []));
+  // A format that ajv-formats does not replace below, such as pydantic's `path`, is an annotation.
+  const formats = JSON.stringify(schema).match(/(?<="format":")[^"]*/g) ?? [];
   const ajv = new Draft({
+    formats: Object.fromEntries(formats.map((name) => [name, true as const])),
     allErrors: true,
     ownProperties: true,
     multipleOfPrecision: 9,
