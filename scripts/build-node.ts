@@ -13,6 +13,7 @@ export const entries = {
   daemon: 'src/daemon/main.ts',
   worker: 'workers/main.ts',
   helper: 'src/local/helper/main.ts',
+  search: 'src/store/search/main.ts',
   holder: 'src/browser/links/managed/holder/main.ts',
   client: 'src/client/public.ts',
   pi: 'src/pi/main.ts',

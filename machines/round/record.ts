@@ -84,6 +84,8 @@ const requestSchema = z.object({
   /** Who asked, if that was recorded. */
   askedBy: z.string().optional(),
   parentId: z.string().nullable(),
+  /** It takes its parent's thread to another site. The transcript is its prompt's first `chars`, or else is attached. */
+  transcript: z.object({ chars: z.int() }).optional(),
   /** The page to start from; null is a new chat. */
   url: z.string().nullable(),
   tab: namedTabSchema.nullable(),

@@ -130,6 +130,7 @@ export const errors = {
   unknown_provider: entry('usage', 'List them: surf providers'),
   unsupported: entry('usage', 'See what each site can do: surf providers'),
   unknown_round: entry('failure', 'List the rounds: surf rounds'),
+  ambiguous_id: entry('usage', 'Give more of the id.'),
   unknown_profile: entry('usage', 'List them with `surf profiles`, or add one: surf login PROVIDER --profile NAME'),
   ambiguous_profile: entry('usage', 'Name one with --profile, or set SURF_PROFILE. See: surf profiles'),
   bad_schema: entry('usage', 'Correct the schema, then run the command again. Nothing was sent.'),

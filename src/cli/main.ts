@@ -16,8 +16,13 @@ import { lastFailure, print, say } from './terminal.ts';
 import { takeGlobalFlags, type GlobalFlags } from './global-flags.ts';
 
 async function runParsed(parsed: Parsed, invocation: Invocation): Promise<number> {
-  const { name } = parsed.entry;
-  const input = await withHostFilesCopied({ ...parsed, input: await withStreamsSaved(parsed) }, invocation);
+  const { name, positionals, flags } = parsed.entry;
+  const given = await invocation.client.withIds(
+    await withStreamsSaved(parsed),
+    [...positionals, ...flags],
+    invocation.signal,
+  );
+  const input = await withHostFilesCopied({ ...parsed, input: given }, invocation);
   return isOurs(name) ? run(name, input, invocation) : runCompat(name, input, invocation);
 }
 

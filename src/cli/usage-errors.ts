@@ -54,6 +54,6 @@ export function assertNoCommonMistake(name: string, input: Record<string, unknow
     throw new SurfError('bad_usage', '`wait` is for a page.', { hint: `Run: surf result ${word} --wait` });
   if (name === 'follow' && /\s/.test(input.id as string))
     throw new SurfError('bad_usage', "The round's id comes first: surf follow ID PROMPT", {
-      hint: 'List the rounds: surf rounds',
+      hint: 'For your latest, the id may be "last": surf follow last PROMPT',
     });
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SurfError, type Failure } from '../base/errors.ts';
 import type { CommandName, InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
 import { build, type Reply } from '../contract/protocol.ts';
+import { withIds, type IdField } from '../contract/references.ts';
 import { policiesOf } from '../home/access/index.ts';
 import { distPath, pathsOf, type Paths } from '../home/paths.ts';
 import type { Configuration, GivenSettings } from '../home/settings.ts';
@@ -63,7 +64,8 @@ export class Client {
     const { given: settings, session, hidesSecrets, via, credential: actsFor } = this.configuration;
     // A remote host does not see this home's policy.
     const policies = remote ? await policiesOf(this.configuration) : this.configuration.policies;
-    const caller = { build, dist: distPath(''), settings, session, hidesSecrets, via, policies, actsFor };
+    const origin = await this.origin();
+    const caller = { build, dist: distPath(''), settings, session, origin, hidesSecrets, via, policies, actsFor };
     const request = { command, input, asText, caller };
     let configuration = this.configuration;
     let [isOnce, wasUpgraded, startedAt] = [false, false, 0];
@@ -127,6 +129,17 @@ export class Client {
       onCut,
       onFailure,
     })) as OutputOf<Name>;
+  }
+
+  /** An input with ids in place of `last`, prefixes and addresses. */
+  withIds<Input extends object>(input: Input, fields: IdField[], signal?: AbortSignal): Promise<Input> {
+    return withIds(input, fields, (reference) => this.call('resolve', reference, { signal }));
+  }
+
+  /** This caller's folder. Several machines may share a remote credential, so each names itself too. */
+  private async origin(): Promise<string | undefined> {
+    if (this.isInEngine || this.configuration.origin) return this.configuration.origin;
+    return this.isRemote ? `${(await import('node:os')).hostname()}:${process.cwd()}` : process.cwd();
   }
 
   /** For a command that declares its `text`. */

@@ -58,7 +58,8 @@ async function call(client: Client, command: EngineCommand, given: object, optio
   const caller = { client, signal: options.signal, folder: process.cwd() };
   const { flags = [], positionals = [], internalFields = [] } = manifest.find(({ name }) => name === command) ?? {};
   const paths = [...flags, ...positionals].filter(({ isPath }) => isPath);
-  const input = withAbsolutePaths(given as Record<string, unknown>, paths, caller.folder, {
+  const named = await client.withIds(given, [...flags, ...positionals], options.signal);
+  const input = withAbsolutePaths(named as Record<string, unknown>, paths, caller.folder, {
     hasSides: client.isRemote,
   });
   if (input.check_sources && command !== 'result') throw checkNeedsAnswer(`call('${command}')`);
@@ -96,7 +97,8 @@ export async function connect({ env, policy, onWarning }: ConnectOptions = {}): 
       return surf.answer(id, { signal, onUpdate, timeout, check_sources, allow_private_sources });
     },
 
-    async answer(id, { timeout, signal, onUpdate, ...flags } = {}) {
+    async answer(reference, { timeout, signal, onUpdate, ...flags } = {}) {
+      const { id } = await client.withIds({ id: reference }, [{ field: 'id', refersTo: 'any' }], signal);
       const caller = { client, signal, folder: process.cwd() };
       const round = await awaitJob('result', { id, wait: true, timeout }, caller, (update) => {
         onUpdate?.(update);

@@ -6,7 +6,7 @@ import type { Traits } from './traits.ts';
 /** A positional or a flag of the command line. */
 export interface Parameter extends Pick<
   FlagMeta,
-  'fromStdin' | 'isRead' | 'mayBeEmpty' | 'hasCommas' | 'gathers' | 'isIgnored'
+  'fromStdin' | 'isRead' | 'mayBeEmpty' | 'hasCommas' | 'gathers' | 'isIgnored' | 'refersTo'
 > {
   /** The input field that it fills. */
   field: string;
@@ -73,6 +73,10 @@ function schemasOf(input: z.ZodObject): { all: Fields; offered: Fields } {
 export const fieldsOf = ({ input }: Pick<Command, 'input'>): Fields => schemasOf(input).offered;
 export const allFieldsOf = ({ input }: Pick<Command, 'input'>): Fields => schemasOf(input).all;
 
+/** Each field of an input, with the kind of job that it names, if any. */
+export const idFieldsOf = (command: Pick<Command, 'input'>) =>
+  Object.entries(allFieldsOf(command)).map(([field, { refersTo }]) => ({ field, refersTo }));
+
 /** A declaration as plain data, which is all that the command line loads of it. */
 export function describe(command: Omit<Command, 'output' | 'text' | 'needsStore'>): ManifestEntry {
   const { name, aliases, summary, example, positionals = [], input } = command;
@@ -95,6 +99,7 @@ export function describe(command: Omit<Command, 'output' | 'text' | 'needsStore'
       mayBeEmpty: meta.mayBeEmpty,
       hasCommas: meta.hasCommas,
       gathers: meta.gathers,
+      refersTo: meta.refersTo,
       isIgnored: meta.isIgnored,
       isOn: meta.default === true || undefined,
     };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { MAX_DURATION_SECONDS } from '../base/limits.ts';
 import { DURATION_FORMS, isTimerLength, parseDuration } from './duration.ts';
+import type { Wanted } from './references.ts';
 import type { Reach } from './traits.ts';
 
 /** What a field of an input declares beside its type. */
@@ -9,6 +10,8 @@ export interface FlagMeta {
   value?: string;
   /** surf's own clients fill it in, so it is no flag. */
   internal?: boolean;
+  /** It is a job's id, in place of which `last`, a prefix or a conversation's address will do. */
+  refersTo?: Wanted;
   /** It does nothing. It is accepted for other tools' sake, and help leaves it out. */
   isIgnored?: boolean;
   /** A letter that also names the flag. */
@@ -51,6 +54,7 @@ export const text = <Word extends string>(value: ValueWord<Word>, description: s
 /** Text that is never a password, such as an address, a selector or a name. */
 export const plainText = <Word extends string>(value: ValueWord<Word>, description: string) =>
   text(value, description).meta({ isPlain: true });
+export const jobId = (refersTo: Wanted, description: string) => text('ID', description).meta({ refersTo });
 export const toggle = (description: string) => z.boolean().default(false).describe(description);
 /** One of a few words. Help shows them all as `a|b`, unless `value` gives a shorter word. */
 export const choice = <const Words extends readonly string[]>(

@@ -19,6 +19,7 @@ const kinds: Kind[] = [
     commands: {
       status: 'panel.status',
       show: 'panel.status',
+      follow: 'panel.follow',
       result: 'panel.result',
       collected: 'panel.collected',
       watch: 'panel.watch',
@@ -63,7 +64,9 @@ export function nounAndId(id: string): string {
 /** The command that is meant: `status` with a panel's id is `panel.status`. */
 export function commandFor(name: CommandName, input: unknown): CommandName {
   if (name === 'ask' && asksPanel(input ?? {})) return 'panel.ask';
-  const { id } = (input ?? {}) as { id?: unknown };
+  const { id, provider } = (input ?? {}) as { id?: unknown; provider?: unknown };
+  // A panel's follow-up that names one site is a plain round.
+  if (name === 'follow' && provider !== undefined) return asksPanel({ provider }) ? 'panel.follow' : name;
   return kindOf(id)?.commands[name] ?? name;
 }
 

@@ -7,12 +7,14 @@ import { roundCommands } from './rounds/index.ts';
 import { setupCommands } from './setup/index.ts';
 import { siteCommands } from './sites/index.ts';
 import { tabCommands } from './tabs/index.ts';
+import { threadCommands } from './threads/index.ts';
 import { webCommands } from './web/index.ts';
 import { workflowCommands } from './workflows/index.ts';
 
 /** Every command, in the order that help lists them within a topic. */
 export const commands = {
   ...roundCommands,
+  ...threadCommands,
   ...panelCommands,
   ...workflowCommands,
   ...siteCommands,

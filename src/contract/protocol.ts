@@ -40,6 +40,8 @@ export interface Identity {
   via: (typeof interfaces)[number];
   /** The caller's SURF_SESSION. */
   session?: string;
+  /** What tells a caller with no session from others, for `last`: its folder, or its MCP session. A step's is its run. */
+  origin?: string;
   /** The settings that the caller set itself, by variable name. Only a caller on surf's own protocol has any. */
   settings?: Record<string, string>;
   /** The input holds a secret, so neither `activity` nor a session may keep any of it. */

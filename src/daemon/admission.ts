@@ -132,6 +132,7 @@ export class Admission {
     if (busy.has(parentId)) return undefined;
     const named = await findRound(store, parentId);
     const parent = named && (await ensureLastPart(store, named.round));
+    if (parent?.step === 'captured' && round.request.transcript) return null;
     if (parent?.step === 'captured' && parent.conversation)
       return parent.request.profile === this.profile ? parent.conversation : undefined;
     if (parent && !hasEnded(parent.step)) return void busy.add(parentId);

@@ -1,9 +1,11 @@
 import { SurfError } from '../base/errors.ts';
 import { handlers } from '../commands/index.ts';
 import type { Command } from '../contract/define.ts';
+import { idFieldsOf } from '../contract/describe.ts';
 import { commandFor } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';
 import { parseInput } from '../contract/parse-input.ts';
+import { withIds } from '../contract/references.ts';
 import type { Call } from '../engine/services.ts';
 import { middleware } from './middleware/index.ts';
 import type { CommandRequest } from './middleware/types.ts';
@@ -26,8 +28,10 @@ const chain = middleware.reduceRight<typeof runHandler>(
 );
 
 /** Runs one command through the middleware and its handler. Every interface to the daemon ends here. */
-export async function execute(asked: string, given: unknown, call: CommandRequest['call']): Promise<unknown> {
+export async function execute(asked: string, typed: unknown, call: CommandRequest['call']): Promise<unknown> {
   call.store.home.exitIfRemoved();
+  const declared = Object.hasOwn(handlers, asked) ? idFieldsOf(commands[asked as CommandName]) : [];
+  const given = await withIds(typed as object, declared, (reference) => execute('resolve', reference, call) as never);
   const name = commandFor(asked as CommandName, given);
   if (!Object.hasOwn(handlers, name)) throw new SurfError('bad_usage', `The engine has no command "${name}".`);
   const command: Command = commands[name];

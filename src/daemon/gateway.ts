@@ -26,6 +26,7 @@ export const requestSchema = z.object({
     settings: z.record(z.string(), z.string()),
     via: z.enum(interfaces).default('client'),
     session: z.string().optional(),
+    origin: z.string().optional(),
     hasSecretInput: z.boolean().optional(),
     awaitsWrites: z.boolean().optional(),
     hidesSecrets: z.boolean().optional(),

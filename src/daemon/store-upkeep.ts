@@ -1,6 +1,6 @@
 import type { Services } from '../engine/services.ts';
 import { ensureStoreIsWhole } from '../engine/store/repair.ts';
-import { maintainStore } from '../engine/store/upkeep.ts';
+import { maintainStore, updateSearchIndex } from '../engine/store/upkeep.ts';
 import { messageOf } from '../base/errors.ts';
 import { panelIdOf } from '../contract/ids.ts';
 import { membersOf, recall } from '../store/archive-read.ts';
@@ -30,6 +30,8 @@ export function startStoreUpkeep(services: Services): void {
   void maintainForever();
   eventBus.listen((event) => {
     if (event.kind === 'resync') ensureStoreIsWhole(services).catch(warn);
+    // Another machine may have deleted rounds, whose words must leave this one's disk too.
+    if (event.kind === 'resync' && store.home.isShared && store.home.search.exists) updateSearchIndex(services);
     if (event.kind === 'recall' && event.machine === machine) recallWithPanel(event.recalled).catch(warn);
   });
 }

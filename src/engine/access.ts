@@ -1,7 +1,7 @@
 import type { RoundRequest } from '../../machines/round/record.ts';
 import { failureOf } from '../base/errors.ts';
 import { needsOfAddress, type Need } from '../contract/needs.ts';
-import { assertNeedsMet, type Asker } from '../home/access/index.ts';
+import { assertNeedsMet, policiesOf, type Asker } from '../home/access/index.ts';
 import { providerNamed } from '../providers/index.ts';
 import type { Call } from './services.ts';
 
@@ -11,6 +11,9 @@ type Asking = Pick<Call, 'caller' | 'paths'>;
 const DASHBOARD = /^http:\/\/(127\.0\.0\.1|localhost|\[::1\]):\d+\/(\?token=|queues\/)/;
 
 export const askerIn = ({ caller, paths }: Asking): Asker => ({ ...caller, home: paths.home });
+
+export const allowsUploads = async (call: Asking): Promise<boolean> =>
+  (await policiesOf(askerIn(call))).every(({ allowUploads }) => allowUploads);
 
 function needsOfPage(url: string): Need[] {
   const by = 'The page';

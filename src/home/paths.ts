@@ -33,6 +33,8 @@ export interface Paths {
   lastRepair: string;
   /** The rounds and runs that have left Redis, and a copy of those that have not. */
   archive: string;
+  /** The index of rounds' words and threads. */
+  search: string;
   browserProfile: string;
   /** One folder for each profile that `login --profile` has added. */
   profiles: string;
@@ -93,6 +95,7 @@ export function pathsOf({ home, settings }: Configuration): Paths {
     store: join(home, 'store'),
     lastRepair: join(home, 'store', 'last-repair'),
     archive: join(home, 'archive'),
+    search: join(home, 'search'),
     browserProfile: join(home, 'browser'),
     extension: join(home, 'extension'),
     projects: join(home, 'projects'),

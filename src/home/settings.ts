@@ -236,6 +236,7 @@ export interface Configuration {
   /** Set for an MCP server, and for the steps of the runs that it starts. See `Identity`. */
   hidesSecrets?: boolean;
   via?: Identity['via'];
+  origin?: Identity['origin'];
   /** Set in the engine, for a workflow's step or an MCP tool: the credential of whoever asked. */
   credential?: Identity['credential'];
   /** Those of `--policy`. */

@@ -47,7 +47,7 @@ export async function answerMcp(request: Request, message: unknown, configuratio
   const folder = join(configuration.home, 'mcp-files');
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const server = createServer(optionsIn(request.url), {
-    configuration,
+    configuration: { ...configuration, origin: session ?? undefined },
     // Packing blocks its process, and the daemon has every round's traffic to pass on.
     contextFor: (client, signal) => ({ folder, ...inHelperProcess(client.configuration, folder, signal) }),
     isRemote: true,

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RoundView } from '../contract/rounds/views.ts';
+import type { Excerpt } from '../contract/views/excerpt.ts';
 import type { StepView } from '../contract/workflows/views.ts';
 import type { Fields } from './tool.ts';
 
@@ -23,7 +24,7 @@ function withoutEmpty(view: Fields): Fields {
 }
 
 /** A round in a list. `surf_status` has the rest. */
-function rowOf(round: RoundView): Fields {
+function rowOf(round: RoundView & { excerpt?: Excerpt }): Fields {
   const { id, provider, state, title, label, key, parent_id, panel_id, created_at, chars, waiting } = round;
   const error = round.error && { code: round.error.code, message: round.error.message };
   return withoutEmpty({
@@ -39,6 +40,7 @@ function rowOf(round: RoundView): Fields {
     chars,
     waiting,
     error,
+    excerpt: round.excerpt?.text,
   });
 }
 

@@ -12,6 +12,7 @@ import { commands, type InputOf } from '../contract/index.ts';
 import { resultTextOf } from '../contract/rounds/text.ts';
 import { wouldReplace } from '../home/outputs.ts';
 import { leanJob } from './lean.ts';
+import { threadTools } from './thread-tools.ts';
 import { defineTool, existingOutput, type Tool, type ToolCall, type ToolResult } from './tool.ts';
 import { workflowTools } from './workflow-tools.ts';
 
@@ -157,12 +158,13 @@ const jobTools: Tool[] = [
   inEngine('status', { input: commands.status.input, annotations: READS }),
   inEngine('rounds', {
     input: commands.rounds.input
-      .pick({ state: true, label: true, text: true, since: true, before: true })
+      .pick({ state: true, label: true, text: true, search: true, since: true, before: true })
       .extend({ limit: z.int().min(1).max(50).default(10).describe('List at most this many') }),
     annotations: READS,
   }),
   inEngine('cancel', { input: oneRound, annotations: { destructiveHint: true, idempotentHint: true } }),
   inEngine('recover', { input: oneRound, annotations: SENDS }),
+  ...threadTools,
   ...workflowTools(collect),
 ];
 

@@ -5,6 +5,7 @@ import { alreadyExists, failureOf, SurfError } from '../base/errors.ts';
 import type { CommandContext } from '../client/caller.ts';
 import { withAbsolutePaths } from '../client/paths.ts';
 import { assertAbsolutePaths } from '../contract/browser-commands.ts';
+import { idFieldsOf } from '../contract/describe.ts';
 import type { FlagMeta } from '../contract/fields.ts';
 import { needsOfFields } from '../contract/needs.ts';
 import { parseInput } from '../contract/parse-input.ts';
@@ -135,11 +136,11 @@ function inputFor(tool: Tool, given: Fields = {}, { isRemote, caller }: ToolCall
   });
 }
 
-/** A tool's input, if the caller may reach what its fields name and it replaces no file. */
+/** A tool's input, if the caller may reach what its fields name and it replaces no file. Its ids are whole. */
 export async function permittedInput(tool: Tool, given: Fields | undefined, call: ToolCall): Promise<Fields> {
   const input = inputFor(tool, given, call);
   await assertNeedsMet(call.caller.client.configuration, () => needsOfFields(tool, input));
   const existing = !tool.checksOwnOutputs && existingOutput(tool, input);
   if (existing) throw alreadyExists(existing);
-  return input;
+  return call.caller.client.withIds(input, idFieldsOf(tool), call.caller.signal);
 }

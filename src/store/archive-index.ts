@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { appendFile, mkdir } from 'node:fs/promises';
+import { appendFile, mkdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { parseJson } from '../base/json-lines.ts';
@@ -25,6 +25,11 @@ export type IndexHit = Pick<Row, 'id' | 'createdAt'>;
 export const shardOf = (name: string): string => createHash('sha256').update(name).digest('hex').slice(0, 2);
 
 const dayOf = (time: number): string => iso(time).slice(0, 10);
+
+function stampOf(file: string): string {
+  const { size, mtimeMs } = statSync(file);
+  return `${size} ${mtimeMs}`;
+}
 
 /** Parses the lines that contain all of these strings. A line that a crash has torn is skipped. */
 function readLines<Line>(file: string, ...strings: string[]): Line[] {
@@ -100,9 +105,28 @@ export class ArchiveIndex {
     return lists.map((list) => tallies.reduce((sum, counts) => sum + (counts.get(list) ?? 0), 0));
   }
 
+  /** Each day, oldest first, with a stamp that changes whenever its rows do. */
+  stamps(): Map<string, string> {
+    return new Map(this.days().map((day) => [day, stampOf(this.dayFile(day))]));
+  }
+
+  rowsOn(day: string): ListedRow[] {
+    return readLines(this.dayFile(day));
+  }
+
+  /** Up to `most` of the ids that start with `prefix`, from the newest day back. */
+  async idsStartingWith(prefix: string, most: number): Promise<string[]> {
+    const ids: string[] = [];
+    const start = `{"id":"${prefix}`;
+    for (const day of this.days().toReversed()) {
+      if (!(await readFile(this.dayFile(day))).includes(start)) continue;
+      if (ids.push(...this.rowsOn(day).flatMap(({ id }) => (id.startsWith(prefix) ? id : []))) >= most) break;
+    }
+    return ids.slice(0, most);
+  }
+
   private tallyOf(file: string): Map<string, number> {
-    const { size, mtimeMs } = statSync(file);
-    const [stamp, known] = [`${size} ${mtimeMs}`, this.tallies.get(file)];
+    const [stamp, known] = [stampOf(file), this.tallies.get(file)];
     if (known?.stamp === stamp) return known.counts;
     const counts = new Map<string, number>();
     for (const { lists } of readLines<ListedRow>(file))

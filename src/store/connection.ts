@@ -2,7 +2,6 @@ import { Redis, type RedisOptions } from 'ioredis';
 import { SurfError } from '../base/errors.ts';
 import { poll } from '../base/poll.ts';
 import { Archive } from './archive.ts';
-import type { Logger } from '../home/log.ts';
 import { machineName } from '../home/machine.ts';
 import type { Paths } from '../home/paths.ts';
 import { redisFailure } from '../home/redis-errors.ts';
@@ -13,6 +12,7 @@ import { withTimeout } from '../base/time.ts';
 import { WriteCount, type Writer } from '../home/write-count.ts';
 import { keys } from './keys.ts';
 import { countedScripts, plainScripts, type ScriptName } from './scripts.ts';
+import { SearchIndex } from './search/index.ts';
 
 /** A connection to Redis, with the part of the store that is in this machine's home. */
 export type Store = Redis & { readonly home: StoreHome };
@@ -23,6 +23,7 @@ interface StoreHome {
   /** Other machines may be using this Redis. */
   isShared: boolean;
   archive: Archive;
+  search: SearchIndex;
   /** Absent on the connection that repairs a loss, whose writes are neither held back nor counted. */
   writeCount: WriteCount | undefined;
   /** Ends this process if the home has been removed, so that it takes on nothing more. */
@@ -49,7 +50,7 @@ const lastErrors = new WeakMap<Store, string>();
 export function openStore(
   { redisUrl }: Pick<Settings, 'redisUrl'>,
   paths: Paths,
-  log: Logger,
+  log: { warn(message: string): void },
   { writer, exitIfRemoved = () => {} }: StoreOptions = {},
 ): Store {
   const options: RedisOptions = {
@@ -66,6 +67,7 @@ export function openStore(
     machine: machineName(paths),
     isShared: !!redisUrl,
     archive: new Archive(paths),
+    search: new SearchIndex({ redisUrl, paths }),
     writeCount: writer && new WriteCount(paths, writer),
     exitIfRemoved,
     remember: () => rememberStore(paths, redisUrl),

@@ -76,13 +76,16 @@ async function rowsOf({ home: { archive } }: Store, id: string): Promise<Row[]> 
 
 /** Removes the home's files of the rounds and runs that have been deleted, on this machine or another. */
 export async function eraseDeleted(store: Store): Promise<number> {
-  const { archive, machine, paths } = store.home;
+  const { archive, search, machine, paths } = store.home;
   const eraseSome = async (): Promise<number> => {
     const ids = await store.srandmember(keys.deleted(machine), ERASED_AT_ONCE);
     if (ids.length === 0) return 0;
     const rows: Row[] = [];
     for (const id of ids) rows.push(...(await rowsOf(store, id)));
     await archive.erase(ids, rows);
+    const rounds = ids.filter((id) => !isRunId(id));
+    if (search.exists && rounds.length > 0)
+      await search.call('forget', rounds, await store.scard(keys.deleted(machine)));
     const folderOf = (id: string): string => join(isRunId(id) ? paths.runs : paths.receipts, id);
     await Promise.all(ids.map((id) => rm(folderOf(id), { recursive: true, force: true })));
     await sweepLongReplies(paths, ids);

@@ -33,6 +33,8 @@ export const keys = {
   owingFiles: (machine: string) => `${prefix}:undelivered:${machine}`,
   sentIn: (conversation: string) => `${prefix}:said-in:${conversation}`,
   blobUsers: (hash: string) => `${prefix}:blob-users:${hash}`,
+  /** What `last` means to a caller. */
+  latest: (caller: string) => `${prefix}:latest:${caller}`,
   setAside: `${prefix}:set-aside`,
 
   /** `cooldown` and `paused`, each scored by the time that it ends. */

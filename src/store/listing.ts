@@ -1,6 +1,7 @@
 import type { Round } from '../../machines/round/record.ts';
 import { hasEnded, states } from '../../machines/round/state.ts';
 import { runHasEnded, runStates } from '../../machines/workflow/state.ts';
+import { isRunId } from '../contract/ids.ts';
 import { readFields } from './archive-read.ts';
 import type { Store } from './connection.ts';
 import { isNamedSet } from './record-dumps.ts';
@@ -9,6 +10,7 @@ import { indexedValues } from './indexes.ts';
 import { readRounds } from './records.ts';
 
 export const PAGE_SIZE = 200;
+const SCANNED_AT_ONCE = 5000;
 
 export type Criteria = Partial<Record<keyof ReturnType<typeof indexedValues>, string>>;
 /** A position in a listing, which is newest first. The next page starts just after it. */
@@ -114,6 +116,21 @@ export async function mentions(store: Store, { id, request }: Round, text: strin
     has(request.title) ||
     ((await readFields(store, id, 'prompt', 'answer')) ?? []).some(has)
   );
+}
+
+/** The ids of the rounds or runs that start with `prefix`, which has only letters, digits and `_`. Of many, only some. */
+export async function idsStartingWith(store: Store, prefix: string): Promise<string[]> {
+  const scan = { match: `${prefix}*`, count: SCANNED_AT_ONCE };
+  const ids = new Set<string>();
+  // Redis first: one that leaves it meanwhile is in an archive by then.
+  for (const open of [
+    () => store.zscanStream(isRunId(prefix) ? keys.runs() : keys.all, scan),
+    () => store.hscanStream(keys.archived, scan),
+  ])
+    for await (const pairs of open() as AsyncIterable<string[]>)
+      for (let at = 0; at < pairs.length; at += 2) ids.add(pairs[at]!);
+  for (const id of await store.home.archive.index.idsStartingWith(prefix, SCANNED_AT_ONCE)) ids.add(id);
+  return [...ids].toSorted().toReversed();
 }
 
 export async function roundsWithJob(store: Store, ...profiles: string[]): Promise<Round[]> {

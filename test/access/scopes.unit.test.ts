@@ -28,7 +28,7 @@ const namesWith = (scope: string): string[] =>
 test('every command needs full, but for these', () => {
   expect(namesWith('read')).toEqual(
     words(`status show result watch evidence artifact rounds runs overview providers models profiles activity
-      panel.status panel.result panel.watch workflow.status workflow.show workflow.result workflow.watch
+      threads thread resolve panel.status panel.result panel.watch workflow.status workflow.show workflow.result workflow.watch
       workflow.schedules workflow.list workflow.info workflow.validate workflow.schema
       playbook.list playbook.show playbook.ops
       tab.list tab.current tab.named tab.groups tab.text focus.state session.list session.info window.list frame.list
@@ -39,7 +39,7 @@ test('every command needs full, but for these', () => {
   );
   expect(namesWith('rounds')).toEqual(
     words(`ask follow cancel retry recover resend collected extract download sources stash rounds.save rounds.keyed
-      panel.ask panel.cancel panel.collected do use resume workflow.cancel workflow.unschedule web.search`),
+      panel.ask panel.follow panel.cancel panel.collected do use resume workflow.cancel workflow.unschedule web.search`),
   );
 });
 

@@ -11,6 +11,7 @@ export async function callEngine<Output>(
   {
     settings = {},
     session,
+    origin,
     hasSecretInput,
     awaitsWrites,
     hidesSecrets,
@@ -27,6 +28,7 @@ export async function callEngine<Output>(
       via: 'workflow' as const,
       settings,
       session,
+      origin,
       hasSecretInput,
       awaitsWrites,
       hidesSecrets,

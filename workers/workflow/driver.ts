@@ -90,7 +90,7 @@ export class Driver {
   private async advance(): Promise<void> {
     const [plan, secrets] = await Promise.all([this.files.plan(), this.files.secrets()]);
     const sources: Sources = { plan, read: this.files.read, matches };
-    this.context = { services: this.services, sources, secrets, signal: this.ended.signal };
+    this.context = { services: this.services, runId: this.run.id, sources, secrets, signal: this.ended.signal };
     this.clockOffset = (await storeTime(this.services.store)) - Date.now();
     await this.apply({ type: 'recovered' });
 

@@ -11,6 +11,7 @@ import { keysIn } from '../../src/semantic/models/settings.ts';
 /** What every step of one run is taken with. */
 export interface StepContext {
   services: Services;
+  runId: string;
   sources: Sources;
   secrets: Secrets;
   /** Aborts when the run is over. */
@@ -36,6 +37,7 @@ export function callerOf(context: StepContext): Host {
     given,
     sources,
     session,
+    origin: context.runId,
     hidesSecrets,
     credential,
     policies,

@@ -141,7 +141,14 @@ async function perform(context: StepContext, step: Step, input: Fields, isBranch
   const session = tool === 'tab.new' && isBranch ? 'workflow' : sources.plan.session;
   const settings = settingsOfRun(context);
   const hasSecretInput = tool === 'semantic.step' ? 'inputs' in input : holdsSecret(input, context.secrets);
-  const caller = { ...sources.plan, settings, session, hasSecretInput, awaitsWrites: step.stopsIfFailed };
+  const caller = {
+    ...sources.plan,
+    settings,
+    session,
+    origin: context.runId,
+    hasSecretInput,
+    awaitsWrites: step.stopsIfFailed,
+  };
   const send = (command: string, given: Fields) => callEngine<Fields>(services, command, given, caller, signal);
   const output = await send(name, sent).catch(async (error: unknown) => {
     if (failureOf(error).code !== 'stale_ref' || !('ref' in sent || 'target' in sent)) throw error;

@@ -1,16 +1,16 @@
 import { countedIn, endOf, stepOf } from '../../../machines/round/panel.ts';
-import { mintRoundId } from '../../contract/ids.ts';
 import { resultTextOf } from '../../contract/rounds/text.ts';
 import { writeOutput } from '../../base/files.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { ATTACH_WINDOW_MS, latestWithFingerprint, type PanelDuplicate } from '../../store/create.ts';
 import { findPanel, loadPanel } from '../../store/panels.ts';
 import { findRound, isCollected } from '../../store/records.ts';
-import { withFilesCopied } from '../../engine/rounds/attachments.ts';
-import type { Handler } from '../../engine/services.ts';
-import { assertQueueable, queuePrompt } from '../../engine/rounds/create.ts';
+import type { Call, Handler } from '../../engine/services.ts';
+import { queueable, queuePrompt, type Queueable } from '../../engine/rounds/create.ts';
+import type { RoundPlan } from '../../engine/rounds/plan.ts';
 import { planPanel } from '../../engine/panels/plan.ts';
 import { viewPanel } from '../../engine/panels/view.ts';
+import { findRepeated, planPanelFollowUp } from '../../engine/threads/follow.ts';
 
 /** Finds the latest identical panel, and applies a round's rule for attaching to the whole of it. */
 async function findPanelDuplicate(store: Store, fingerprint: string): Promise<PanelDuplicate | undefined> {
@@ -26,11 +26,8 @@ async function findPanelDuplicate(store: Store, fingerprint: string): Promise<Pa
 }
 
 /** Queues a panel. One commit stores every member, so that there is never half a panel. */
-const askPanel: Handler<'panel.ask'> = async (given, call) => {
-  const { store, settings } = call;
-  const asked = await withFilesCopied(call, given);
-  assertQueueable(asked, call);
-  const [first, ...panelMembers] = planPanel(asked.request_id ?? mintRoundId(), asked, settings);
+async function queuePanel(asked: Queueable, [first, ...panelMembers]: [string, RoundPlan][], call: Call) {
+  const { store } = call;
   const [id, plan] = first!;
   const panelDuplicate = await findPanelDuplicate(store, plan.request.fingerprint);
   const { round, attached } = await queuePrompt(call, id, plan, asked, { panelMembers, panelDuplicate });
@@ -39,6 +36,25 @@ const askPanel: Handler<'panel.ask'> = async (given, call) => {
   if (asked.output && !asked.taken_output && view.state === 'captured')
     await writeOutput(asked.output, view.id, resultTextOf(view)!);
   return { ...view, attached };
+}
+
+const askPanel: Handler<'panel.ask'> = async (given, call) => {
+  const asked = await queueable(given, call);
+  return queuePanel(asked, planPanel(asked.request_id, asked, call.settings), call);
 };
 
-export const askHandlers = { 'panel.ask': askPanel };
+const followPanel: Handler<'panel.follow'> = async (given, call) => {
+  const asked = await queueable(given, call);
+  const repeated = await findRepeated(call, asked, async (parent, { id, request: { key, fingerprint } }) => {
+    const plans = await planPanelFollowUp(call, { ...asked, id: parent.id });
+    if (plans[0]![1].request.fingerprint !== fingerprint) return false;
+    const isNamed = id === asked.request_id || key === asked.key;
+    return (
+      (isNamed || (!asked.again && !asked.key && (await findPanelDuplicate(call.store, fingerprint))?.attaches)) &&
+      plans
+    );
+  });
+  return queuePanel(asked, repeated ?? (await planPanelFollowUp(call, asked)), call);
+};
+
+export const askHandlers = { 'panel.ask': askPanel, 'panel.follow': followPanel };

@@ -2,7 +2,7 @@ import type { Round } from '../../../machines/round/record.ts';
 import { hasEnded, stateOf } from '../../../machines/round/state.ts';
 import { runHasEnded } from '../../../machines/workflow/state.ts';
 import { parseDuration } from '../../contract/duration.ts';
-import { failureOf, wrongState } from '../../base/errors.ts';
+import { failureOf, misuse, wrongState } from '../../base/errors.ts';
 import { isPanelId, isRunId } from '../../contract/ids.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { assertIdOrFilter } from '../../engine/rounds/control.ts';
@@ -25,8 +25,9 @@ import type { Handler, Services } from '../../engine/services.ts';
 import { sweepFiles } from '../../engine/blobs.ts';
 import { writeOwedFiles } from '../../engine/output/owed-files.ts';
 import { selectRounds, selectRuns } from '../../engine/rounds/select.ts';
+import { loadThread } from '../../engine/threads/view.ts';
 
-type Filter = Omit<ParsedInputOf<'delete'>, 'id' | 'dry_run'>;
+type Filter = Omit<ParsedInputOf<'delete'>, 'id' | 'thread' | 'dry_run'>;
 
 interface Chosen {
   rounds: Round[];
@@ -40,7 +41,8 @@ async function seriesFrom(store: Store, round: Round): Promise<Round[]> {
   return [round, ...(await Promise.all(next.map((one) => seriesFrom(store, one)))).flat()];
 }
 
-async function chooseById(store: Store, id: string): Promise<Chosen> {
+async function chooseById(store: Store, id: string, isThread: boolean): Promise<Chosen> {
+  if (isThread) return { rounds: await loadThread(store, id), runs: [] };
   if (isRunId(id)) return { rounds: [], runs: [await loadRun(store, id)] };
   if (isPanelId(id)) {
     const rounds = await roundsInPanel(store, id);
@@ -118,9 +120,9 @@ async function finishOwedFiles(services: Services, rounds: Round[]): Promise<voi
   for (const { id } of rounds) if (owed.has(id)) await writeOwedFiles(services, id).catch(() => {});
 }
 
-async function deleteAsked(services: Services, { id, dry_run, ...filter }: ParsedInputOf<'delete'>) {
+async function deleteAsked(services: Services, { id, thread, dry_run, ...filter }: ParsedInputOf<'delete'>) {
   const { store } = services;
-  const chosen = await (id === undefined ? chooseByFilter(store, filter) : chooseById(store, id));
+  const chosen = await (id === undefined ? chooseByFilter(store, filter) : chooseById(store, id, thread));
   await finishOwedFiles(services, chosen.rounds);
   const reasons = await reasonsToKeep(store, chosen);
   const kept = [...reasons].map(([one, reason]) => ({ id: one, reason }));
@@ -135,8 +137,9 @@ async function deleteAsked(services: Services, { id, dry_run, ...filter }: Parse
 }
 
 const deleteStored: Handler<'delete'> = async (input, call) => {
-  const { id, dry_run, ...filter } = input;
+  const { id, thread, dry_run, ...filter } = input;
   const { store } = call;
+  if (thread && id === undefined) throw misuse('delete', '--thread goes with an id.');
   assertIdOrFilter('delete', id, filter);
   const outcome = await deleteAsked(call, input).catch(async (error: unknown) => {
     if (id === undefined || failureOf(error).code !== 'record_corrupt') throw error;

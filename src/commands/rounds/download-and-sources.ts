@@ -17,7 +17,7 @@ async function queueFileTask(call: Call, plan: RoundPlan, modes: Modes): Promise
   const id = mintRoundId();
   const request = { ...plan.request, fingerprint: sha256(id), modes };
   const profiles = (await profilesForRound(call, request.profiles)).slice(0, 1);
-  return viewRound(call.store, (await queueRound(call, id, { ...plan, request }, {}, { profiles })).round);
+  return viewRound(call.store, (await queueRound(call, id, { ...plan, request, profiles }, {})).round);
 }
 
 const download: Handler<'download'> = async ({ match, output, output_dir, ...source }, call) => {

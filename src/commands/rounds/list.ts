@@ -2,15 +2,17 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Round } from '../../../machines/round/record.ts';
 import { hasEnded, stateOf } from '../../../machines/round/state.ts';
+import { misuse } from '../../base/errors.ts';
 import { writeOutput } from '../../base/files.ts';
 import { inAskedOrder, roundsWithKeys, setAskedOrder } from '../../store/batches.ts';
 import type { Store } from '../../store/connection.ts';
 import { parseCursor, formatCursor } from '../../store/listing.ts';
 import { findRound, readText, readRounds } from '../../store/records.ts';
 import { countCodes, countRounds } from '../../store/statistics.ts';
-import type { Handler } from '../../engine/services.ts';
+import type { Call, Handler } from '../../engine/services.ts';
 import { profilesForRound } from '../../engine/profile-choice.ts';
 import { profileNamesIn } from '../../home/profiles.ts';
+import { askIndex } from '../../engine/threads/search.ts';
 import { wakeups } from '../../engine/waiting.ts';
 import { selectRounds, hasCriteria } from '../../engine/rounds/select.ts';
 import { viewRounds } from '../../engine/rounds/view.ts';
@@ -49,7 +51,22 @@ async function exportRounds(store: Store, chosen: Round[], folder: string, repla
   return index;
 }
 
-const rounds: Handler<'rounds'> = async ({ limit, before, summary, output_dir, ids, ...filter }, { store }) => {
+async function searchRounds(call: Call, search: string, listing: Parameters<typeof askIndex>[1]) {
+  const { store } = call;
+  const { items, next } = await askIndex(call, listing, (query) => store.home.search.call('rounds', search, query));
+  const excerpts = new Map(items.map(({ id, excerpt }) => [id, excerpt]));
+  const views = await viewRounds(store, await readRounds(store, [...excerpts.keys()]));
+  return { rounds: views.map((view) => ({ ...view, excerpt: excerpts.get(view.id) })), more: next !== null, next };
+}
+
+const rounds: Handler<'rounds'> = async ({ limit, before, summary, output_dir, ids, search, ...filter }, call) => {
+  const { store } = call;
+  if (search !== undefined) {
+    const { text, ...criteria } = filter;
+    if (text ?? output_dir ?? summary)
+      throw misuse('rounds', '--search does not go with --text, --summary or --output-dir.');
+    return searchRounds(call, search, { ...criteria, limit, before });
+  }
   if (!summary && !output_dir) {
     const page = await selectRounds(store, filter, limit, parseCursor(before));
     const next = formatCursor(page.next);

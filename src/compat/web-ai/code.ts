@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { assertWritable } from '../../client/paths.ts';
-import { duration, outputPath, text, toggle } from '../../contract/fields.ts';
+import { duration, jobId, outputPath, text, toggle } from '../../contract/fields.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import {
   defineCompatCommand,
@@ -89,7 +89,7 @@ export const codeExtract = defineCompatCommand({
   input: z.strictObject({
     vendor,
     url: text('URL', 'The conversation; by default the one that is open').optional(),
-    session: text('ID', "This session's conversation").optional(),
+    session: jobId('round', "This session's conversation").optional(),
     timeout: duration('Stop waiting after this long').optional(),
     ...zipFlags.shape,
   }),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { duration, ignoredToggle, text } from '../../contract/fields.ts';
+import { duration, ignoredToggle, jobId } from '../../contract/fields.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { defineCompatCommand, delegate, report, roundTraits, type Host, type Report } from '../compat-command.ts';
 import { auditFlags, auditorFor } from './modes.ts';
@@ -7,7 +7,7 @@ import { usageError, vendor } from './question.ts';
 import { copyFallback } from './send.ts';
 import { chooseSession, collectAnswer, latestRoundOf, listRounds, sessionView, statusOf } from './session.ts';
 
-const session = text('ID', 'The session; by default the only one that is running, or else the newest').optional();
+const session = jobId('round', 'The session; by default the only one that is running, or else the newest').optional();
 
 const pollFlags = z.strictObject({
   vendor,
@@ -91,7 +91,7 @@ export const sessions = defineCompatCommand({
       .enum(['list', 'show', 'doctor', 'resume', 'reattach'])
       .default('list')
       .describe('list, show, doctor, resume or reattach'),
-    session: text('ID', 'The session').optional(),
+    session: jobId('round', 'The session').optional(),
   }),
   async run({ action, ...flags }, host) {
     if (action === 'list') {

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { z } from 'zod';
 import { SurfError } from '../../base/errors.ts';
 import { parseDuration } from '../../contract/duration.ts';
-import { duration, ignoredToggle, inputFiles, text, toggle } from '../../contract/fields.ts';
+import { duration, ignoredToggle, inputFiles, jobId, text, toggle } from '../../contract/fields.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { modeFields } from '../../contract/rounds/modes.ts';
 import {
@@ -29,7 +29,7 @@ export const copyFallback = ignoredToggle("the answer's Markdown is always taken
 
 export const sendFlags = questionFlags.extend({
   url: text('URL', 'Start from this page of the site').optional(),
-  session: text('ID', "Go on in this session's conversation").optional(),
+  session: jobId('round', "Go on in this session's conversation").optional(),
   model: text('MODEL', 'instant, thinking, pro, or one that `surf models` lists').optional(),
   family: text('MODEL', 'The model, where --model gives the tier').optional(),
   effort: text('EFFORT', 'medium, high or xhigh').optional(),

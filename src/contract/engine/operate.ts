@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineCommand, defineLocalCommand, presets, STOPS_ENGINE } from '../define.ts';
-import { choice, duration, inputFile, noInput, outputPath, positiveNumber, text, toggle } from '../fields.ts';
+import { choice, duration, inputFile, jobId, noInput, outputPath, positiveNumber, toggle } from '../fields.ts';
 import { scopes } from '../protocol.ts';
 import { browserChoice } from '../setup/install.ts';
 import { savedPages, savedReport, siteCheck } from '../sites/fields.ts';
@@ -116,7 +116,7 @@ export const operateCommands = {
     ignoresSettings: true,
     input: z.strictObject({
       lines: positiveNumber('N', 'How many').default(100),
-      round: text('ID', 'Only lines about this round').optional(),
+      round: jobId('round', 'Only lines about this round').optional(),
     }),
     output: z.object({}),
     update: z.looseObject({ time: z.number(), level: z.number(), name: z.string(), msg: z.string() }),

@@ -22,11 +22,15 @@ const inPlaceOf = <Input extends z.ZodObject>(
   text: panelText,
 });
 
-const { ask, status, result, collected, watch, cancel } = roundCommands;
+const { ask, follow, status, result, collected, watch, cancel } = roundCommands;
 
 export const panelCommands = withNames({
   'panel.ask': defineCommand({
     ...inPlaceOf(ask, 'What `ask` does with several sites.'),
+    output: panelView.extend({ attached: z.boolean() }),
+  }),
+  'panel.follow': defineCommand({
+    ...inPlaceOf(follow, "What `follow` does with a panel's id, or with several sites."),
     output: panelView.extend({ attached: z.boolean() }),
   }),
   'panel.status': defineCommand(inPlaceOf(status)),

@@ -95,11 +95,17 @@ export const askCommands = {
     text: ({ id }) => id,
   }),
   follow: defineCommand({
-    summary: "Ask a further question in a round's conversation.",
+    summary: "Ask a further question in a round's or a panel's conversation.",
     example: 'surf follow ID "Now as a table"',
     positionals: ['id', 'prompt'],
     ...traits.deduplicated,
-    input: z.strictObject({ id: roundId, ...askFields }),
+    input: z.strictObject({
+      id: roundId,
+      ...askFields,
+      provider: text('NAME[,NAME]', 'Go on at this site, or at several, and take the conversation along').optional(),
+      /** `last` or an address, if the id was given so. */
+      named_as: z.string().meta({ internal: true }).optional(),
+    }),
     output: queuedRound,
     text: ({ id }) => id,
   }),

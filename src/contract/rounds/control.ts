@@ -34,6 +34,7 @@ export const controlCommands = {
     example: 'surf cancel --label nightly',
     ...traits.idempotent,
     ...selecting,
+    input: selection.extend({ id: anyId.optional() }),
   }),
   retry: defineCommand({
     summary: 'Queue again a round that was never sent.',
@@ -65,6 +66,7 @@ export const controlCommands = {
     reaches: 'host',
     input: z.strictObject({
       id: anyId.optional(),
+      thread: toggle('Delete the whole thread that this round or panel is in'),
       ...filter.shape,
       older_than: text('TIME', 'Only those that ended longer ago than this (90d)')
         .refine((given) => parseDuration(given) >= 0, `expected ${DURATION_FORMS}`)

@@ -3,11 +3,14 @@ import { problems, type ProblemCode } from '../../../machines/round/problems.ts'
 import { SENTINEL_FORM } from '../../../machines/round/sentinel.ts';
 import { states } from '../../../machines/round/state.ts';
 import { DURATION_FORMS, parseDuration } from '../duration.ts';
-import { choice, duration, outputPath, text } from '../fields.ts';
+import { choice, duration, jobId, outputPath, text } from '../fields.ts';
 import { providerField } from '../sites/fields.ts';
 
-export const roundId = text('ID', "The round's id");
-export const anyId = text('ID', 'The id of a round or a panel');
+export const roundId = jobId('round', "The round's id");
+export const anyId = jobId('any', 'The id of a round or a panel');
+export const searchWords = text('WORDS', 'Find all of these words, in any order, and list the best matches first')
+  .max(1000)
+  .optional();
 export const waitTimeout = duration('Stop waiting after this long; the round goes on').optional();
 export const answerFile = outputPath('Write the answer to this file').optional();
 
@@ -24,7 +27,7 @@ export const filter = z.object({
   provider: providerField.optional(),
   profile: text('NAME', 'Only rounds in this profile').optional(),
   label: text('LABEL', 'Only rounds with this label').optional(),
-  panel: text('ID', 'Only the rounds of this panel').optional(),
+  panel: jobId('round', 'Only the rounds of this panel').optional(),
   text: text('TEXT', 'Only rounds with this in their id, label, prompt or answer').optional(),
   code: choice(Object.keys(problems) as ProblemCode[], 'Only rounds with this error code', 'CODE').optional(),
   since: text('TIME', 'Only rounds made within this time (2h) or since this date')

@@ -1,11 +1,16 @@
 import { z } from 'zod';
 import { defineCommand, internal, presets } from '../define.ts';
 import { cursor, outputPath, positiveNumber, toggle } from '../fields.ts';
-import { filter } from './fields.ts';
+import { withExcerpts } from '../threads/text.ts';
+import { excerptView } from '../views/excerpt.ts';
+import { filter, searchWords } from './fields.ts';
 import { roundTable, summaryText } from './text.ts';
 import { roundSummary, roundView } from './views.ts';
 
 const traits = presets({ topic: 'rounds', step: 'engine', needsStore: true, reaches: 'rounds' });
+
+/** A round in a list. One that a search has found has the passage with its words. */
+const listedRound = roundView.extend({ excerpt: excerptView.optional() });
 
 export const listCommands = {
   rounds: defineCommand({
@@ -14,6 +19,7 @@ export const listCommands = {
     ...traits.reads,
     input: z.strictObject({
       ...filter.shape,
+      search: searchWords,
       limit: positiveNumber('N', 'List at most this many').max(10_000).default(50),
       before: cursor(),
       summary: toggle('Count the rounds by state and code instead'),
@@ -21,13 +27,16 @@ export const listCommands = {
       ids: z.array(z.string()).meta({ internal: true }).optional(),
     }),
     output: z.union([
-      z.object({ rounds: z.array(roundView), more: z.boolean(), next: z.string().nullable() }),
+      z.object({ rounds: z.array(listedRound), more: z.boolean(), next: z.string().nullable() }),
       roundSummary,
     ]),
     text: (output) =>
       'total' in output
         ? summaryText(output)
-        : `${roundTable(output.rounds)}${output.next ? `\nThere are more: add --before ${output.next}` : ''}`,
+        : `${withExcerpts(
+            roundTable(output.rounds),
+            output.rounds.map(({ excerpt }) => excerpt?.text),
+          )}${output.next ? `\nThere are more: add --before ${output.next}` : ''}`,
   }),
   'rounds.save': defineCommand({
     summary:

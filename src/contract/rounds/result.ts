@@ -55,7 +55,7 @@ export const resultCommands = {
     example: 'surf show ID',
     positionals: ['id'],
     ...traits.reads,
-    input: z.strictObject({ id: roundId }),
+    input: z.strictObject({ id: anyId }),
     output: receiptView.extend({
       prompt: z.string(),
       context: contextManifest.nullable(),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DEFAULT_PROVIDER } from '../../base/limits.ts';
-import { text } from '../fields.ts';
+import { jobId, text } from '../fields.ts';
 
 export const providerField = text(
   'NAME',
@@ -9,7 +9,7 @@ export const providerField = text(
 
 export const siteCheck = {
   provider: text('NAME', "Instead, try this site's hooks on its page, without sending").optional(),
-  round: text('ID', "Try the site's hooks, with your site file, offline on this round's saved page").optional(),
+  round: jobId('round', "Try the site's hooks, with your site file, offline on this round's saved page").optional(),
   profile: text('NAME', 'With --provider or --round, the browser profile to use').optional(),
 };
 

@@ -37,7 +37,7 @@ export const liveViewCommands = {
     positionals: ['id'],
     ...traits.idempotent,
     prefersJson: true,
-    input: z.strictObject({ id: plainText('ID', "The round's id, or the tab's") }),
+    input: z.strictObject({ id: plainText('ID', "The round's id, or the tab's").meta({ refersTo: 'round' }) }),
     output: z.object({ tab_id: tabId }),
     text: ({ tab_id }) => `Tab ${tab_id} is in front.`,
   }),

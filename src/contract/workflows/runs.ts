@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { MAX_ANSWER_CHARS } from '../../../machines/workflow/limits.ts';
 import { runStates } from '../../../machines/workflow/state.ts';
 import { defineCommand, internal, presets } from '../define.ts';
-import { choice, cursor, noInput, outputPath, text, toggle, wholeNumber } from '../fields.ts';
+import { choice, cursor, jobId, noInput, outputPath, text, toggle, wholeNumber } from '../fields.ts';
 import { noText, paragraphs, table } from '../text.ts';
 import { runTimeout } from './start.ts';
 import { changeText, runText, scheduleTable, stepLine } from './text.ts';
@@ -10,7 +10,7 @@ import { nodeView, runChange, runResult, runView, scheduleView, stepView } from 
 
 const traits = presets({ topic: 'workflows', step: 'engine', needsStore: true, reaches: 'rounds' });
 
-const id = text('ID', "The run's id");
+const id = jobId('run', "The run's id");
 
 const inPlaceOf = (name: string) => ({
   summary: `What \`${name}\` does with a workflow run's id.`,

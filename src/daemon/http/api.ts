@@ -1,4 +1,4 @@
-import { Hono } from 'hono';
+import { Hono, type Context } from 'hono';
 import { assertAbsolutePaths, pathFieldsOf } from '../../contract/browser-commands.ts';
 import type { Command } from '../../contract/define.ts';
 import { SurfError } from '../../base/errors.ts';
@@ -32,6 +32,8 @@ function parseObject(text = ''): Input {
 
 export const bodyOf = async (request: Request): Promise<Input> => parseObject(decode(await request.arrayBuffer()));
 
+export const sessionOf = ({ req }: Context): string | undefined => req.header('Surf-Session')?.trim() || undefined;
+
 /** `POST /<command>` for each command of the engine, and `GET /<command>` for each that reports as it runs. */
 export function apiRoutes(engine: Engine): Hono<Guarded> {
   const api = new Hono<Guarded>();
@@ -43,7 +45,7 @@ export function apiRoutes(engine: Engine): Hono<Guarded> {
       assertAbsolutePaths(command, input);
       const warn = (warning: string): void =>
         context.header('Surf-Warning', warning.replaceAll(/[^ -~]/g, '?'), { append: true });
-      const channel = { signal: context.req.raw.signal, scope: context.var.scope, warn };
+      const channel = { signal: context.req.raw.signal, scope: context.var.scope, session: sessionOf(context), warn };
       return context.json(await engine.execute(name, input, channel));
     });
 
@@ -55,7 +57,7 @@ export function apiRoutes(engine: Engine): Hono<Guarded> {
           if (written) throw badInput(`A GET writes no files: "${written}" needs a POST.`);
           if (effectOf(command as PageCommand, input) !== 'reads')
             throw badInput('A GET changes no page: this input needs a POST.');
-          return engine.execute(name, input, channel);
+          return engine.execute(name, input, { ...channel, session: sessionOf(context) });
         }),
       );
     }

@@ -6,7 +6,7 @@ import { commands } from '../../contract/index.ts';
 import { surfagentRoutes } from '../../compat/surfagent.ts';
 import { scopes } from '../../contract/protocol.ts';
 import { engineConfiguration } from '../../home/engine-environment.ts';
-import { apiRoutes, bodyOf } from './api.ts';
+import { apiRoutes, bodyOf, sessionOf } from './api.ts';
 import { viewEngine, type Engine } from './engine.ts';
 import { fail, refuse } from './failures.ts';
 import { boundedBody, ownOriginOnly, safeHeaders, tokenOnly, type Guarded } from './guards.ts';
@@ -28,8 +28,9 @@ export function createApp(engine: Engine, fullToken: string): Hono<Guarded> {
       return json(await engine.execute(name, input, { signal: req.raw.signal, scope }));
     });
 
-  app.post('/mcp', async ({ req: { raw }, var: { scope } }) => {
-    const configuration = { ...engineConfiguration(), credential: credentialOf(scope) };
+  app.post('/mcp', async (context) => {
+    const [{ raw }, { scope }] = [context.req, context.var];
+    const configuration = { ...engineConfiguration(), session: sessionOf(context), credential: credentialOf(scope) };
     return (await import('../../mcp/http.ts')).answerMcp(raw, await bodyOf(raw), configuration);
   });
   app.all('/mcp', (context) => {

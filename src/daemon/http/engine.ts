@@ -9,6 +9,8 @@ export interface Channel {
   signal: AbortSignal;
   /** That of the request's token. */
   scope: Scope;
+  /** From the `Surf-Session` header. It is what SURF_SESSION is to the command line. */
+  session?: string | undefined;
   update?: (update: unknown) => void;
   warn?: (warning: string) => void;
 }

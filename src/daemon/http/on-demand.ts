@@ -15,8 +15,8 @@ export function httpOnDemand(services: Services, daemon: () => Daemon): Daemon['
     services,
     // `remote.run` is part of the remote link.
     commandNames: Object.keys(handlers).filter((name) => name !== 'remote.run') as CommandName[],
-    execute: (command, input, { scope, ...channel }) => {
-      const caller = { via: 'http' as const, credential: credentialOf(scope) };
+    execute: (command, input, { scope, session, ...channel }) => {
+      const caller = { via: 'http' as const, session, credential: credentialOf(scope) };
       return execute(command, input, { ...daemon(), caller, update: ignore, warn: ignore, ...channel });
     },
   };

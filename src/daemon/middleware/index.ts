@@ -1,6 +1,7 @@
 import { checkAccess } from './check-access.ts';
 import { hideSecrets } from './hide-secrets.ts';
 import { logErrors } from './log-errors.ts';
+import { noteLatestJob } from './note-latest.ts';
 import { recordActivity } from './record-activity.ts';
 import { refuseSourceCheck } from './refuse-source-check.ts';
 import { repairStore } from './repair-store.ts';
@@ -18,4 +19,5 @@ export const middleware: Middleware[] = [
   warnOfDialog,
   watchForOutage,
   repairStore,
+  noteLatestJob,
 ];

@@ -30,7 +30,7 @@ export function isOnce({ command: name, input }: Request): boolean {
 
 /** The caller, from the proven client. Of what the request claims, only what a client may choose is taken. */
 function callerOf(
-  { via, session, hidesSecrets, settings, policies }: Caller,
+  { via, session, origin, hidesSecrets, settings, policies }: Caller,
   client: RemoteClient,
   folder: string,
 ): Caller {
@@ -42,6 +42,7 @@ function callerOf(
     build,
     via: via === 'cli' || via === 'mcp' ? via : 'client',
     session,
+    origin,
     hidesSecrets,
     policies,
     settings: travellingSettings(settings),

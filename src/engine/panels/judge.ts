@@ -7,9 +7,23 @@ import { storeTime, type Store } from '../../store/connection.ts';
 import { createRound } from '../../store/create.ts';
 import { readText } from '../../store/records.ts';
 import { derivedFrom } from '../rounds/plan.ts';
+import { historyOf, ownPromptOf } from '../threads/transcript.ts';
 import { judgePromptOf } from './judge-prompt.ts';
 
 const CUT = 'The judge was shown only the start of a text that was too long for its prompt.';
+
+const isUsers = ({ request: { modes, panel } }: Round): boolean =>
+  !(modes?.continues ?? modes?.repairs ?? panel?.compared);
+
+/** What a panel was asked. The judge starts a new chat, so a follow-up comes after the prompts that led to it. */
+async function questionOf(store: Store, first: Round): Promise<string> {
+  const earlier = first.request.parentId === null ? [] : await historyOf(store, first);
+  const turns = earlier.filter((round) => round.createdAt < first.createdAt && isUsers(round));
+  const prompts = await Promise.all([...turns, first].map((round) => ownPromptOf(store, round)));
+  return [...new Set(prompts.toReversed())]
+    .toReversed()
+    .join('\n\n(Once that had been answered, the user went on:)\n\n');
+}
 
 async function judgeOf(store: Store, panel: Panel): Promise<{ round: Round; prompt: string }> {
   const { terms, members, first } = panel;
@@ -17,7 +31,7 @@ async function judgeOf(store: Store, panel: Panel): Promise<{ round: Round; prom
   const answered = answeredIn(panel);
   const [now, question, answers] = await Promise.all([
     storeTime(store),
-    readText(store, first.id, 'prompt'),
+    questionOf(store, first),
     Promise.all(
       answered.map(async (one) => ({ seat: members.indexOf(one), text: await readText(store, one.id, 'answer') })),
     ),
@@ -28,6 +42,7 @@ async function judgeOf(store: Store, panel: Panel): Promise<{ round: Round; prom
   const asked = {
     ...derivedFrom(request, 'Judge', prompt, now),
     modes: undefined,
+    parentId: null,
     ...terms.judge,
     panel: { ...terms, compared: answered.map((one) => one.request.provider) },
     fingerprint: sha256(id),

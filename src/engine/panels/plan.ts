@@ -45,9 +45,15 @@ function bySite(flag: 'model' | 'effort' | 'reasoning', asked: AskInput, sites: 
 
 /**
  * A plan for each member, by its id. The first has the request's own id, the key and the fingerprint of the whole, so
- * that whatever finds a round again finds the panel. Like `planRound`, it touches nothing.
+ * that whatever finds a round again finds the panel. Like `planRound`, it touches nothing. For a follow-up,
+ * `place` gives each member its parent, or leaves it out. That changes no fingerprint, since it may differ at a repeat.
  */
-export function planPanel(id: string, asked: AskInput, settings: Settings): [string, RoundPlan][] {
+export function planPanel(
+  id: string,
+  asked: AskInput,
+  settings: Settings,
+  place: (plan: RoundPlan) => RoundPlan | undefined = (plan) => plan,
+): [string, RoundPlan][] {
   const sites = asked.provider?.split(',').map((name) => providerNamed(name.trim()).name) ?? [];
   assertFitsPanel(asked, sites);
   const everyone = [...new Set([...sites, asked.judge ?? []].flat())];
@@ -70,9 +76,14 @@ export function planPanel(id: string, asked: AskInput, settings: Settings): [str
     output: asked.output ?? null,
   } satisfies Partial<PanelTerms>;
   const whole = sha256(JSON.stringify([terms, plans.map(({ request }) => request.fingerprint)]));
-  return plans.map(({ request, ...plan }, seat) => {
+  const placed = plans.flatMap((plan) => place(plan) ?? []);
+  const seated = {
+    sites: placed.map(({ request }) => request.provider),
+    quorum: terms.quorum && Math.min(terms.quorum, placed.length),
+  };
+  return placed.map(({ request, ...plan }, seat) => {
     const own = seat === 0 ? { fingerprint: whole, key: asked.key ?? null } : { fingerprint: sha256(whole + seat) };
-    const panel = { id: panelIdOf(id), ...terms };
+    const panel = { id: panelIdOf(id), ...terms, ...seated };
     return [seat === 0 ? id : `${id}m${seat + 1}`, { ...plan, request: { ...request, ...own, panel } }];
   });
 }

@@ -1,9 +1,9 @@
 import { newRound, type Round } from '../../../machines/round/record.ts';
 import { hasEnded } from '../../../machines/round/state.ts';
 import { alreadyExists, SurfError } from '../../base/errors.ts';
+import { mintRoundId } from '../../contract/ids.ts';
 import { askerOf } from '../../contract/protocol.ts';
 import { contextFlagsIn } from '../../contract/rounds/prompt.ts';
-import { policiesOf } from '../../home/access/index.ts';
 import { isCursorProfile } from '../../home/cursor.ts';
 import { localProfileNames } from '../../home/profiles.ts';
 import { programFor } from '../../home/profile-program.ts';
@@ -13,10 +13,10 @@ import { providerNamed } from '../../providers/index.ts';
 import { assertNotOutOfMemory, storeTime } from '../../store/connection.ts';
 import { createRound, findDuplicate, type Creation, type PanelDuplicate } from '../../store/create.ts';
 import { loadRound, roundsWithSentinel } from '../../store/records.ts';
-import { askerIn, assertMaySend } from '../access.ts';
+import { allowsUploads, assertMaySend } from '../access.ts';
 import { formatOf } from '../file-formats.ts';
 import { assertStoreIsSafe } from '../store/safety.ts';
-import { provideFiles } from './attachments.ts';
+import { provideFiles, withFilesCopied } from './attachments.ts';
 import type { Call } from '../services.ts';
 import { profilesForRound } from '../profile-choice.ts';
 import type { AskInput, RoundPlan } from './plan.ts';
@@ -49,7 +49,7 @@ async function assertSentinelIsNew({ store }: Call, sentinel: string): Promise<v
   });
 }
 
-export function assertQueueable(asked: AskInput, call: Call): void {
+function assertQueueable(asked: AskInput, call: Call): void {
   if (asked.dry_run || asked.input || asked.batch || asked.output_dir)
     throw new SurfError(
       'bad_usage',
@@ -59,6 +59,15 @@ export function assertQueueable(asked: AskInput, call: Call): void {
   if (packing)
     throw new SurfError('bad_usage', `The engine packs no context: "${packing}" is for the command line and MCP.`);
   if (asked.file_set) formatOf(call, asked.file_set);
+}
+
+export type Queueable = AskInput & { request_id: string };
+
+/** A request as the engine takes it: checked, with its files in the home, and with an id. */
+export async function queueable(given: AskInput, call: Call): Promise<Queueable> {
+  const asked = await withFilesCopied(call, given);
+  assertQueueable(asked, call);
+  return { ...asked, request_id: asked.request_id ?? mintRoundId() };
 }
 
 /** The error for a request id that was first used for the different round or run `id`. */
@@ -101,8 +110,6 @@ export async function withChosenTab(call: Call, plan: RoundPlan, choice: TabRequ
 }
 
 interface QueueOptions {
-  /** The profiles that may run the round, in place of those that the plan names. */
-  profiles?: string[];
   /** The other members of the round's panel, by id. */
   panelMembers?: [string, RoundPlan][];
   panelDuplicate?: PanelDuplicate;
@@ -112,7 +119,7 @@ interface QueueOptions {
 export async function queueRound(
   call: Call,
   id: string,
-  { prompt, conversation, request }: RoundPlan,
+  { prompt, conversation, request, profiles: planned }: RoundPlan,
   asked: Partial<AskInput>,
   options: QueueOptions = {},
 ): Promise<Queued> {
@@ -120,8 +127,8 @@ export async function queueRound(
   for (const one of [request, ...(options.panelMembers ?? []).map(([, plan]) => plan.request)])
     await assertMaySend(call, one);
   // A move to a new chat uploads the old one's transcript.
-  const mayUpload = (await policiesOf(askerIn(call))).every(({ allowUploads }) => allowUploads);
-  const profiles = options.profiles ?? (await profilesForRound(call, request.profiles));
+  const mayUpload = await allowsUploads(call);
+  const profiles = planned ?? (await profilesForRound(call, request.profiles));
   assertBrowserCanStart(call, profiles);
   assertCursorCanRun(profiles, request);
   await provideFiles(call, asked, request.attachments, profiles);
@@ -142,7 +149,12 @@ export async function queueRound(
     expiresAt: now + Math.min(CONFIRM_TIMEOUT_MS, (asked.expires_at ?? Infinity) - Date.now()),
     again: !!asked.again,
     panelMembers: options.panelMembers?.map(([member, plan]) => ({
-      round: newRound(member, { ...plan.request, ...where }, null, now),
+      round: newRound(
+        member,
+        { ...plan.request, ...where, ...(plan.profiles && { profiles: plan.profiles, profile: plan.profiles[0]! }) },
+        null,
+        now,
+      ),
       prompt: plan.prompt,
     })),
     panelDuplicate: options.panelDuplicate,
@@ -158,7 +170,13 @@ export async function queueRound(
 }
 
 /** Queues a round that sends a prompt, unless that would replace a file or reuse a sentinel. */
-export async function queuePrompt(call: Call, id: string, plan: RoundPlan, asked: AskInput, options: QueueOptions) {
+export async function queuePrompt(
+  call: Call,
+  id: string,
+  plan: RoundPlan,
+  asked: AskInput,
+  options: QueueOptions = {},
+) {
   const { again, sentinel, taken_output } = asked;
   const panelAttaches = options.panelDuplicate?.attaches && !again;
   if (taken_output && !panelAttaches && !(await findDuplicate(call.store, id, plan.request, again)))

@@ -19,13 +19,19 @@ import type { Provider } from '../../providers/provider.ts';
 
 const TITLE_CHARS = 120;
 
-export type AskInput = Omit<ParsedInputOf<'ask'>, 'create_tab'> & { id?: string; create_tab?: boolean };
+export type AskInput = Omit<ParsedInputOf<'ask'>, 'create_tab'> & {
+  id?: string;
+  named_as?: string;
+  create_tab?: boolean;
+};
 
 export interface RoundPlan {
   prompt: string;
   conversation: Conversation | null;
   /** The request so far. Its `profiles` are those that the caller named, which may be none. */
   request: Omit<RoundRequest, 'profile' | 'machine'>;
+  /** The profiles that may run the round, in place of those that the request names. */
+  profiles?: string[];
 }
 
 function startingPoint(provider: Provider, address: string | undefined) {
@@ -124,6 +130,7 @@ export function derivedFrom(request: RoundRequest, purpose: string, prompt: stri
     promptHash: sha256(prompt),
     promptChars: prompt.length,
     key: null,
+    transcript: undefined,
     attachments: [],
   };
 }

@@ -9,6 +9,12 @@ import { listRuns, type LoadedRun } from '../../store/runs.ts';
 /** A search reads each round's text, so one page of it looks at no more rounds than this. */
 const MAX_SEARCHED = 5000;
 
+/** The time that `--since` names. */
+export async function startOf(store: Store, since: string | undefined): Promise<number> {
+  const agoMs = parseDuration(since ?? '');
+  return since === undefined ? 0 : agoMs >= 0 ? (await storeTime(store)) - agoMs : Date.parse(since);
+}
+
 /** The rounds that match, newest first. `next` is where the next page starts, unless this is the last. */
 export async function selectRounds(
   store: Store,
@@ -17,8 +23,7 @@ export async function selectRounds(
   cursor?: Cursor,
 ): Promise<{ rounds: Round[]; next?: Cursor }> {
   if (criteria.provider) providerNamed(criteria.provider);
-  const agoMs = parseDuration(since ?? '');
-  const from = since === undefined ? 0 : agoMs >= 0 ? (await storeTime(store)) - agoMs : Date.parse(since);
+  const from = await startOf(store, since);
   const rounds: Round[] = [];
   let searched = 0;
   for await (const page of scanRounds(store, criteria, from, text === undefined ? limit + 1 : Infinity, cursor)) {

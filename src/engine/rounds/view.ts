@@ -25,11 +25,15 @@ function waitingOf(round: Round, accounts: AccountState[], heartbeat: Heartbeat 
   if (round.step === 'needsHuman' && round.problem) return { ...round.problem, until: null };
   if (heartbeat?.waitingFor) return { ...heartbeat.waitingFor, until: null };
   if (!awaitsAdmission(round)) return null;
-  const { parentId, tab } = round.request;
+  const { parentId, transcript, tab } = round.request;
   if (tab && account.running === 0)
     return { code: 'tab', message: `It runs in tab ${tab.id}, once no other round has that.`, until: null };
   if (parentId)
-    return { code: 'parent', message: `It follows round ${parentId}, in the same conversation.`, until: null };
+    return {
+      code: 'parent',
+      message: `It follows round ${parentId}${transcript ? '' : ', in the same conversation'}.`,
+      until: null,
+    };
   const running = slotsTaken(account);
   return running > 0
     ? { code: 'turn', message: `The account has ${running} running and ${account.queued} queued.`, until: null }

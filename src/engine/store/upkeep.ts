@@ -1,4 +1,5 @@
 import { readdir, stat } from 'node:fs/promises';
+import { messageOf } from '../../base/errors.ts';
 import { DAY_MS, HOUR_MS } from '../../base/time.ts';
 import { isRunId } from '../../contract/ids.ts';
 import { sweepLongReplies } from '../../home/long-replies.ts';
@@ -22,6 +23,11 @@ async function sweepRunFolders({ store, paths }: Services): Promise<void> {
   }
 }
 
+/** Brings the index up to date in the background, so that a search seldom has much to wait for. */
+export function updateSearchIndex({ store, log }: Services): void {
+  store.home.search.call('update').catch((error: unknown) => log.warn(`The search index: ${messageOf(error)}`));
+}
+
 /**
  * Applies the user's retention, removes the files of what has been deleted, and moves what is old to the archive. What
  * reads the whole home is done once an hour, unless `isThorough`.
@@ -38,5 +44,7 @@ export async function maintainStore(services: Services, isThorough = false) {
   if (sweeps) await sweepLongReplies(services.paths);
   const archived = await archiveOld(store, settings.archiveDays * DAY_MS);
   if (sweeps) await copyUncopied(store);
+  // With no archive there is little to index, and that is left to the first search.
+  if (sweeps && (store.home.search.exists || store.home.archive.index.stamps().size > 0)) updateSearchIndex(services);
   return { expired, archived };
 }

@@ -1,0 +1,22 @@
+import type { Filter } from '../../contract/rounds/fields.ts';
+import type { Query } from '../../store/search/query.ts';
+import { providerNamed } from '../../providers/index.ts';
+import { startOf } from '../rounds/select.ts';
+import type { Call } from '../services.ts';
+
+/** A caller who has waited this long for the index is told why. */
+const SLOW_MS = 3000;
+
+type Listing = Omit<Filter, 'text'> & { limit: number; before?: string | undefined };
+
+/** Asks the index for a page. */
+export async function askIndex<Page>(
+  { store, warn }: Pick<Call, 'store' | 'warn'>,
+  { since, limit, before, ...criteria }: Listing,
+  ask: (query: Query) => Promise<Page>,
+): Promise<Page> {
+  if (criteria.provider) criteria.provider = providerNamed(criteria.provider).name;
+  const query = { criteria, since: await startOf(store, since), limit, cursor: before };
+  const timer = setTimeout(() => warn('The search index is being built. Later searches will be quick.'), SLOW_MS);
+  return ask(query).finally(() => clearTimeout(timer));
+}

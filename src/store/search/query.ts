@@ -1,0 +1,151 @@
+import { SurfError } from '../../base/errors.ts';
+import { RANKED_AT_ONCE } from '../../base/limits.ts';
+import type { Criteria } from '../listing.ts';
+import { outlineOf, type Entry, type Outline } from '../threads.ts';
+import type { Database, Value } from './database.ts';
+import { termsIn, type Term } from './words.ts';
+
+/** A shorter word is not taken for the start of a longer one, unless it ends in `*`. */
+const SHORTEST_PREFIX = 3;
+/** How much a match counts in a round's names, title, prompt and answer. */
+const SCORE = 'bm25(words, 4, 2, 1, 1)';
+const MATCHING = 'words CROSS JOIN rounds ON n = words.rowid WHERE words MATCH ?';
+
+/** One page of the rounds that meet the criteria, or of the threads that have such a round. */
+export interface Query {
+  criteria: Criteria;
+  since: number;
+  limit: number;
+  /** The `next` of the page before. */
+  cursor?: string | undefined;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  next: string | null;
+}
+
+export interface Hit {
+  n: number;
+  id: string;
+  thread: number;
+}
+
+/** A condition on a row of `rounds`, with the values of its parameters. */
+type Condition = [sql: string, ...values: Value[]];
+
+function conditionOf({ criteria, since }: Query, table = 'rounds'): Condition {
+  const given = Object.entries(criteria).filter(([, value]) => value !== undefined);
+  const sql = [`+${table}.n >= ?`, ...given.map(([column]) => `+${table}.${column} = ?`)].join(' AND ');
+  return [sql, since, ...given.map(([, value]) => value)];
+}
+
+/** Terms in FTS5's syntax. A token has no quote, so nothing that the user types is taken for an operator. */
+const expressionOf = (...terms: Term[]): string =>
+  terms
+    .map(({ spellings, isPrefix }) => spellings.map((tokens) => `"${tokens.join(' ')}"${isPrefix ? '*' : ''}`))
+    .map((phrases) => `(${phrases.join(' OR ')})`)
+    .join(' AND ');
+
+/** How many rounds have a term, up to `most`. */
+const countOf = (db: Database, term: Term, most: number): number =>
+  db.column<number>(
+    'SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)',
+    expressionOf(term),
+    most,
+  )[0]!;
+
+/** What a search asks for. A word that no round has is taken for the start of one. */
+export function termsFor(db: Database, search: string): Term[] {
+  const terms = termsIn(search);
+  if (terms.length === 0)
+    throw new SurfError('bad_usage', 'The search has no word in it.', {
+      hint: 'To find punctuation, use: surf rounds --text TEXT',
+    });
+  const isLongEnough = ({ spellings }: Term): boolean => spellings[0]!.join('').length >= SHORTEST_PREFIX;
+  return terms.map((term) => (isLongEnough(term) && countOf(db, term, 1) === 0 ? { ...term, isPrefix: true } : term));
+}
+
+/** The newest matches up to the row `newest`, best first. `older` is where the next of them start, if there are any. */
+function rank(db: Database, terms: Term[], [sql, ...values]: Condition, newest: number) {
+  const hits = db.all<Hit & { score: number }>(
+    `SELECT n, id, thread, ${SCORE} AS score FROM ${MATCHING} AND words.rowid <= ? AND ${sql}
+     ORDER BY words.rowid DESC LIMIT ${RANKED_AT_ONCE + 1}`,
+    expressionOf(...terms),
+    newest,
+    ...values,
+  );
+  const older = hits.length > RANKED_AT_ONCE ? hits.pop()!.n : undefined;
+  return { hits: hits.toSorted((one, other) => one.score - other.score), older };
+}
+
+/** A page of the ranked matches. Its cursor has the newest row that was ranked, and how many have been shown. */
+function pageOf(db: Database, query: Query, ranked: (newest: number) => { hits: Hit[]; older?: number }): Page<Hit> {
+  const [newest = 0, shown = 0] =
+    query.cursor?.split('_').map((part) => Number(part) || 0) ??
+    db.column<number>('SELECT ifnull(max(n), 0) FROM rounds');
+  const { hits, older } = ranked(newest);
+  const end = shown + query.limit;
+  const next = end < hits.length ? `${newest}_${end}` : older === undefined ? null : `${older}_0`;
+  return { items: hits.slice(shown, end), next };
+}
+
+export function searchRounds(db: Database, terms: Term[], query: Query): Page<Hit> {
+  return pageOf(db, query, (newest) => rank(db, terms, conditionOf(query), newest));
+}
+
+/** The threads that have each term in one round or another, newest first, each at a round that has the rarest. */
+function threadsWithAll(db: Database, terms: Term[], [sql, ...values]: Condition): Hit[] {
+  const counts = new Map(terms.map((term) => [term, countOf(db, term, RANKED_AT_ONCE)]));
+  const [rarest, ...others] = terms.toSorted((one, other) => counts.get(one)! - counts.get(other)!);
+  let hits = db.all<Hit>(
+    `SELECT n, id, thread FROM ${MATCHING} AND ${sql}
+     AND EXISTS (SELECT 1 FROM rounds AS other WHERE other.thread = rounds.thread AND other.n != rounds.n)`,
+    expressionOf(rarest!),
+    ...values,
+  );
+  for (const term of others) {
+    if (hits.length === 0) break;
+    const threads = db.column<number>(
+      `SELECT thread FROM ${MATCHING}
+       AND +words.rowid IN (SELECT n FROM rounds WHERE thread IN (SELECT value FROM json_each(?)))`,
+      expressionOf(term),
+      JSON.stringify(hits.map(({ thread }) => thread)),
+    );
+    const kept = new Set(threads);
+    hits = hits.filter(({ thread }) => kept.has(thread));
+  }
+  return hits.toReversed();
+}
+
+/** Threads by their best round. Those whose rounds have the terms only between them come last. */
+export function searchThreads(db: Database, terms: Term[], query: Query): Page<Hit> {
+  const [sql, ...values] = conditionOf(query);
+  const condition: Condition = [`${sql} AND +thread IS NOT NULL`, ...values];
+  return pageOf(db, query, (newest) => {
+    const { hits, older } = rank(db, terms, condition, newest);
+    const scattered = older === undefined && terms.length > 1 ? threadsWithAll(db, terms, condition) : [];
+    const newer = `SELECT thread FROM ${MATCHING} AND words.rowid > ? AND ${sql}`;
+    const shown = new Set(query.cursor ? db.column(newer, expressionOf(...terms), newest, ...values) : []);
+    return { hits: [...hits, ...scattered].filter(({ thread }) => !shown.has(thread) && shown.add(thread)), older };
+  });
+}
+
+/** Threads by their newest round, newest first. */
+export function listThreads(db: Database, query: Query): Page<Hit> {
+  const [[sql, ...values], [laterSql]] = [conditionOf(query), conditionOf(query, 'later')];
+  const hits = db.all<Hit>(
+    `SELECT n, id, thread FROM rounds WHERE n < ? AND +thread IS NOT NULL AND ${sql}
+     AND NOT EXISTS (SELECT 1 FROM rounds AS later WHERE later.thread = rounds.thread AND later.n > rounds.n AND ${laterSql})
+     ORDER BY n DESC LIMIT ?`,
+    query.cursor ? Number.parseFloat(query.cursor) : Number.MAX_SAFE_INTEGER,
+    ...values,
+    ...values,
+    query.limit + 1,
+  );
+  const items = hits.slice(0, query.limit);
+  return { items, next: hits.length > items.length ? `${items.at(-1)!.n}_0` : null };
+}
+
+export const outlineIn = (db: Database, thread: number): Outline =>
+  outlineOf(db.all<Entry>('SELECT id, provider, state, turns FROM rounds WHERE thread = ? ORDER BY n', thread));
