@@ -40,3 +40,13 @@ export const noText = (): string => '';
 
 export const waitingText = ({ message, until }: { message: string; until: string | null }): string =>
   until ? `${message} Until ${until}.` : message;
+
+export const shortened = (title: string, most: number): string =>
+  title.length > most ? `${title.slice(0, most - 1).toWellFormed()}…` : title;
+
+/** A table's rows, each with its excerpt below it, if it has one. */
+export function withExcerpts(tableText: string, excerpts: (string | undefined)[]): string {
+  const [header, ...rows] = tableText.split('\n');
+  const lines = rows.flatMap((row, at) => (excerpts[at] ? [row, indented(oneLine(excerpts[at]))] : row));
+  return [header, ...lines].join('\n');
+}

@@ -12,7 +12,7 @@ import { withTimeout } from '../base/time.ts';
 import { WriteCount, type Writer } from '../home/write-count.ts';
 import { keys } from './keys.ts';
 import { countedScripts, plainScripts, type ScriptName } from './scripts.ts';
-import { SearchIndex } from './search/index.ts';
+import { SearchIndex } from './search-index.ts';
 
 /** A connection to Redis, with the part of the store that is in this machine's home. */
 export type Store = Redis & { readonly home: StoreHome };

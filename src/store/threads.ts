@@ -5,6 +5,7 @@ import { membersOf } from './archive-read.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { readRounds } from './records.ts';
+import type { Outline } from './search-index.ts';
 
 /*
  * A thread has no record. It is the rounds that are linked: by a follow-up, by a panel, or by having been sent in one
@@ -73,15 +74,7 @@ export function entryOf(round: Round): Entry {
   return { id, provider: request.provider, state: stateOf(round), turns: isPart ? 0 : 1 };
 }
 
-export interface Outline {
-  firstId: string;
-  /** The newest unfinished round, or else the newest. */
-  lastId: string;
-  providers: string[];
-  turns: number;
-}
-
-/** A thread in short, from its rounds' entries, oldest first. */
+/** A thread's outline, from its rounds' entries, oldest first. */
 export function outlineOf(entries: Entry[]): Outline {
   return {
     firstId: entries[0]!.id,

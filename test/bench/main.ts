@@ -13,6 +13,7 @@ import { readers } from './readers.ts';
 import { recovery } from './recovery.ts';
 import { remote } from './remote.ts';
 import { scale } from './scale.ts';
+import { search } from './search.ts';
 import { keylessFind } from './semantic.ts';
 import { commands, extensionOverhead, roundOverhead, siteOverhead } from './speed.ts';
 import { workflows } from './workflows.ts';
@@ -31,6 +32,7 @@ const parts = {
   recovery,
   scale,
   archive,
+  search,
   panel,
   fleet: twoEngines,
   dashboard,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { defineCommand, internal, presets } from '../define.ts';
 import { cursor, outputPath, positiveNumber, toggle } from '../fields.ts';
-import { withExcerpts } from '../threads/text.ts';
+import { withExcerpts } from '../text.ts';
 import { excerptView } from '../views/excerpt.ts';
 import { filter, searchWords } from './fields.ts';
 import { roundTable, summaryText } from './text.ts';

@@ -1,4 +1,4 @@
-import { counts, fields, table, waitingText, type Fields } from '../text.ts';
+import { counts, fields, shortened, table, waitingText, type Fields } from '../text.ts';
 import type { ChangeView, RoundSummary, RoundView } from './views.ts';
 
 const LISTED_CHARS = 40;
@@ -59,7 +59,7 @@ export function roundTable(rounds: RoundView[]): string {
     one.label ?? '',
     ...(hasPanels ? [one.panel_id ?? ''] : []),
     one.error?.code ?? one.waiting?.code ?? '',
-    one.title.length > LISTED_CHARS ? `${one.title.slice(0, LISTED_CHARS - 1).toWellFormed()}…` : one.title,
+    shortened(one.title, LISTED_CHARS),
   ]);
   return table([
     ['ID', 'STATE', 'PROVIDER', 'CREATED (UTC)', 'LABEL', ...(hasPanels ? ['PANEL'] : []), 'NOTE', 'PROMPT'],

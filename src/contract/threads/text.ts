@@ -1,18 +1,8 @@
 import type { RoundView } from '../rounds/views.ts';
-import { indented, oneLine, paragraphs, table } from '../text.ts';
+import { oneLine, paragraphs, shortened, table, withExcerpts } from '../text.ts';
 import type { ListedThread, ThreadView, TurnView } from './views.ts';
 
 const LISTED_CHARS = 60;
-
-const shortened = (title: string): string =>
-  title.length > LISTED_CHARS ? `${title.slice(0, LISTED_CHARS - 1).toWellFormed()}…` : title;
-
-/** A table's rows, each with its excerpt below it, if it has one. */
-export function withExcerpts(tableText: string, excerpts: (string | undefined)[]): string {
-  const [header, ...rows] = tableText.split('\n');
-  const lines = rows.flatMap((row, at) => (excerpts[at] ? [row, indented(oneLine(excerpts[at]))] : row));
-  return [header, ...lines].join('\n');
-}
 
 export function threadTable(threads: ListedThread[]): string {
   if (threads.length === 0) return 'No threads.';
@@ -23,7 +13,7 @@ export function threadTable(threads: ListedThread[]): string {
     String(one.turn_count),
     one.updated_at.slice(0, 19).replace('T', ' '),
     one.label ?? '',
-    shortened(one.title),
+    shortened(one.title, LISTED_CHARS),
   ]);
   return withExcerpts(
     table([['ID', 'STATE', 'SITES', 'TURNS', 'UPDATED (UTC)', 'LABEL', 'TITLE'], ...rows]),

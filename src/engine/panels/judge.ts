@@ -7,7 +7,7 @@ import { storeTime, type Store } from '../../store/connection.ts';
 import { createRound } from '../../store/create.ts';
 import { readText } from '../../store/records.ts';
 import { derivedFrom } from '../rounds/plan.ts';
-import { historyOf, ownPromptOf } from '../threads/transcript.ts';
+import { historyOf, ownPromptOf } from '../rounds/transcript.ts';
 import { judgePromptOf } from './judge-prompt.ts';
 
 const CUT = 'The judge was shown only the start of a text that was too long for its prompt.';

@@ -21,7 +21,7 @@ import { ensureLastPart } from '../rounds/continuations.ts';
 import type { Queueable } from '../rounds/create.ts';
 import { choiceOf, planRound, type RoundPlan } from '../rounds/plan.ts';
 import type { Call } from '../services.ts';
-import { BEGAN_ELSEWHERE, historyOf, TRANSCRIPT_NAME, transcriptOf } from './transcript.ts';
+import { BEGAN_ELSEWHERE, historyOf, TRANSCRIPT_NAME, transcriptOf } from '../rounds/transcript.ts';
 
 /** Puts a planned round in its place in a thread. None of what it adds is in the fingerprint. */
 type Placement = (plan: RoundPlan) => RoundPlan;

@@ -4,6 +4,7 @@ import { SurfError } from '../../base/errors.ts';
 import { sha256 } from '../../base/files.ts';
 import { firstRoundIdOf, isPanelId, isRunId, panelIdOf } from '../../contract/ids.ts';
 import { isAddress, LAST, type Wanted } from '../../contract/references.ts';
+import { oneLine, shortened } from '../../contract/text.ts';
 import { providerAt } from '../../providers/index.ts';
 import { isStored } from '../../store/archive-read.ts';
 import type { Store } from '../../store/connection.ts';
@@ -87,7 +88,7 @@ async function idStartingWith(store: Store, prefix: string): Promise<string> {
   const candidates = found.slice(0, MAX_CANDIDATES);
   const lines = candidates.map(async (id) => {
     const round = isRunId(id) ? undefined : await findRound(store, isPanelId(id) ? firstRoundIdOf(id) : id);
-    return `\n  ${id}  ${round?.round.request.title.slice(0, 60).toWellFormed() ?? ''}`.trimEnd();
+    return `\n  ${id}  ${oneLine(shortened(round?.round.request.title ?? '', 60))}`.trimEnd();
   });
   const more = found.length > candidates.length ? '\n  and more' : '';
   throw new SurfError(

@@ -1,5 +1,5 @@
 import type { Filter } from '../../contract/rounds/fields.ts';
-import type { Query } from '../../store/search/query.ts';
+import type { Query } from '../../store/search-index.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { startOf } from '../rounds/select.ts';
 import type { Call } from '../services.ts';

@@ -7,10 +7,11 @@ import type { ThreadSummary, ThreadView, TurnView } from '../../contract/threads
 import type { Store } from '../../store/connection.ts';
 import { findPanel, loadPanel } from '../../store/panels.ts';
 import { loadRound, readRounds } from '../../store/records.ts';
-import { entryOf, outlineOf, threadOf, type Outline } from '../../store/threads.ts';
+import type { Outline } from '../../store/search-index.ts';
+import { entryOf, outlineOf, threadOf } from '../../store/threads.ts';
 import { viewPanel } from '../panels/view.ts';
 import { viewRound } from '../rounds/view.ts';
-import { ownPromptOf } from './transcript.ts';
+import { ownPromptOf } from '../rounds/transcript.ts';
 
 const jobIdOf = ({ id, request }: Round): string => request.panel?.id ?? id;
 

@@ -1,7 +1,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { failureOf } from '../../base/errors.ts';
 import { openStore } from '../connection.ts';
-import type { IndexReply, IndexRequest, IndexSetup } from './index.ts';
+import type { IndexReply, IndexRequest, IndexSetup } from '../search-index.ts';
 import { operationsOn } from './operations.ts';
 
 /* The index's thread in the daemon: see `SearchIndex`. */

@@ -1,21 +1,13 @@
 import pLimit from 'p-limit';
-import type { Excerpt } from '../../contract/views/excerpt.ts';
 import type { Store } from '../connection.ts';
-import type { Outline } from '../threads.ts';
+import type { Found, Operations } from '../search-index.ts';
 import { Database, isDatabaseError } from './database.ts';
 import { excerptOf } from './excerpt.ts';
 import { Indexer, readDocument } from './indexer.ts';
-import { listThreads, outlineIn, searchRounds, searchThreads, termsFor, type Page, type Query } from './query.ts';
+import { listThreads, outlineIn, searchRounds, searchThreads, termsFor } from './query.ts';
 import type { Term } from './words.ts';
 
-/** A round that a search has found. */
-export interface Found {
-  id: string;
-  excerpt: Excerpt;
-}
-
-/** What can be asked of the index. */
-export function operationsOn(store: Store) {
+export function operationsOn(store: Store): Operations {
   const db = new Database(store.home.paths.search);
   const indexer = new Indexer(db, store);
   const oneAtATime = pLimit(1);
@@ -41,7 +33,7 @@ export function operationsOn(store: Store) {
   }
 
   return {
-    async rounds(search: string, query: Query): Promise<Page<Found>> {
+    async rounds(search, query) {
       const { terms, items, next } = await read(() => {
         const wanted = termsFor(db, search);
         return { terms: wanted, ...searchRounds(db, wanted, query) };
@@ -49,7 +41,7 @@ export function operationsOn(store: Store) {
       return { items: await Promise.all(items.map(({ id }) => withExcerpt(id, terms))), next };
     },
 
-    async threads(search: string | undefined, query: Query): Promise<Page<Outline & { found?: Found }>> {
+    async threads(search, query) {
       const { terms, items, next } = await read(() => {
         const wanted = search === undefined ? undefined : termsFor(db, search);
         const page = wanted ? searchThreads(db, wanted, query) : listThreads(db, query);
@@ -66,10 +58,8 @@ export function operationsOn(store: Store) {
       return { items: await Promise.all(outlines), next };
     },
 
-    update: (): Promise<void> => read(() => {}),
-    forget: (ids: string[], total: number): Promise<void> => indexer.forget(ids, total).catch(discardAfter),
-    close: async (): Promise<void> => db.close(),
+    update: () => read(() => {}),
+    forget: (ids, total) => indexer.forget(ids, total).catch(discardAfter),
+    close: async () => db.close(),
   };
 }
-
-export type Operations = ReturnType<typeof operationsOn>;

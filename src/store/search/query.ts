@@ -1,7 +1,7 @@
 import { SurfError } from '../../base/errors.ts';
 import { RANKED_AT_ONCE } from '../../base/limits.ts';
-import type { Criteria } from '../listing.ts';
-import { outlineOf, type Entry, type Outline } from '../threads.ts';
+import type { Outline, Page, Query } from '../search-index.ts';
+import { outlineOf, type Entry } from '../threads.ts';
 import type { Database, Value } from './database.ts';
 import { termsIn, type Term } from './words.ts';
 
@@ -11,21 +11,7 @@ const SHORTEST_PREFIX = 3;
 const SCORE = 'bm25(words, 4, 2, 1, 1)';
 const MATCHING = 'words CROSS JOIN rounds ON n = words.rowid WHERE words MATCH ?';
 
-/** One page of the rounds that meet the criteria, or of the threads that have such a round. */
-export interface Query {
-  criteria: Criteria;
-  since: number;
-  limit: number;
-  /** The `next` of the page before. */
-  cursor?: string | undefined;
-}
-
-export interface Page<Item> {
-  items: Item[];
-  next: string | null;
-}
-
-export interface Hit {
+interface Hit {
   n: number;
   id: string;
   thread: number;

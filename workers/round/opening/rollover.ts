@@ -1,7 +1,7 @@
 import { storedFilesOf } from '../../../machines/round/state.ts';
 import type { StoredFile } from '../../../machines/round/stored-files.ts';
 import { locateFile } from '../../../src/engine/blobs.ts';
-import { BEGAN_ELSEWHERE, historyOf, TRANSCRIPT_NAME, transcriptOf } from '../../../src/engine/threads/transcript.ts';
+import { BEGAN_ELSEWHERE, historyOf, TRANSCRIPT_NAME, transcriptOf } from '../../../src/engine/rounds/transcript.ts';
 import { MAX_ATTACHMENTS, MAX_FILE_BYTES } from '../../../src/base/limits.ts';
 import { putBlob } from '../../../src/home/blobs.ts';
 import type { EffectContext } from '../effect-context.ts';

@@ -1,11 +1,51 @@
 import { existsSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
-import { errorOf, type Failure } from '../../base/errors.ts';
-import { distPath, type Paths } from '../../home/paths.ts';
-import type { Operations } from './operations.ts';
+import { errorOf, type Failure } from '../base/errors.ts';
+import type { Excerpt } from '../contract/views/excerpt.ts';
+import { distPath, type Paths } from '../home/paths.ts';
 
 /** The thread ends this long after its last use, and takes its memory with it. */
 const IDLE_MS = 120_000;
+
+/** One page of the rounds that meet the criteria, or of the threads that have such a round. */
+export interface Query {
+  criteria: Partial<Record<'state' | 'provider' | 'profile' | 'label' | 'code' | 'panel', string>>;
+  since: number;
+  limit: number;
+  /** The `next` of the page before. */
+  cursor?: string | undefined;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  next: string | null;
+}
+
+/** A round that a search has found. */
+export interface Found {
+  id: string;
+  excerpt: Excerpt;
+}
+
+/** A thread in short. */
+export interface Outline {
+  firstId: string;
+  /** The newest unfinished round, or else the newest. */
+  lastId: string;
+  providers: string[];
+  turns: number;
+}
+
+/** What can be asked of the index. Whatever reads it first brings it up to date. */
+export interface Operations {
+  rounds(search: string, query: Query): Promise<Page<Found>>;
+  /** With no search, the latest threads. */
+  threads(search: string | undefined, query: Query): Promise<Page<Outline & { found?: Found | undefined }>>;
+  update(): Promise<void>;
+  /** Erases these rounds' words from the disk. `total` counts those that are still to come too. */
+  forget(ids: string[], total: number): Promise<void>;
+  close(): Promise<void>;
+}
 
 export interface IndexSetup {
   redisUrl: string | null;
@@ -16,7 +56,7 @@ export type IndexReply = { number: number } & ({ result: unknown } | { error: Fa
 
 /**
  * The index of rounds' words and threads. It is derived from the store, and may be removed at any time. SQLite blocks
- * while it works, so it runs in a thread of its own, which starts on demand. Only the daemon may use it.
+ * while it works, so it runs in a thread of its own (`search/`), which starts on demand. Only the daemon may use it.
  */
 export class SearchIndex {
   private worker: Worker | undefined;
