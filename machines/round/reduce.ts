@@ -22,3 +22,10 @@ export function reduce(round: Round, event: StampedEvent): Reduction | null {
     effect,
   };
 }
+
+/** Whether a round, as it stands, takes a person's decision. */
+export function takes(round: Round, type: 'cancel' | 'retry' | 'recover' | 'resend'): boolean {
+  const event = { type, at: round.updatedAt, account: { heldByAnother: false, layoutFailures: 0 } };
+  const snapshot = roundMachine.resolveState({ value: round.step, context: round });
+  return snapshot.status === 'active' && snapshot.can(event);
+}

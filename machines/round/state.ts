@@ -5,6 +5,10 @@ import type { StoredFile } from './stored-files.ts';
 export const states = ['queued', 'dispatching', 'awaiting', 'needs_human', 'captured', 'failed', 'cancelled'] as const;
 export type State = (typeof states)[number];
 
+/** What a person can do about a round. `ask_again` and `follow` make a new round, and the others are its events. */
+export const roundActions = ['retry', 'recover', 'resend', 'ask_again', 'follow', 'cancel'] as const;
+export type RoundAction = (typeof roundActions)[number];
+
 export function stateOf({ step, sent }: Pick<Round, 'step' | 'sent'>): State {
   switch (step) {
     case 'queued':

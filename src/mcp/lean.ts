@@ -65,6 +65,8 @@ export function leanJob(view: Fields): Fields {
   if (!('id' in view)) return view;
   const lean = { ...view };
   if (view.value_text !== undefined) lean.response = lean.value_text = undefined;
+  // An error's hint says what to do next.
+  delete lean.actions;
   if (view.step === view.state) delete lean.step;
   if (Array.isArray(view.members)) lean.members = (view.members as RoundView[]).map((one) => memberOf(one, view));
   if (isRecord(view.judge) && view.judge.round)

@@ -125,6 +125,11 @@ export class ArchiveIndex {
     return ids.slice(0, most);
   }
 
+  /** The name of every list. */
+  lists(): string[] {
+    return [...new Set(this.days().flatMap((day) => [...this.tallyOf(this.dayFile(day)).keys()]))];
+  }
+
   private tallyOf(file: string): Map<string, number> {
     const [stamp, known] = [stampOf(file), this.tallies.get(file)];
     if (known?.stamp === stamp) return known.counts;

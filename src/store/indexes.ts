@@ -3,7 +3,9 @@ import { problems } from '../../machines/round/problems.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { accountOf, candidateAccountsOf, stateOf, storedFilesOf } from '../../machines/round/state.ts';
 import { awaitsAdmission, holdsSlot } from '../../machines/round/tags.ts';
+import type { SignIn } from '../contract/views/engine.ts';
 import { keys } from './keys.ts';
+import { signInWrite } from './sign-ins.ts';
 
 /** The sorted sets that a record is in, each with its score there. */
 export type Indexes = Record<string, number>;
@@ -114,7 +116,15 @@ function borrowedTabWrites({ tabId, holdsTab, updatedAt, request: { tab, profile
     : [['ZADD', keys.keptTabs(profile), 'XX', String(updatedAt), tab.targetId]];
 }
 
-/** The writes of a transition that outlast the round's own claims: owed files, tabs, cooldowns and spacing. */
+/** What a round's new step shows about its account's sign-in. */
+function signInWrites(round: Round): Write[] {
+  const { step, problem, updatedAt } = round;
+  const obstacle = step === 'needsHuman' && problem && problems[problem.code] === 'signIn' && problem.code;
+  const state = step === 'awaiting' ? 'signed_in' : (obstacle as SignIn['state'] | false | null);
+  return state ? [signInWrite(accountOf(round), state, updatedAt)] : [];
+}
+
+/** The writes of a transition that outlast the round's own claims: owed files, tabs, cooldowns, spacing and sign-ins. */
 export function sideWritesOf(before: Round | null, after: Round): Write[] {
   const { id, request } = after;
   const account = accountOf(after);
@@ -134,6 +144,7 @@ export function sideWritesOf(before: Round | null, after: Round): Write[] {
   const isShutOut = holdsSlot(before) && !request.tab && after.problem && problems[after.problem.code] === 'attach';
   if (isShutOut || (before.step === 'preflight' && after.problem?.code === 'layout_changed'))
     writes.push(['INCR', keys.layoutFailures(account)]);
+  if (after.step !== before.step) writes.push(...signInWrites(after));
   if (after.step === 'preparing') writes.push(['DEL', keys.layoutFailures(account)]);
   return writes;
 }

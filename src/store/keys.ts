@@ -41,6 +41,8 @@ export const keys = {
   stops: (account: string) => `${prefix}:stops:${account}`,
   /** Account to a digest of who is signed in there. */
   logins: `${prefix}:logins`,
+  /** Account to what its site was last seen to make of its sign-in, and when. */
+  signIns: `${prefix}:sign-ins`,
   displacedChoice: (account: string) => `${prefix}:displaced-choice:${account}`,
   layoutFailures: (account: string) => `${prefix}:layout-failures:${account}`,
   lastTabId: `${prefix}:last-tab`,

@@ -1,9 +1,9 @@
 import { problems } from '../../machines/round/problems.ts';
 import type { Round } from '../../machines/round/record.ts';
-import { states } from '../../machines/round/state.ts';
+import { hasEnded, states } from '../../machines/round/state.ts';
 import { HOUR_MS } from '../base/time.ts';
 import { sizesOf } from './archive-read.ts';
-import type { Store } from './connection.ts';
+import { storeTime, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { readRounds } from './records.ts';
 
@@ -35,4 +35,14 @@ export function countEndingsByHour(store: Store, now: number, hours: number) {
 /** The latest captured rounds, oldest first. */
 export async function latestCaptured(store: Store, count: number): Promise<Round[]> {
   return readRounds(store, await store.zrange(keys.endedAs('captured'), String(-count), '-1'));
+}
+
+/** When the oldest unfinished round was made or, if there is none, now. */
+export async function oldestUnfinished(store: Store): Promise<number> {
+  const firsts = await Promise.all(
+    states
+      .filter((state) => !hasEnded(state))
+      .map((state) => store.zrange(keys.index('state', state), '0', '0', 'WITHSCORES')),
+  );
+  return Math.min(await storeTime(store), ...firsts.flatMap(([, createdAt]) => (createdAt ? Number(createdAt) : [])));
 }

@@ -28,6 +28,7 @@ const namesWith = (scope: string): string[] =>
 test('every command needs full, but for these', () => {
   expect(namesWith('read')).toEqual(
     words(`status show result watch evidence artifact rounds runs overview providers models profiles activity
+      rounds.preview rounds.labels
       threads thread resolve panel.status panel.result panel.watch workflow.status workflow.show workflow.result workflow.watch
       workflow.schedules workflow.list workflow.info workflow.validate workflow.schema
       playbook.list playbook.show playbook.ops

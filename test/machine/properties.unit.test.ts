@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { actionsFor } from '../../machines/round/actions.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { eventsByType, everyAccount, laws, type Move } from './laws.ts';
 import { admitted, armed, leased, offer, ready, roundIn } from './rounds.ts';
@@ -65,6 +66,22 @@ test('a history replays to the same rounds, with its request untouched', () => {
       for (const { before, event, round, effect } of moves) {
         expect(offer(JSON.parse(JSON.stringify(before)), event)).toEqual({ round, effect });
         expect(round.request).toEqual(before.request);
+      }
+    }),
+    { ...settings, numRuns: 50 },
+  );
+});
+
+test('an offered action is one that the machine takes, and a round with no answer always has a way on', () => {
+  fc.assert(
+    fc.property(history, (moves) => {
+      for (const { round } of moves) {
+        const actions = actionsFor(round);
+        for (const type of actions.filter((action) => action !== 'ask_again' && action !== 'follow'))
+          expect(offer(round, { type })).not.toBeNull();
+        if (actions.includes('ask_again'))
+          expect([round.sent === 'unknown', round.endedAt === null]).toEqual([false, false]);
+        if (['failed', 'cancelled', 'needsHuman'].includes(round.step)) expect(actions).not.toEqual([]);
       }
     }),
     { ...settings, numRuns: 50 },

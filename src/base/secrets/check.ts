@@ -32,8 +32,8 @@ async function textIn(path: string): Promise<string> {
 }
 
 /** Why a file must not be uploaded, if it must not. An unreadable file passes here, and fails when it is read. */
-async function secretIn(path: string): Promise<string | undefined> {
-  if (isSecretPath(path) || isSecretPath(realPathOf(path))) return 'has the name of a secret, or links to one';
+export async function secretIn(path: string, name = path): Promise<string | undefined> {
+  if (isSecretPath(name) || isSecretPath(realPathOf(path))) return 'has the name of a secret, or links to one';
   const text = await textIn(path).catch(() => '');
   const found = text && (await findSecret(text));
   return found ? `holds ${found}` : undefined;

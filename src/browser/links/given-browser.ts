@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, SurfError } from '../../base/errors.ts';
+import { errnoOf, messageOf, SurfError } from '../../base/errors.ts';
 import { needsApproval, openLink, type Link, type LinkTimes } from './link.ts';
 
 /** How long callers wait for the person to answer Chrome's dialog. The dialog itself stays for as long as they like. */
@@ -44,7 +44,10 @@ export class GivenBrowser {
       if (error instanceof SurfError) throw error;
       // The browser has been closed or its port switched off, and the refusal ends with that.
       this.isRefused = false;
-      const message = `No browser answers at ${this.address}: ${messageOf(error)}.`;
+      // All that `fetch` says is "fetch failed": its cause has the reason.
+      const cause = (error as Error).cause ?? error;
+      const why = errnoOf(cause) === 'ECONNREFUSED' ? 'it is closed, or its debugging port is off' : messageOf(cause);
+      const message = `No browser answers at ${this.address}: ${why}.`;
       throw new SurfError('browser_unreachable', message, { cause: error });
     }
   }

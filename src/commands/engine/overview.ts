@@ -1,14 +1,16 @@
-import { iso } from '../../base/time.ts';
+import { iso, withTimeout } from '../../base/time.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import { allAccounts, viewAccountsInUse } from '../../engine/sites/accounts.ts';
-import { providerNames } from '../../providers/index.ts';
-import { storeTime, type Store } from '../../store/connection.ts';
+import { defaultProfileNames, profileNamesIn } from '../../home/profiles.ts';
+import { allProviders, providerNames } from '../../providers/index.ts';
+import { storeTime } from '../../store/connection.ts';
 import { listRounds } from '../../store/listing.ts';
 import { readTabQueue } from '../../store/queues.ts';
 import { findRound } from '../../store/records.ts';
+import { readSignIns } from '../../store/sign-ins.ts';
 import { countCodes, countEndingsByHour, countRounds, latestCaptured } from '../../store/statistics.ts';
 import { listTabs, tabRegistry, type TabEntry } from '../../store/tabs.ts';
-import type { Handler } from '../../engine/services.ts';
+import type { Call, Handler } from '../../engine/services.ts';
 import { viewFleet } from '../../engine/fleet.ts';
 import { listRuns } from '../../store/runs.ts';
 import { viewRounds } from '../../engine/rounds/view.ts';
@@ -16,7 +18,23 @@ import { viewRun } from '../../engine/workflows/view.ts';
 
 type TabView = OutputOf<'overview'>['tabs'][number];
 
-async function viewTab(store: Store, { tabId, profile, roundId }: TabEntry, local: boolean): Promise<TabView[]> {
+/** How long the overview waits for a browser, which may be frozen. */
+const BROWSER_MS = 1000;
+
+/** Whether a tab of this machine's is known to be closed. It never connects to a browser, which could ask the person. */
+async function isClosed({ hub }: Call, { tabId, profile }: TabEntry): Promise<boolean> {
+  const { connected, isRunning, trouble } = hub.browserOf(profile);
+  if (!connected) return !isRunning || !!trouble;
+  return withTimeout(BROWSER_MS, 'The browser', hub.tabs.find(tabId)).then(
+    (found) => !found,
+    () => false,
+  );
+}
+
+async function viewTab(call: Call, tab: TabEntry, local: boolean): Promise<TabView[]> {
+  const { store } = call;
+  const { tabId, profile, roundId, signIn } = tab;
+  if (signIn && local && (await isClosed(call, tab))) return [];
   const [loaded, epoch, { holderPid, waiting }] = await Promise.all([
     roundId === null ? undefined : findRound(store, roundId),
     tabRegistry(store).epochOf(tabId),
@@ -31,6 +49,7 @@ async function viewTab(store: Store, { tabId, profile, roundId }: TabEntry, loca
       profile,
       local,
       round,
+      sign_in_to: signIn?.provider,
       takes_input: local && (round?.state ?? 'needs_human') === 'needs_human',
       epoch,
       holder_pid: holderPid,
@@ -39,12 +58,18 @@ async function viewTab(store: Store, { tabId, profile, roundId }: TabEntry, loca
   ];
 }
 
+function defaultProfileOf(call: Call): string | undefined {
+  const [named] = profileNamesIn(call.settings.profile);
+  const [own, another] = defaultProfileNames(call);
+  return named ?? (another ? undefined : own);
+}
+
 const overview: Handler<'overview'> = async (_, call) => {
   const { store } = call;
   const [now, fleet] = await Promise.all([storeTime(store), viewFleet(call)]);
   const tabsIn = async ({ name, local }: (typeof fleet.profiles)[number]): Promise<TabView[]> =>
-    (await Promise.all((await listTabs(store, name)).map((tab) => viewTab(store, tab, local)))).flat();
-  const [counts, codes, parked, parkedRuns, accounts, tabs, hours, captured] = await Promise.all([
+    (await Promise.all((await listTabs(store, name)).map((tab) => viewTab(call, tab, local)))).flat();
+  const [counts, codes, parked, parkedRuns, accounts, tabs, hours, captured, signIns] = await Promise.all([
     countRounds(store),
     countCodes(store),
     listRounds(store, { state: 'needs_human' }, 0, 50).then((rounds) => viewRounds(store, rounds)),
@@ -55,6 +80,7 @@ const overview: Handler<'overview'> = async (_, call) => {
     Promise.all(fleet.profiles.map(tabsIn)),
     countEndingsByHour(store, now, 24),
     latestCaptured(store, 40),
+    readSignIns(store),
   ]);
   return {
     now: iso(now),
@@ -63,9 +89,18 @@ const overview: Handler<'overview'> = async (_, call) => {
     needs_human: parked,
     runs_needing_human: parkedRuns,
     providers: providerNames(),
+    sites: allProviders().map(({ name, title, newChatUrl: url, abilities, page }) => ({
+      name,
+      title,
+      url,
+      abilities: [...abilities],
+      efforts: abilities.includes('effort') ? Object.keys(page.picker.efforts) : [],
+    })),
+    sign_ins: signIns,
     accounts,
     tabs: tabs.flat().toSorted((one, other) => one.tab_id - other.tab_id),
     ...fleet,
+    default_profile: defaultProfileOf(call),
     hours: hours.map((hour) => ({ ...hour, from: iso(hour.from) })),
     durations: captured.map(({ id, endedAt, acceptedAt, createdAt }) => ({
       id,

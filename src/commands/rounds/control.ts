@@ -1,6 +1,6 @@
 import { roundsOf } from '../../../machines/round/panel.ts';
 import type { Round } from '../../../machines/round/record.ts';
-import { reduce } from '../../../machines/round/reduce.ts';
+import { takes } from '../../../machines/round/reduce.ts';
 import { stateOf } from '../../../machines/round/state.ts';
 import { runHasEnded } from '../../../machines/workflow/state.ts';
 import { SurfError, wrongState } from '../../base/errors.ts';
@@ -26,13 +26,9 @@ const rules: Record<Decision, string> = {
   resend: 'a parked or failed round whose delivery is unknown',
 };
 
-function applies(type: Decision, round: Round): boolean {
-  return reduce(round, { type, at: round.updatedAt, account: { heldByAnother: false, layoutFailures: 0 } }) !== null;
-}
-
 function refusal(type: Decision, round: Round): SurfError {
   const { id, sent } = round;
-  const instead = (['retry', 'recover'] as const).find((other) => applies(other, round));
+  const instead = (['retry', 'recover'] as const).find((other) => takes(round, other));
   const hint = instead && type !== 'cancel' ? `Instead, run: surf ${instead} ${id}` : undefined;
   return wrongState(
     id,
@@ -46,7 +42,7 @@ async function decideOne(type: Decision, id: string, dryRun: boolean, call: Call
   const lastPart = (one: Round): Promise<Round> => (dryRun ? lastPartOf : ensureLastPart)(call.store, one);
   const meant =
     type === 'cancel' ? await Promise.all((await seriesEndingAt(call.store, round)).map(lastPart)) : [round];
-  const chosen = meant.filter((one) => applies(type, one));
+  const chosen = meant.filter((one) => takes(one, type));
   if (type === 'cancel' && chosen.length === 0 && meant[0]!.step === 'cancelled')
     return viewRound(call.store, meant[0]!);
   if (chosen.length === 0) throw refusal(type, round);
@@ -55,10 +51,10 @@ async function decideOne(type: Decision, id: string, dryRun: boolean, call: Call
   return viewRound(call.store, decided.find((one) => one.id === chosen[0]!.id) ?? decided[0]!);
 }
 
-async function cancelRuns(call: Call, filter: Filter, dryRun: boolean): Promise<RunView[]> {
+async function cancelRuns(call: Call, filter: Filter, dryRun: boolean, only?: Set<string>): Promise<RunView[]> {
   const views: RunView[] = [];
   for (const { run } of await selectRuns(call.store, filter)) {
-    if (runHasEnded(run.state)) continue;
+    if (runHasEnded(run.state) || only?.has(run.id) === false) continue;
     const decided = dryRun ? run : (await controlRun(call.store, run.id, () => ({ type: 'cancel' }))).run;
     views.push(await viewRun(call, decided));
   }
@@ -67,13 +63,14 @@ async function cancelRuns(call: Call, filter: Filter, dryRun: boolean): Promise<
 
 const decide =
   (type: Exclude<Decision, 'resend'>) =>
-  async ({ id, dry_run, ...filter }: ParsedInputOf<'cancel'>, call: Call): Promise<OutputOf<'cancel'>> => {
+  async ({ id, dry_run, only: ids, ...filter }: ParsedInputOf<'cancel'>, call: Call): Promise<OutputOf<'cancel'>> => {
     assertIdOrFilter(type, id, filter);
     if (id !== undefined && !isPanelId(id)) return decideOne(type, id, dry_run, call);
+    const only = ids && new Set(ids);
     // Runs are cancelled first, or each would take its cancelled round for a failed step.
-    const runs = type === 'cancel' && !id ? await cancelRuns(call, filter, dry_run) : undefined;
+    const runs = type === 'cancel' && !id ? await cancelRuns(call, filter, dry_run, only) : undefined;
     const found = id ? roundsOf(await loadPanel(call.store, id)) : (await selectRounds(call.store, filter)).rounds;
-    const chosen = found.filter((round) => applies(type, round));
+    const chosen = found.filter((round) => takes(round, type) && only?.has(round.id) !== false);
     return {
       rounds: await viewRounds(call.store, dry_run ? chosen : await applyDecision(type, chosen, call)),
       runs,

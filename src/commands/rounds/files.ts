@@ -1,16 +1,17 @@
 import { causeOf, errnoOf, SurfError } from '../../base/errors.ts';
+import { secretIn } from '../../base/secrets/check.ts';
 import { readArtifactPiece } from '../../engine/output/artifacts.ts';
 import { writeFormatted } from '../../engine/output/formatted-files.ts';
 import type { Handler } from '../../engine/services.ts';
-import { finishDraft, writeDraft } from '../../home/blobs.ts';
+import { blobPath, finishDraft, writeDraft } from '../../home/blobs.ts';
 import { loadRound } from '../../store/records.ts';
 
-const stash: Handler<'stash'> = async ({ draft, offset, base64 }, { paths }) => {
+const stash: Handler<'stash'> = async ({ draft, offset, base64, scan_as }, { paths }) => {
   try {
     await writeDraft(paths, draft, offset, base64 ?? '');
     const stored = base64 === undefined ? await finishDraft(paths, draft) : null;
     if (stored && stored.bytes !== offset) throw new Error('part of it is missing');
-    return { stored };
+    return { stored, secret: stored && scan_as ? await secretIn(blobPath(paths, stored.hash), scan_as) : undefined };
   } catch (error) {
     const code = errnoOf(error) === 'ENOSPC' ? 'disk_full' : 'engine_unavailable';
     throw new SurfError(

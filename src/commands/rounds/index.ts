@@ -7,6 +7,7 @@ import { downloadHandlers } from './download-and-sources.ts';
 import { extractHandlers } from './extract.ts';
 import { fileHandlers } from './files.ts';
 import { listHandlers } from './list.ts';
+import { previewHandlers } from './preview.ts';
 import { resultHandlers } from './result.ts';
 
 export const roundHandlers: HandlersOf<typeof roundCommands> = {
@@ -17,5 +18,6 @@ export const roundHandlers: HandlersOf<typeof roundCommands> = {
   ...extractHandlers,
   ...fileHandlers,
   ...listHandlers,
+  ...previewHandlers,
   ...resultHandlers,
 };

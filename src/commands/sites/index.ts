@@ -1,6 +1,7 @@
 import type { siteCommands } from '../../contract/sites/index.ts';
 import type { HandlersOf } from '../../engine/services.ts';
 import { accountHandlers } from './accounts.ts';
+import { checkSignIn } from './check-sign-in.ts';
 import { checkSiteHandlers } from './check-site.ts';
 import { modelHandlers } from './models.ts';
 import { providerHandlers } from './providers.ts';
@@ -11,5 +12,6 @@ export const siteHandlers: HandlersOf<typeof siteCommands> = {
   ...checkSiteHandlers,
   ...modelHandlers,
   ...providerHandlers,
+  'check-sign-in': checkSignIn,
   'record-site': recordSite,
 };

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { defineCommand, internal, presets } from '../define.ts';
 import { noInput } from '../fields.ts';
 import { roundView } from '../rounds/views.ts';
-import { accountView, machineView, profileView } from '../views/engine.ts';
+import { accountView, machineView, profileView, signInView } from '../views/engine.ts';
 import { runView } from '../workflows/views.ts';
 
 const traits = presets({ topic: 'engine', step: 'engine', needsStore: false, reaches: 'rounds' });
@@ -14,6 +14,8 @@ const managedTabView = z.object({
   local: z.boolean(),
   /** Null for a tab that `login` opened. */
   round: roundView.nullable(),
+  /** For a tab that `login` opened, its site. */
+  sign_in_to: z.string().optional(),
   /** Parked, or open for signing in: `tab.view` and `tab.input` take it. */
   takes_input: z.boolean(),
   epoch: z.int(),
@@ -37,9 +39,22 @@ export const overviewCommands = {
       needs_human: z.array(roundView),
       runs_needing_human: z.array(runView),
       providers: z.array(z.string()),
+      sites: z.array(
+        z.object({
+          name: z.string(),
+          title: z.string(),
+          url: z.string(),
+          abilities: z.array(z.string()),
+          efforts: z.array(z.string()),
+        }),
+      ),
+      /** By account. One that is missing has never been seen. */
+      sign_ins: z.record(z.string(), signInView),
       accounts: z.array(accountView),
       tabs: z.array(managedTabView),
       profiles: z.array(profileView),
+      /** Where a round that names no profile runs, if that is settled. */
+      default_profile: z.string().optional(),
       machines: z.array(machineView),
       /** The last 24 hours, oldest first, by when each round ended. */
       hours: z.array(z.object({ from: z.iso.datetime(), captured: z.int(), failed: z.int(), cancelled: z.int() })),

@@ -19,6 +19,8 @@ const selection = z.strictObject({
   id: roundId.optional(),
   ...filter.shape,
   dry_run: toggle('List the rounds and change nothing'),
+  /** Of the rounds and runs that match, only these: the ones that a person was shown. */
+  only: z.array(z.string()).meta({ internal: true }).optional(),
 });
 
 const selectionText = (output: z.output<typeof oneOrMany>): string =>

@@ -26,6 +26,7 @@ export const filter = z.object({
   state: choice(states, `Only these: ${states.join(', ')}`, 'STATE').optional(),
   provider: providerField.optional(),
   profile: text('NAME', 'Only rounds in this profile').optional(),
+  waiting_for: text('ACCOUNT', 'Only rounds that wait for this account, such as work/chatgpt').optional(),
   label: text('LABEL', 'Only rounds with this label').optional(),
   panel: jobId('round', 'Only the rounds of this panel').optional(),
   text: text('TEXT', 'Only rounds with this in their id, label, prompt or answer').optional(),

@@ -47,7 +47,12 @@ export const fileCommands = {
       draft: callersId,
       offset: z.int().min(0).max(MAX_FILE_BYTES),
       base64: z.string().optional(),
+      /** With the last call, for a client that cannot scan: the file's name, to have it checked for secrets. */
+      scan_as: z.string().optional(),
     }),
-    output: z.object({ stored: z.object({ hash: hashSchema, bytes: z.int() }).nullable() }),
+    output: z.object({
+      stored: z.object({ hash: hashSchema, bytes: z.int() }).nullable(),
+      secret: z.string().optional(),
+    }),
   }),
 };

@@ -3,6 +3,7 @@ import { askCommands } from './ask.ts';
 import { controlCommands } from './control.ts';
 import { fileCommands } from './files.ts';
 import { listCommands } from './list.ts';
+import { previewCommands } from './preview.ts';
 import { promptlessCommands } from './promptless.ts';
 import { resultCommands } from './result.ts';
 
@@ -11,6 +12,7 @@ export const roundCommands = withNames({
   ...resultCommands,
   ...listCommands,
   ...controlCommands,
+  ...previewCommands,
   ...promptlessCommands,
   ...fileCommands,
 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { stepSchema } from '../../../machines/round/record.ts';
-import { states } from '../../../machines/round/state.ts';
+import { roundActions, states } from '../../../machines/round/state.ts';
 import { jobFields, time } from '../views/job.ts';
 
 /** A round as every interface shows it. The fields' descriptions go into the command reference. */
@@ -63,6 +63,7 @@ export const roundView = z.object({
   chars: z.int().describe('Characters of the answer so far'),
   heartbeat_at: time.nullable().describe('When a worker last looked at the page'),
   waiting: jobFields.waiting,
+  actions: z.array(z.enum(roundActions)).optional().describe('What can work on it now, the likeliest remedy first'),
   artifacts: z
     .array(
       z.object({

@@ -3,7 +3,7 @@ import { defineCommand, internal, presets, withNames } from '../define.ts';
 import { noInput, text, toggle } from '../fields.ts';
 import { table, waitingText } from '../text.ts';
 import { checkView } from '../views/checks.ts';
-import { accountView } from '../views/engine.ts';
+import { accountView, signInView } from '../views/engine.ts';
 import { providerField, savedPages, savedReport, siteCheck } from './fields.ts';
 import { loginText } from './text.ts';
 
@@ -107,6 +107,13 @@ export const siteCommands = withNames({
         ...models.map((model) => ['--model', model.name, offerState(model)]),
         ...efforts.map((effort) => ['--effort', effort.name, offerState(effort)]),
       ]),
+  }),
+  'check-sign-in': defineCommand({
+    summary: 'Load a site in a background tab, to see whether the profile is signed in there. Nothing is sent.',
+    ...traits.idempotent,
+    ...internal,
+    input: z.strictObject({ provider: providerField, profile: siteCheck.profile }),
+    output: signInView,
   }),
   'check-site': defineCommand({
     summary: "Try a site's hooks, on its page or on a round's saved one. Nothing is sent.",

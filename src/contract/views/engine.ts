@@ -17,6 +17,11 @@ export const accountView = z.object({
     .nullable(),
 });
 
+export const signInStates = ['signed_in', 'signed_out', 'human_check', 'account_blocked'] as const;
+
+/** What a site was last seen to make of an account's sign-in. */
+export const signInView = z.object({ state: z.enum(signInStates), at: time });
+
 export const profileKind = z.enum(['managed', 'cdp', 'extension', 'cursor']);
 
 export const profileView = z.object({
@@ -59,6 +64,7 @@ export const engineView = z.object({
 });
 
 export type AccountView = z.infer<typeof accountView>;
+export type SignIn = z.infer<typeof signInView>;
 export type EngineView = z.infer<typeof engineView>;
 export type ProfileView = z.infer<typeof profileView>;
 export type MachineView = z.infer<typeof machineView>;

@@ -1,6 +1,7 @@
 import type { Context } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { errors, failure, type ErrorCode, type Failure } from '../../base/errors.ts';
+import { refusalPage } from './refusal-page.ts';
 
 const statuses: { [Code in ErrorCode]?: ContentfulStatusCode } = {
   out_of_scope: 403,
@@ -27,7 +28,8 @@ export function fail(context: Context, error: Failure, status = statusOf(error.c
   return context.json({ error }, status);
 }
 
-/** Refuses a request before it reaches a command. */
+/** Refuses a request before it reaches a command. A person who has opened the address gets a page. */
 export function refuse(context: Context, status: ContentfulStatusCode, message: string, hint: string): Response {
+  if (context.req.header('sec-fetch-dest') === 'document') return refusalPage(context, status, message, hint);
   return fail(context, failure('bad_usage', message, { hint }), status);
 }

@@ -3,6 +3,7 @@ import { bodyLimit } from 'hono/body-limit';
 import { isToken, whyForeign } from '../../base/loopback-guards.ts';
 import { scopes, type Scope } from '../../contract/protocol.ts';
 import { refuse } from './failures.ts';
+import { REFUSAL_STYLE_SOURCE } from './refusal-page.ts';
 import type { HttpBindings } from '@hono/node-server';
 import { tokenFor } from './address.ts';
 
@@ -55,7 +56,7 @@ export const boundedBody: MiddlewareHandler = bodyLimit({
 /** Forbids outside requests, inline scripts and framing. The token is in the address, so referrers and caching are off. */
 export const safeHeaders: MiddlewareHandler = async (context, next) => {
   // bull-board sets its styles inline.
-  const styles = context.req.path.startsWith('/queues/') ? "'self' 'unsafe-inline'" : "'self'";
+  const styles = `'self' ${context.req.path.startsWith('/queues/') ? "'unsafe-inline'" : REFUSAL_STYLE_SOURCE}`;
   await next();
   const headers = {
     'Content-Security-Policy': `default-src 'none'; script-src 'self'; style-src ${styles}; img-src 'self' data:; font-src data:; connect-src 'self'; base-uri 'self'; form-action 'none'; frame-ancestors 'none'`,

@@ -28,7 +28,10 @@ export async function applyDecision(type: Decision, chosen: Round[], call: Call)
   if (type !== 'cancel') for (const { request } of chosen) await assertMaySend(call, request);
   const changed: Round[] = [];
   // Waiting rounds go first: a slot that a cancelled round frees must not go to one that is about to be cancelled.
-  for (const { id } of chosen.toSorted((one, other) => Number(holdsSlot(one)) - Number(holdsSlot(other)))) {
+  const waitingFirst = (one: Round, other: Round): number => Number(holdsSlot(one)) - Number(holdsSlot(other));
+  // A follow-up that is queued again before its parent would fail again at once.
+  const oldestFirst = (one: Round, other: Round): number => one.createdAt - other.createdAt;
+  for (const { id } of chosen.toSorted(type === 'cancel' ? waitingFirst : oldestFirst)) {
     const { outcome, round } = await advance(call.store, id, { type });
     if (outcome === 'committed') changed.push(round);
   }

@@ -1,3 +1,4 @@
+import { actionsFor, type Parent } from '../../../machines/round/actions.ts';
 import type { Round } from '../../../machines/round/record.ts';
 import { candidateAccountsOf, hasEnded, continuationIdOf, stateOf } from '../../../machines/round/state.ts';
 import { awaitsAdmission, holdsSlot } from '../../../machines/round/tags.ts';
@@ -5,20 +6,28 @@ import { valueOf, valueTextOf } from '../../base/answers/value.ts';
 import { errors, failure, type ErrorCode, type Failure } from '../../base/errors.ts';
 import { iso } from '../../base/time.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
+import { allProviders } from '../../providers/index.ts';
 import { readAccount, slotsTaken, type AccountState } from '../../store/accounts.ts';
 import type { Store } from '../../store/connection.ts';
 import { readHeartbeat, type Heartbeat } from '../../store/progress.ts';
 import { readText } from '../../store/records.ts';
 import { holdOn } from '../sites/holds.ts';
+import { awaitedParentOf } from './parents.ts';
 import { viewFile } from './plan.ts';
 
 const isoOrNull = (time: number | null | undefined): string | null => (time ? iso(time) : null);
 
 /** What an unfinished round is waiting for. `accounts` are those that may run it. */
-function waitingOf(round: Round, accounts: AccountState[], heartbeat: Heartbeat | undefined): RoundView['waiting'] {
+function waitingOf(
+  round: Round,
+  accounts: AccountState[],
+  heartbeat?: Heartbeat,
+  parent?: Parent,
+): RoundView['waiting'] {
   const [account] = accounts;
   if (!account) return null;
-  const holds = accounts.map(holdOn);
+  // A budget counts prompts, so it does not hold up a round whose prompt has gone.
+  const holds = accounts.map((one) => holdOn(round.sent === 'no' ? one : { ...one, budgets: [] }));
   const [hold] = holds.includes(null) ? [] : holds;
   if (hold && (awaitsAdmission(round) || hold.code === 'profile_offline'))
     return { code: hold.code, message: hold.message, until: hold.until };
@@ -28,7 +37,7 @@ function waitingOf(round: Round, accounts: AccountState[], heartbeat: Heartbeat 
   const { parentId, transcript, tab } = round.request;
   if (tab && account.running === 0)
     return { code: 'tab', message: `It runs in tab ${tab.id}, once no other round has that.`, until: null };
-  if (parentId)
+  if (parentId && (parent?.step !== 'captured' || slotsTaken(account) === 0))
     return {
       code: 'parent',
       message: `It follows round ${parentId}${transcript ? '' : ', in the same conversation'}.`,
@@ -87,7 +96,7 @@ function fallbackWarning({ id, fallback, request }: Round): string[] {
   ];
 }
 
-export function toView(round: Round, accounts: AccountState[], heartbeat?: Heartbeat): RoundView {
+export function toView(round: Round, accounts: AccountState[], heartbeat?: Heartbeat, parent?: Parent): RoundView {
   const { request, answer, conversation, rolledOverFrom, selection } = round;
   return {
     id: round.id,
@@ -120,7 +129,7 @@ export function toView(round: Round, accounts: AccountState[], heartbeat?: Heart
     ended_at: isoOrNull(round.endedAt),
     chars: heartbeat?.chars ?? answer?.chars ?? 0,
     heartbeat_at: isoOrNull(heartbeat?.at),
-    waiting: waitingOf(round, accounts, heartbeat),
+    waiting: waitingOf(round, accounts, heartbeat, parent),
     artifacts: answer?.artifacts?.map(({ hash, ...artifact }) => ({ ...artifact, sha256: hash })) ?? [],
     citations: answer?.citations,
     modes: [
@@ -138,9 +147,14 @@ export function toView(round: Round, accounts: AccountState[], heartbeat?: Heart
 export function viewRounds(store: Store, rounds: Round[]): Promise<RoundView[]> {
   const accountsOf = (round: Round): string[] => (hasEnded(round.step) ? [] : candidateAccountsOf(round));
   const states = new Map([...new Set(rounds.flatMap(accountsOf))].map((name) => [name, readAccount(store, name)]));
+  const cannotFollow = allProviders().flatMap(({ name, abilities }) => (abilities.includes('follow') ? [] : name));
   const view = async (round: Round): Promise<RoundView> => {
     const accounts = await Promise.all(accountsOf(round).map((name) => states.get(name)!));
-    return toView(round, accounts, holdsSlot(round) ? await readHeartbeat(store, round.id) : undefined);
+    const heartbeat = holdsSlot(round) ? await readHeartbeat(store, round.id) : undefined;
+    const parent = await awaitedParentOf(store, round);
+    const mayFollow = !cannotFollow.includes(round.request.provider);
+    const actions = actionsFor(round, parent).filter((action) => action !== 'follow' || mayFollow);
+    return { ...toView(round, accounts, heartbeat, parent), actions };
   };
   return Promise.all(rounds.map(view));
 }

@@ -2,7 +2,7 @@ import { closeTarget } from '../../browser/links/link.ts';
 import { injectChatScript, type ChatScriptCaller } from '../../browser/hub/chat-script.ts';
 import type { Provider } from '../../providers/provider.ts';
 import type { Call } from '../services.ts';
-import { openSiteTab } from '../tabs/open-tabs.ts';
+import { openSiteTab, type OpenTab } from '../tabs/open-tabs.ts';
 import { poll } from '../../base/poll.ts';
 
 const POLL_MS = 100;
@@ -20,12 +20,14 @@ export async function withBackgroundTab<Result>(
   { call, provider, profile }: SiteVisit,
   url: string,
   nonce: string,
-  use: (script: ChatScriptCaller) => Promise<Result>,
+  use: (script: ChatScriptCaller, tab: OpenTab) => Promise<Result>,
 ): Promise<Result> {
-  const { link, targetId } = await openSiteTab(call, profile, url);
+  const tab = await openSiteTab(call, profile, url);
+  const { link, targetId } = tab;
   try {
     return await use(
       await injectChatScript(link, targetId, { page: provider.page, nonce }, call.settings.pageSeconds * 1000),
+      tab,
     );
   } finally {
     await closeTarget(link, targetId).catch(() => {});
