@@ -2,6 +2,9 @@ export const count = (amount: number): string => amount.toLocaleString('en');
 
 export const plural = (amount: number, noun: string): string => `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 
+export const fileSize = (bytes: number): string =>
+  bytes.toLocaleString('en', { notation: 'compact', style: 'unit', unit: 'byte', unitDisplay: 'narrow' });
+
 export const sum = (amounts: number[]): number => amounts.reduce((total, amount) => total + amount, 0);
 
 /** A part of a whole, as a CSS percentage. */
@@ -10,6 +13,8 @@ export const share = (part: number, whole: number): string => `${(100 * part) / 
 /** `needs_human` and `needsHuman` both read "needs human". */
 export const words = (name: string): string =>
   name.replaceAll('_', ' ').replaceAll(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** A duration to the second, for one that is still running. */
 export function roughSpan(ms: number): string {

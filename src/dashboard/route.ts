@@ -3,7 +3,17 @@ import { isPanelId, isRunId } from '../contract/ids.ts';
 import type { Filter } from '../contract/rounds/fields.ts';
 import { Cell, useCell } from './cell.ts';
 
-const filterFields = ['text', 'state', 'code', 'provider', 'profile', 'label', 'panel', 'since'] as const;
+const filterFields = [
+  'text',
+  'state',
+  'code',
+  'provider',
+  'profile',
+  'label',
+  'panel',
+  'waiting_for',
+  'since',
+] as const;
 
 export type Route =
   | { view: 'overview' }

@@ -4,7 +4,7 @@ import { button, card, link, pausing, routeOf, stateOn, test, textOf, titlesOn, 
 
 test('the overview follows a round from an empty engine into its charts', async ({ world, open, prompt }) => {
   const page = await open('#/');
-  await textOf(page.locator('main')).toMatch(/Nothing needs you.*No rounds yet.*surf ask/);
+  await textOf(page.locator('main')).toMatch(/Sign in to the sites.*No rounds yet.*surf ask/);
 
   const { goOn } = await stalledRound(world, prompt);
 
@@ -120,9 +120,10 @@ test('a stopped engine is announced over what was last known, and found again', 
   await world.surf(['down']);
 
   await textOf(connection).toBe('Disconnected');
-  await textOf(page.getByRole('alert')).toMatch(/^The engine does not answer.*surf dashboard$/);
+  await textOf(page.getByRole('alert')).toMatch(/^The engine does not answer.*surf dashboard Try now$/);
+  expect(await page.title()).toBe('surf is disconnected');
   await stateOn(page).toBe('queued');
-  await button(page, 'Cancel').click();
+  await button(page, 'Resume').click();
   await textOf(page.getByLabel('Outcome')).toContain('engine_unavailable');
 
   await world.surf(['up']);
@@ -130,5 +131,6 @@ test('a stopped engine is announced over what was last known, and found again', 
 
   await textOf(connection).toBe('Live');
   await stateOn(page).toBe('cancelled');
+  expect([await page.getByLabel('Outcome').innerText(), await page.title()]).toEqual(['', 'surf']);
   expect(routeOf(page)).toBe(`#/rounds/${id}`);
 });

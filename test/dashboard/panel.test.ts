@@ -29,7 +29,8 @@ test.runIf(isFullRun)(
     await page.route('**/api/panel.cancel', async (route) =>
       route.fulfill({ json: { ...(await (await route.fetch()).json()), ended_at: null } }),
     );
-    await button(page, 'Cancel the rest').click();
+    await button(page, 'Cancel the rest…').click();
+    await button(page, 'Cancel the rounds').click();
     await textOf(page.getByLabel('Outcome')).toContain('Still cancelling');
     await textOf(seats[2]!).toContain('cancelled');
     await link(seats[1]!, 'Open the round').click();

@@ -100,12 +100,13 @@ test('a running round’s tab is shown when asked, and the round is cancelled', 
     return targetInfos.some(({ url, embedderData }: any) => url.startsWith('https:') && embedderData.tabActive);
   };
   const page = await open(`#/rounds/${id}`);
-  await offered(page).toEqual(['Follow up', 'Show the tab', 'Cancel']);
+  await offered(page).toEqual(['Follow up', 'Show the tab', 'Cancel…']);
   expect(await isInFront()).toBe(false);
 
   await button(page, 'Show the tab').click();
   await expect.poll(isInFront).toBe(true);
-  await button(page, 'Cancel').click();
+  await button(page, 'Cancel…').click();
+  await button(page, 'Cancel the round').click();
 
   await stateOn(page).toBe('cancelled');
   await textOf(page.getByLabel('Outcome')).toBe(`Cancelled the round. surf cancel ${id}`);
@@ -115,7 +116,7 @@ test('a running round’s tab is shown when asked, and the round is cancelled', 
 test('a round that failed unsent shows its evidence, and is retried', async ({ world, open, prompt }) => {
   const page = await open(`#/rounds/${await unsentRound(world, prompt)}`);
   await textOf(page.getByRole('alert')).toContain('conversation_full');
-  await offered(page).toEqual(['Retry']);
+  await offered(page).toEqual(['Retry', 'Ask again…']);
   const evidence = card(page, 'Evidence');
   await expect
     .poll(() => evidence.locator('img').evaluate((img: HTMLImageElement) => img.naturalWidth))
@@ -134,7 +135,7 @@ test('half an answer is labelled so, and recovered without a send', async ({ wor
   const { id, goOn } = await stalledRound(world, prompt, { deadline: '1s' });
   const page = await open(`#/rounds/${id}`);
   await textOf(card(page, 'Answer')).toMatch(/partial, not proven \d+ chars You said:$/);
-  await offered(page).toEqual(['Recover']);
+  await offered(page).toEqual(['Recover', 'Ask again…']);
   goOn();
 
   await button(page, 'Recover').click();
@@ -151,7 +152,12 @@ test('an unproven send goes again only on the person’s word', async ({ world, 
   await expect.poll(() => page.title()).toBe('(1) surf needs you');
   expect(await button(page, 'Retry').count()).toBe(0);
 
+  await button(page, 'Cancel…').click();
+  await textOf(page.getByRole('dialog')).toContain('The site may have the prompt');
+  await button(page, 'Leave it').click();
+
   await button(page, 'Resend…').click();
+  expect(await link(page, 'your recent conversations on ChatGPT').getAttribute('href')).toBe('https://chatgpt.com/');
   expect(await button(page, 'Resend').isDisabled()).toBe(true);
   await page.getByRole('checkbox').check();
   expect([(await world.status(id)).state, world.sends(prompt)]).toEqual(['needs_human', []]);

@@ -71,7 +71,7 @@ test('a bad address says what is wrong with it', async ({ open }) => {
   const page = await open('#/');
   for (const [route, complaint] of [
     ['#/rounds/nosuchround', /unknown_round.*surf rounds/],
-    ['#/rounds?state=sleepy', /state.*bad_usage/],
+    ['#/rounds?state=sleepy', /State: expected one of.*bad_usage/],
     ['#/rounds/%E0%A4%A', /unknown_round/],
     ['#/tabs/999', /Tab 999 is not open\. tab_unavailable/],
     ['#/elsewhere', /There is no such page/],
@@ -112,10 +112,13 @@ test('the keyboard alone makes, finds, opens and cancels a round', async ({ worl
   await stateOn(page).toBe('queued');
   expect(routeOf(page)).toBe(route);
 
-  for (let stops = 0; stops < 20 && (await focused.allInnerTexts())[0] !== 'Cancel'; stops++)
+  for (let stops = 0; stops < 20 && (await focused.allInnerTexts())[0] !== 'Cancel…'; stops++)
     await keyboard.press('Tab');
   await keyboard.press('Enter');
+  await button(page, 'Cancel the round').press('Enter');
   await stateOn(page).toBe('cancelled');
+  // Both buttons have gone, and the keyboard is still where they were.
+  await page.locator('.page-head:focus').waitFor();
   await keyboard.press('o');
   await card(page, 'Accounts').waitFor();
 });
@@ -129,7 +132,9 @@ test('a prompt that is refused stays in the form, with the reason', async ({ wor
 
   await button(page, 'Queue it').click();
 
-  await textOf(page.getByRole('dialog').getByRole('alert')).toContain('The prompt is empty. empty_prompt');
+  await textOf(page.getByRole('dialog').getByRole('alert')).toBe(
+    'The prompt is empty. empty_prompt Write what you want to ask.',
+  );
   await page.getByRole('textbox', { name: 'Prompt' }).fill('Now with words.');
   await button(page, 'Queue it').dblclick();
   await stateOn(page).toBe('queued');

@@ -57,6 +57,27 @@ test('a person signs in through the live tab, and the parked round goes on', asy
   expect(world.logTail(1000)).not.toContain('pasted');
 });
 
+test('on a phone the picture is zoomed, and a tap lands where it shows', async ({ world, open, prompt }) => {
+  world.site.set({ access: 'login' });
+  const { tab_id } = await world.settled(await world.ask(prompt));
+  const page = await open(`#/tabs/${tab_id}`, { viewport: { width: 390, height: 800 }, hasTouch: true });
+  const picture = page.getByAltText('What the tab shows');
+  await expect.poll(() => picture.evaluate((img: HTMLImageElement) => img.naturalWidth)).toBeGreaterThan(0);
+  const fitted = (await picture.boundingBox())!;
+
+  for (const _ of [2, 3]) await button(page, 'Zoom in').tap();
+
+  expect((await picture.boundingBox())!.width).toBeCloseTo(3 * fitted.width, 0);
+  await inTab(world, `addEventListener('mousedown', ({ x }) => (window.tappedAt = x / innerWidth))`);
+  await page.locator('.screen-window').tap();
+  await expect.poll(() => inTab(world, 'window.tappedAt')).toBeCloseTo(0.5, 1);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+
+  await inTab(world, 'document.body.style.height = "300vh"');
+  await button(page, 'Scroll the tab down').tap();
+  await expect.poll(() => inTab(world, 'scrollY')).toBeGreaterThan(0);
+});
+
 test('the picture ends on the last of a burst of changes', async ({ world, open, prompt }) => {
   world.site.set({ access: 'challenge' });
   const { tab_id } = await world.settled(await world.ask(prompt));
@@ -99,7 +120,13 @@ test('a new home offers a sign-in, which Enter finishes', async ({ ownWorld, ope
   const world = await ownWorld({ managed: true, conditions: { access: 'login' } });
   const page = await open('#/', { world });
 
-  await button(page, 'Sign in to chatgpt').click();
+  const tile = card(page, 'Sites').getByRole('listitem', { name: 'ChatGPT' });
+  await textOf(card(page, 'Sites')).toMatch(/ChatGPT not checked.*Claude not checked.*Gemini not checked/);
+  await button(tile, 'Check').click();
+  await textOf(tile).toContain('signed out');
+  await textOf(page.locator('main')).not.toMatch(/\bready\b/);
+
+  await button(tile, 'Sign in').click();
   await textOf(card(page, 'Live tab')).toContain('https://auth.openai.com/log-in');
   await expect.poll(() => inTab(world, 'document.readyState')).toBe('complete');
   await clickOn(world, page, 'input');
@@ -108,12 +135,16 @@ test('a new home offers a sign-in, which Enter finishes', async ({ ownWorld, ope
   await textOf(card(page, 'Live tab')).toContain('https://chatgpt.com/');
   expect(world.site.conditions.access).toBe('open');
   const address = page.url();
-  await link(page, 'Overview').click();
-  await textOf(card(page, 'Tabs')).toContain('Open for signing in');
+  await button(page, 'I have signed in').click();
+  await textOf(tile).toContain('ready');
+  await textOf(card(page, 'Tabs')).toContain('Open for signing in to chatgpt');
   await button(card(page, 'Accounts'), 'Sign in').click();
   await card(page, 'Live tab').waitFor();
   expect(page.url()).toBe(address);
 
   await world.person.close(await world.person.siteTab());
   await textOf(page.locator('main')).toContain('The tab is no longer open for signing in.');
+  await link(page, 'Go to the overview').click();
+  await textOf(card(page, 'Tabs')).toContain('No rounds yet.');
+  expect(world.site.ledger).toEqual([]);
 });

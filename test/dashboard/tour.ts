@@ -48,6 +48,16 @@ export async function tour(world: World, page: Page, visit: (name: string) => Pr
 
   await view('overview', '#/', '.counts');
   await dialog('compose', 'New round');
+  await page.keyboard.press('n');
+  await page.getByLabel('Prompt').fill('Which of these two designs would you ship, and why?');
+  await page.getByLabel('Ask several').check();
+  await page.getByRole('checkbox', { name: 'Claude' }).check();
+  await page
+    .getByLabel('Attach files')
+    .setInputFiles(['designs.md', '.env'].map((name) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(name) })));
+  await page.getByLabel('Send it anyway').waitFor();
+  await page.keyboard.press('Escape');
+  await dialog('compose-panel', 'New round');
   await dialog('shortcuts', 'Keyboard shortcuts');
   await view('rounds', '#/rounds', 'table');
   await view('filtered', '#/rounds?label=review', 'table');
@@ -57,6 +67,12 @@ export async function tour(world: World, page: Page, visit: (name: string) => Pr
   await view('cooling', `#/rounds/${cooling}`, '.statechart');
   await view('parked', `#/rounds/${parked}`, '.statechart');
   await dialog('resend', 'Resend…');
+  await dialog('cancel', 'Cancel…');
+  await view('failed', '#/rounds?state=failed', 'table');
+  await dialog('recover-some', 'Recover matching…', '.preview');
+  await world.call('account', { action: 'pause', profile: 'personal' });
+  await view('paused', `#/rounds/${cooling}`, '.notice button');
+  await view('waiting', '#/rounds?waiting_for=personal/chatgpt', 'table');
 
   const panel = await world.ask('Is a saga worth it for three services?', {
     provider: 'claude,gemini',

@@ -7,8 +7,8 @@ export interface Action {
   label: string;
   /** The command line that does the same. */
   line: string;
-  /** The scope that it takes, if that is more than `rounds`. */
-  needs?: 'full';
+  /** The scope that it takes, if that is not `rounds`. */
+  needs?: 'read' | 'full';
   run(): Promise<void> | void;
 }
 

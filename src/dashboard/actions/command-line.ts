@@ -1,11 +1,13 @@
 import { shellQuote } from '../../base/shell-quote.ts';
 
-type Flags = Record<string, string | boolean | undefined>;
+type Flags = Record<string, string | string[] | boolean | undefined>;
 
 /** Quotes a word for a shell, since the line is for pasting and a prompt or label can be any text. */
 const quoted = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : shellQuote(word));
 
-function flag(name: string, value: Flags[string]): string[] {
+function flag(field: string, value: Flags[string]): string[] {
+  if (Array.isArray(value)) return value.flatMap((one) => flag(field, one));
+  const name = field.replaceAll('_', '-');
   if (typeof value !== 'string') return value ? [`--${name}`] : [];
   return value ? [`--${name}`, quoted(value)] : [];
 }

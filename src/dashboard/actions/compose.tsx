@@ -1,111 +1,221 @@
-import { useState, useTransition, type KeyboardEvent, type ReactNode } from 'react';
-import type { Failure } from '../../base/errors.ts';
+import { useEffect, useRef, useState, useTransition, type KeyboardEvent, type ReactNode } from 'react';
+import { failureOf, type Failure } from '../../base/errors.ts';
+import { mintRoundId } from '../../contract/ids.ts';
+import { assertFewEnough } from '../../contract/rounds/attachments.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
-import { call } from '../engine/api.ts';
-import { useOverview } from '../engine/overview.ts';
+import { useCell, type Cell } from '../cell.ts';
+import { siteNamed, useOverview, type Site } from '../engine/overview.ts';
 import { go, links } from '../route.ts';
 import { CommandLine } from '../ui/copy.tsx';
 import { Dialog, useClose } from '../ui/dialog.tsx';
+import { LabelInput } from '../ui/label-input.tsx';
 import { FailureNotice } from '../ui/placeholders.tsx';
+import { toast } from '../ui/toast.tsx';
+import { Attachments, upload } from './attachments.tsx';
 import { commandLine } from './command-line.ts';
+import { lineFor, modesOf, queueDraft } from './draft-request.ts';
+import { blankDraft, draftNamed, modes, type Draft } from './draft.ts';
+import { ModelFields, SelectField, SiteChooser, toggled } from './site-fields.tsx';
 
-const mintRequestId = (): string =>
-  Array.from(crypto.getRandomValues(new Uint32Array(14)), (random) => (random % 36).toString(36)).join('');
+interface ComposeProps {
+  /** The round to follow up. */
+  parent?: RoundView;
+  /** A round that got no answer, and what it asked. */
+  again?: { id: string; draft: Draft };
+}
+
+/** A form's title, the name of its draft, and what that starts as. */
+function purposeOf({ parent, again }: ComposeProps): { title: string; name: string; initial: Draft } {
+  if (again) return { title: 'Ask again', name: `again ${again.id}`, initial: again.draft };
+  if (!parent) return { title: 'New round', name: 'new', initial: blankDraft() };
+  const { id, provider, profile, label } = parent;
+  const conversation = { parentId: id, isKept: true };
+  const initial = blankDraft({ sites: [provider], profile, label: label ?? '', conversation });
+  return { title: 'Follow up', name: `follow ${id}`, initial };
+}
 
 function submitOnCtrlEnter({ key, ctrlKey, metaKey, currentTarget }: KeyboardEvent<HTMLTextAreaElement>): void {
   if (key === 'Enter' && (ctrlKey || metaKey)) currentTarget.form?.requestSubmit();
 }
 
-function explainFailure(failure: Failure): Failure {
-  if (failure.code !== 'key_conflict') return failure;
-  const id = String(failure.details.id);
+/** The form's two slow jobs, copying files and queueing, and the last thing that went wrong. */
+function useSubmission(cell: Cell<Draft>, initial: Draft) {
+  const [failure, setFailure] = useState<Failure>();
+  const [isUploading, startUploading] = useTransition();
+  const [isSending, startSending] = useTransition();
+  const close = useClose();
+  const isOpen = useRef(true);
+  useEffect(() => () => void (isOpen.current = false), []);
+
+  async function attach(picked: File[]): Promise<void> {
+    setFailure(undefined);
+    try {
+      assertFewEnough(cell.get().files.length + picked.length);
+      for (const file of picked) {
+        const stored = await upload(file);
+        const others = cell.get().files.filter(({ name, hash }) => name !== stored.name || hash !== stored.hash);
+        cell.set({ ...cell.get(), files: [...others, stored] });
+      }
+    } catch (error) {
+      setFailure({ ...failureOf(error), hint: '' });
+    }
+  }
+
+  async function send(sites: Site[]): Promise<void> {
+    const sent = cell.get();
+    // This stores the request id of a draft that was never edited.
+    cell.set(sent);
+    const { output, failure: refusal } = await queueDraft(sent, sites);
+    // An earlier text was queued, but its reply was lost. Once the person is told, this one may be a new round.
+    if (refusal?.code === 'key_conflict') cell.set({ ...cell.get(), requestId: mintRoundId() });
+    if (refusal) return isOpen.current ? setFailure(refusal) : toast({ failure: refusal });
+    const where = initial.conversation ? {} : { sites: sent.sites.slice(0, 1), profile: sent.profile };
+    // What was typed while the reply was on its way is the next draft.
+    const next = cell.get().prompt === sent.prompt ? { ...initial, ...where } : cell.get();
+    cell.set({ ...next, requestId: mintRoundId() });
+    if (!isOpen.current) return toast({ done: 'Queued.', line: commandLine('status', [output.id]) });
+    close();
+    go(links.round(output.id));
+  }
+
   return {
-    ...failure,
-    message: `What you submitted before your edit was queued after all, as round ${id}. The edit has not been queued.`,
-    hint: `Queue it again to send it as another round. To stop the first: surf cancel ${id}`,
+    failure,
+    setFailure,
+    isUploading,
+    isBusy: isUploading || isSending,
+    attach: (picked: File[]): void => startUploading(() => attach(picked)),
+    send: (sites: Site[]): void => startSending(() => send(sites)),
   };
 }
 
-/** The form for a new round or, with a parent, a follow-up. */
-export function Compose({ parent }: { parent?: RoundView }): ReactNode {
-  const { profiles = [], providers = [] } = useOverview() ?? {};
-  const accounts = profiles.flatMap(({ name: profile }) =>
-    providers.map((provider) => ({ account: `${profile}/${provider}`, profile, provider })),
-  );
-  // However often the form is submitted, one id queues one round.
-  const [requestId, setRequestId] = useState(mintRequestId);
-  const [prompt, setPrompt] = useState('');
-  const [label, setLabel] = useState(parent?.label ?? '');
-  const [accountName, setAccountName] = useState('');
-  const [failure, setFailure] = useState<Failure>();
-  const [isSending, startSending] = useTransition();
-  const close = useClose();
+/** The form for a new round or panel, for a follow-up, and for asking again. */
+export function Compose(props: ComposeProps): ReactNode {
+  const overview = useOverview();
+  const [{ title, name, initial }] = useState(() => purposeOf(props));
+  const cell = draftNamed(name, initial);
+  const draft = useCell(cell);
+  const edit = (changes: Partial<Draft>): void => cell.set({ ...cell.get(), ...changes });
+  const { failure, setFailure, isUploading, isBusy, attach, send } = useSubmission(cell, initial);
 
-  const account = accounts.find((candidate) => candidate.account === accountName);
-  // A person who fills in the form anew means a new round, even with the same words.
-  const flags = { provider: account?.provider, profile: account?.profile, label: label || undefined, again: true };
-  const positionals = [...(parent ? [parent.id] : []), prompt || 'PROMPT'];
+  if (!overview) return null;
 
-  async function send(): Promise<void> {
-    const input = { ...flags, prompt, request_id: requestId };
-    const reply = await (parent ? call('follow', { ...input, id: parent.id }) : call('ask', input));
-    // An earlier text was queued, but its reply was lost. Once the person is told, this one may be a new round.
-    if (reply.failure?.code === 'key_conflict') setRequestId(mintRequestId());
-    if (reply.failure) return setFailure(reply.failure);
-    close();
-    go(links.round(reply.output.id));
-  }
+  const { conversation, isPanel } = draft;
+  const isNewChat = !conversation?.isKept;
+  const sites = draft.sites.map((site) => siteNamed(overview, site));
+  const profiles = overview.profiles.map((profile) => profile.name);
+  const offeredModes = modesOf(sites).filter((mode) => isNewChat || (mode !== 'temporary' && mode !== 'work'));
+  const takesFiles = draft.files.length > 0 || sites.every(({ abilities }) => abilities.includes('files'));
 
   return (
-    <Dialog title={parent ? 'Follow up' : 'New round'}>
+    <Dialog title={title}>
       <form
+        className="compose"
         onSubmit={(event) => {
           event.preventDefault();
-          startSending(send);
+          if (!isBusy) send(sites);
         }}
+        onDragOver={(event) => event.dataTransfer.types.includes('Files') && event.preventDefault()}
+        onDrop={(event) => {
+          if (event.dataTransfer.files.length === 0) return;
+          event.preventDefault();
+          attach([...event.dataTransfer.files]);
+        }}
+        // Cells from a spreadsheet come as text and as a picture, of which the text is meant.
+        onPaste={({ clipboardData: pasted }) => !pasted.getData('text') && attach([...pasted.files])}
       >
-        {parent && <blockquote>{parent.title}</blockquote>}
-        <label>
-          Prompt
-          <textarea
-            required
-            rows={7}
-            value={prompt}
-            onChange={({ target }) => setPrompt(target.value)}
-            onKeyDown={submitOnCtrlEnter}
+        {props.parent && <blockquote>{props.parent.title}</blockquote>}
+        <textarea
+          aria-label="Prompt"
+          required
+          rows={6}
+          placeholder="What do you want to ask?"
+          value={draft.prompt}
+          onChange={({ target }) => edit({ prompt: target.value })}
+          onKeyDown={submitOnCtrlEnter}
+        />
+        {takesFiles && (
+          <Attachments
+            files={draft.files}
+            isUploading={isUploading}
+            onPick={attach}
+            onChange={(files) => edit({ files })}
           />
-        </label>
-        <div className="fields">
-          {!parent && (
-            <label>
-              Account
-              <select value={accountName} onChange={({ target }) => setAccountName(target.value)}>
-                <option value="">The default</option>
-                {accounts.map(({ account: name }) => (
-                  <option key={name}>{name}</option>
-                ))}
-              </select>
-            </label>
-          )}
-          <label>
-            Label
+        )}
+        {props.again && conversation && (
+          <label className="check">
             <input
+              type="checkbox"
+              checked={conversation.isKept}
+              onChange={() =>
+                edit({
+                  conversation: { ...conversation, isKept: isNewChat },
+                  isPanel: false,
+                  sites: initial.sites,
+                  profile: initial.profile,
+                })
+              }
+            />
+            In the same conversation
+          </label>
+        )}
+        {isNewChat && <SiteChooser draft={draft} edit={edit} overview={overview} />}
+        {sites.map((site) => (
+          <ModelFields key={site.name} site={site} draft={draft} edit={edit} onFailure={setFailure} />
+        ))}
+        <div className="fields">
+          {isPanel && (
+            <SelectField
+              label="Judge"
+              blank="None"
+              options={overview.providers}
+              value={draft.judge}
+              onChange={(judge) => edit({ judge })}
+            />
+          )}
+          {isNewChat && (profiles.length > 1 || !!draft.profile) && (
+            <SelectField
+              label="Profile"
+              blank="The default"
+              options={profiles}
+              value={draft.profile}
+              onChange={(profile) => edit({ profile })}
+            />
+          )}
+          <label className="field">
+            Label
+            <LabelInput
               maxLength={200}
               placeholder="Optional"
-              value={label}
-              onChange={({ target }) => setLabel(target.value)}
+              value={draft.label}
+              onChange={({ target }) => edit({ label: target.value })}
             />
           </label>
         </div>
-        {failure && <FailureNotice failure={explainFailure(failure)} />}
-        <CommandLine line={commandLine(parent ? 'follow' : 'ask', positionals, { ...flags, detach: true })} />
-        <footer className="line">
-          <span className="muted grow">
-            <kbd>Ctrl</kbd> <kbd>Enter</kbd>
-          </span>
-          <button type="submit" className="primary" aria-disabled={isSending}>
-            Queue it
-          </button>
+        <div className="chips">
+          {offeredModes.map((mode) => (
+            <label key={mode} className="check">
+              <input
+                type="checkbox"
+                checked={draft.modes.includes(mode)}
+                onChange={() => edit({ modes: toggled(draft.modes, mode) })}
+              />
+              {modes[mode].label}
+            </label>
+          ))}
+        </div>
+        <CommandLine line={lineFor(draft, sites)} />
+        <footer>
+          {failure && <FailureNotice failure={failure} />}
+          <div className="line">
+            <span className="muted small grow">
+              <span className="wide-only">
+                <kbd>Ctrl</kbd> <kbd>Enter</kbd> queues it. Closing keeps the draft.
+              </span>
+            </span>
+            <button type="submit" className="primary" aria-disabled={isBusy}>
+              Queue it
+            </button>
+          </div>
         </footer>
       </form>
     </Dialog>

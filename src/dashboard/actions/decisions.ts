@@ -10,12 +10,12 @@ export const decisions = {
     done: 'Recovering',
     scope: 'Looks again at the conversations of stopped rounds that may have been sent. It never sends.',
   },
-  cancel: { label: 'Cancel', done: 'Cancelled', scope: 'Stops the rounds that have not ended.' },
+  cancel: { label: 'Cancel', done: 'Cancelled', scope: 'Stops the rounds that have not ended. This cannot be undone.' },
 } as const;
 
 export type Decision = keyof typeof decisions;
 
-export interface Touched {
+interface Touched {
   rounds: RoundView[];
   runs: RunView[];
 }

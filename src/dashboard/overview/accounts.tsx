@@ -1,32 +1,26 @@
 import type { ReactNode } from 'react';
-import type { AccountView, ProfileView } from '../../contract/views/engine.ts';
+import type { AccountView } from '../../contract/views/engine.ts';
 import { pauseOrResume, signIn } from '../actions/account-actions.ts';
 import { ActionButtons } from '../actions/action.tsx';
+import { remediesFor } from '../actions/remedies.tsx';
 import type { Overview } from '../engine/overview.ts';
-import { count, words } from '../format.ts';
+import { standingOf } from '../engine/standing.ts';
+import { count } from '../format.ts';
+import { links } from '../route.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
-import { Empty } from '../ui/placeholders.tsx';
-import { ResumesAt } from '../ui/time.tsx';
+import { WaitReason } from '../ui/status-notice.tsx';
 
-interface AccountProps {
-  account: AccountView;
-  profile: ProfileView | undefined;
-}
-
-function AccountStatus({ account: { hold, paused }, profile }: AccountProps): ReactNode {
-  const trouble = hold ?? profile?.trouble;
-  if (paused) return <Badge tone="idle">paused</Badge>;
-  return trouble ? <Badge tone="warn">{words(trouble.code)}</Badge> : <Badge tone="good">ready</Badge>;
-}
-
-function Account({ account, profile }: AccountProps): ReactNode {
+function Account({ account, overview }: { account: AccountView; overview: Overview }): ReactNode {
   const { running, slots, queued, budgets, hold } = account;
+  const { tone, label } = standingOf(overview, account);
+  const remedies = hold && hold.code !== 'paused' ? remediesFor(hold.code, account, overview) : [];
+  const mayOffer = remedies.length === 0 && !!overview.profiles.find(({ name }) => name === account.profile)?.local;
   return (
     <li className="account" aria-label={account.account}>
       <div className="line">
         <strong className="clipped grow">{account.account}</strong>
-        <AccountStatus account={account} profile={profile} />
+        <Badge tone={tone}>{label}</Badge>
       </div>
       <div className="slots busy" aria-hidden="true">
         {Array.from({ length: slots }, (_, slot) => (
@@ -34,14 +28,9 @@ function Account({ account, profile }: AccountProps): ReactNode {
         ))}
       </div>
       {hold && hold.code !== 'paused' && (
-        <p className="hold warn toned small">
-          {hold.message}{' '}
-          {hold.until && (
-            <strong>
-              <ResumesAt at={hold.until} />
-            </strong>
-          )}
-        </p>
+        <div className="hold warn toned small">
+          <WaitReason waiting={hold} />
+        </div>
       )}
       {budgets.map(({ period, used, limit }) => (
         <label key={period} className="budget spread muted small">
@@ -54,33 +43,25 @@ function Account({ account, profile }: AccountProps): ReactNode {
           <span>
             {running} of {slots} slots
           </span>
-          <span>{count(queued)} queued</span>
+          {queued > 0 ? (
+            <a href={links.rounds({ waiting_for: account.account })}>{count(queued)} waiting</a>
+          ) : (
+            <span>none waiting</span>
+          )}
         </p>
-        <ActionButtons actions={[...(profile?.local ? [signIn(account)] : []), pauseOrResume(account)]} />
+        <ActionButtons actions={[...(mayOffer ? [signIn(account)] : remedies), pauseOrResume(account)]} />
       </div>
     </li>
   );
 }
 
-export function Accounts({ overview: { accounts, profiles, providers } }: { overview: Overview }): ReactNode {
+export function Accounts({ overview }: { overview: Overview }): ReactNode {
+  if (overview.accounts.length === 0) return null;
   return (
     <Card title="Accounts">
-      {accounts.length === 0 && (
-        <Empty title="No account yet.">
-          <p>Sign in once, in the engine’s own browser.</p>
-          <ActionButtons
-            actions={providers.map((provider) => ({ ...signIn({ provider }), label: `Sign in to ${provider}` }))}
-            urgent
-          />
-        </Empty>
-      )}
       <ul className="rows">
-        {accounts.map((account) => (
-          <Account
-            key={account.account}
-            account={account}
-            profile={profiles.find(({ name }) => name === account.profile)}
-          />
+        {overview.accounts.map((account) => (
+          <Account key={account.account} account={account} overview={overview} />
         ))}
       </ul>
     </Card>

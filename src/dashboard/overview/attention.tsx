@@ -1,14 +1,17 @@
 import type { ReactNode } from 'react';
 import type { RoundView } from '../../contract/rounds/views.ts';
-import { pauseOrResume } from '../actions/account-actions.ts';
 import { ActionButtons, type Action } from '../actions/action.tsx';
+import { remediesFor } from '../actions/remedies.tsx';
 import { roundActions } from '../actions/round-actions.tsx';
 import type { Overview } from '../engine/overview.ts';
+import { isFirstUse } from '../engine/standing.ts';
+import { stallsIn, type Stall } from '../engine/waits.ts';
 import { count, plural } from '../format.ts';
 import { links } from '../route.ts';
 import { Card } from '../ui/card.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { RoundLink } from '../ui/round-link.tsx';
+import { WaitReason } from '../ui/status-notice.tsx';
 
 /** How many parked rounds are shown. More would push what is running off the screen. */
 const PARKED_SHOWN = 4;
@@ -22,7 +25,7 @@ interface AttentionItem {
 }
 
 function parked(round: RoundView, overview: Overview): AttentionItem {
-  const behind = overview.accounts.find(({ hold }) => hold?.round_id === round.id)?.queued ?? 0;
+  const held = overview.accounts.find(({ hold }) => hold?.round_id === round.id);
   return {
     key: round.id,
     why: round.error?.message ?? 'The round is parked.',
@@ -33,7 +36,9 @@ function parked(round: RoundView, overview: Overview): AttentionItem {
         <span>
           {round.profile}/{round.provider}
         </span>
-        {behind > 0 && <span>{count(behind)} queued behind it</span>}
+        {!!held?.queued && (
+          <a href={links.rounds({ waiting_for: held.account })}>{count(held.queued)} queued behind it</a>
+        )}
       </>
     ),
     actions: roundActions(round, overview),
@@ -54,17 +59,23 @@ function parkedRuns({ runs_needing_human: runs }: Overview): AttentionItem[] {
     }));
 }
 
-/** Accounts whose queues will not move by themselves. */
-function stalledAccounts({ accounts, profiles }: Overview): AttentionItem[] {
-  return accounts.flatMap((account): AttentionItem[] => {
-    if (account.queued === 0) return [];
-    const { account: key, provider, profile, queued } = account;
-    const about = <a href={links.rounds({ state: 'queued', provider, profile })}>{plural(queued, 'round')} waiting</a>;
-    if (account.paused)
-      return [{ key, about, why: `${key} is paused.`, code: 'paused', actions: [pauseOrResume(account)] }];
-    const trouble = profiles.find(({ name }) => name === profile)?.trouble;
-    return trouble ? [{ key, about, why: trouble.message, code: trouble.code, actions: [] }] : [];
-  });
+function stalled({ account, hold }: Stall, overview: Overview): AttentionItem {
+  const { account: key, profile, provider, queued, running } = account;
+  return {
+    key,
+    why: hold.code === 'paused' ? `${key} is paused.` : hold.message,
+    code: hold.code,
+    about: (
+      <>
+        {queued > 0 && <a href={links.rounds({ waiting_for: key })}>{plural(queued, 'round')} waiting</a>}
+        {running > 0 && hold.code !== 'paused' && (
+          <a href={links.rounds({ provider, profile })}>{plural(running, 'round')} under way</a>
+        )}
+        <span>{key}</span>
+      </>
+    ),
+    actions: remediesFor(hold.code, account, overview),
+  };
 }
 
 export function Attention({ overview }: { overview: Overview }): ReactNode {
@@ -78,10 +89,11 @@ export function Attention({ overview }: { overview: Overview }): ReactNode {
   const matters = [
     ...shown.map((round) => parked(round, overview)),
     ...parkedRuns(overview),
-    ...stalledAccounts(overview),
+    ...stallsIn(overview).map((stall) => stalled(stall, overview)),
   ];
   const total = overview.counts.needs_human ?? 0;
   if (matters.length === 0) {
+    if (isFirstUse(overview)) return null;
     return (
       <p className="all-clear line">
         <Icon name="check" /> Nothing needs you.
@@ -99,7 +111,7 @@ export function Attention({ overview }: { overview: Overview }): ReactNode {
           <li key={key}>
             <Icon name="alert" />
             <div className="grow">
-              <strong>{why}</strong>
+              <WaitReason waiting={{ code, message: why, until: null }} />
               <p className="facts">
                 {about} <code>{code}</code>
               </p>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Overview, TabView } from '../engine/overview.ts';
-import { plural, sum, words } from '../format.ts';
+import { isFirstUse } from '../engine/standing.ts';
+import { plural, words } from '../format.ts';
 import { links } from '../route.ts';
 import { Badge, stepTone } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
@@ -14,9 +15,9 @@ import { may } from '../engine/api.ts';
 const step = ({ round }: TabView): ReactNode =>
   round ? <Badge tone={stepTone(round.step)}>{words(round.step)}</Badge> : <Badge tone="idle">sign-in</Badge>;
 
-const purpose = ({ tab_id, round, profile, takes_input }: TabView): ReactNode => (
+const purpose = ({ tab_id, round, profile, sign_in_to, takes_input }: TabView): ReactNode => (
   <>
-    {round ? <RoundLink round={round} /> : <span className="medium">Open for signing in</span>}
+    {round ? <RoundLink round={round} /> : <span className="medium">Open for signing in to {sign_in_to}</span>}
     <p className="facts">
       <span>
         {profile}, tab {tab_id}
@@ -48,17 +49,21 @@ function FirstSteps(): ReactNode {
   return (
     <Empty title="No rounds yet.">
       <p>
-        Sign in to an account, then press <kbd>n</kbd> for a new round, or run:
+        Sign in to a site, then press <kbd>n</kbd> for a new round, or run:
       </p>
       <CommandLine line='surf ask "Name three uses of a Bloom filter"' />
     </Empty>
   );
 }
 
-export function Tabs({ overview: { tabs, counts } }: { overview: Overview }): ReactNode {
+export function Tabs({ overview }: { overview: Overview }): ReactNode {
+  const { tabs } = overview;
   if (tabs.length === 0) {
-    const isNew = sum(Object.values(counts)) === 0;
-    return <Card title="Tabs">{isNew && may('rounds') ? <FirstSteps /> : <Empty title="Nothing is running." />}</Card>;
+    return (
+      <Card title="Tabs">
+        {isFirstUse(overview) && may('rounds') ? <FirstSteps /> : <Empty title="Nothing is running." />}
+      </Card>
+    );
   }
   return (
     <Card title="Tabs" aside={`${tabs.length} in use`}>

@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { ActionButton } from '../actions/action.tsx';
+import { remediesForRound } from '../actions/remedies.tsx';
 import { roundActions } from '../actions/round-actions.tsx';
 import { useOverview } from '../engine/overview.ts';
 import { links } from '../route.ts';
-import { StateBadge } from '../ui/badge.tsx';
+import { Badge, StateBadge } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
 import { CopyButton } from '../ui/copy.tsx';
 import { Markdown } from '../ui/markdown.tsx';
@@ -21,20 +22,26 @@ interface MemberCardProps {
 
 /** One site's part in a panel: its answer, or why there is none. */
 export function MemberCard({ title, round, draft, note }: MemberCardProps): ReactNode {
-  const { id, state, response, model, ended_at } = round;
+  const { id, state, response, partial_response: partial, model, ended_at } = round;
   const growing = ended_at ? undefined : draft;
-  const text = response ?? growing;
-  const [remedy] = roundActions(round, useOverview());
+  const text = response ?? partial ?? growing;
+  const overview = useOverview();
+  const [remedy] = round.error ? roundActions(round, overview) : remediesForRound(round, overview);
   const aside = (
     <>
       <Elapsed from={round.created_at} to={ended_at} />
       <StateBadge state={state} />
-      {response && <CopyButton text={response} what="the answer" />}
+      {text && !growing && <CopyButton text={text} what="the answer" />}
     </>
   );
   return (
     <Card title={title} className={growing ? 'seat growing' : 'seat'} aside={aside}>
       <StatusNotice of={round} />
+      {partial && (
+        <p className="partial">
+          <Badge tone="warn">partial, not proven</Badge>
+        </p>
+      )}
       {text ? <Markdown text={text} /> : <Empty title={ended_at ? 'There is no answer.' : 'No answer yet.'} />}
       {round.warnings.map((warning) => (
         <p key={warning} className="muted small">
@@ -44,7 +51,7 @@ export function MemberCard({ title, round, draft, note }: MemberCardProps): Reac
       <footer className="line small">
         <a href={links.round(id)}>Open the round</a>
         <span className="muted clipped grow">{[note, model.observed].filter(Boolean).join(' · ')}</span>
-        {round.error && remedy && <ActionButton action={remedy} />}
+        {remedy && <ActionButton action={remedy} />}
       </footer>
     </Card>
   );

@@ -4,6 +4,7 @@ import { firstRoundIdOf } from '../../contract/ids.ts';
 import type { PanelView } from '../../contract/panels/views.ts';
 import { commandAction, type Action } from '../actions/action.tsx';
 import { commandLine } from '../actions/command-line.ts';
+import { askingFirst } from '../actions/confirm.tsx';
 import { doneTo } from '../actions/decisions.ts';
 import { call } from '../engine/api.ts';
 import { follow } from '../engine/stream.ts';
@@ -25,13 +26,21 @@ function useDrafts({ id, ended_at }: PanelView): Record<string, string> {
   return ended_at ? {} : drafts;
 }
 
-const cancel = ({ id, ended_at }: PanelView): Action =>
-  commandAction({
-    label: ended_at ? 'Cancel the rest' : 'Cancel',
-    line: commandLine('cancel', [id]),
-    send: () => call('panel.cancel', { id }),
-    done: (panel) => `${doneTo('cancel', [panel, ...panel.members])} the panel's rounds.`,
-  });
+const cancel = ({ id, title, ended_at }: PanelView): Action =>
+  askingFirst(
+    commandAction({
+      label: ended_at ? 'Cancel the rest' : 'Cancel',
+      line: commandLine('cancel', [id]),
+      send: () => call('panel.cancel', { id }),
+      done: (panel) => `${doneTo('cancel', [panel, ...panel.members])} the panel's rounds.`,
+    }),
+    {
+      title: 'Cancel this panel’s rounds?',
+      subject: title,
+      consequence: 'Answers that are being written are stopped where they stand. Those that are whole are kept.',
+      yes: 'Cancel the rounds',
+    },
+  );
 
 function Judge({ panel: { judge, members, ended_at }, drafts }: { panel: PanelView; drafts: Record<string, string> }) {
   if (!judge) return null;

@@ -3,6 +3,7 @@ import type { Failure } from '../../base/errors.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { call, type Reply } from '../engine/api.ts';
 import { Icon } from '../ui/icon.tsx';
+import { fileSize } from '../format.ts';
 import { bytesOf, saveFile } from '../ui/save-file.ts';
 import { toast } from '../ui/toast.tsx';
 
@@ -10,13 +11,6 @@ type Stored = RoundView['artifacts'][number];
 
 /** The largest image that is drawn. A larger one can be downloaded. */
 const MAX_DRAWN_BYTES = 20 * 1024 * 1024;
-
-const sizeFormat = new Intl.NumberFormat('en', {
-  notation: 'compact',
-  style: 'unit',
-  unit: 'byte',
-  unitDisplay: 'narrow',
-});
 
 const damaged = (name: string): Failure => ({
   code: 'artifact_missing',
@@ -67,7 +61,7 @@ export function Artifact({ id, artifact }: { id: string; artifact: Stored }): Re
       {kind === 'image' && bytes <= MAX_DRAWN_BYTES && <Picture id={id} artifact={artifact} />}
       <button type="button" title={`Download ${name}`} aria-disabled={isFetching} onClick={() => start(download)}>
         <Icon name="download" /> <span className="clipped">{name}</span>{' '}
-        <span className="muted">{sizeFormat.format(bytes)}</span>
+        <span className="muted">{fileSize(bytes)}</span>
       </button>
     </li>
   );

@@ -14,12 +14,14 @@ interface HeadingProps {
     'id' | 'title' | 'label' | 'asked_by' | 'state' | 'created_at' | 'warnings' | 'error' | 'waiting'
   >;
   actions: Action[];
+  /** The buttons that end its wait. */
+  remedies?: Action[];
   /** The text that says where the round runs. */
   children: ReactNode;
 }
 
 /** Which round or panel this is, where it stands and why, and what can be done about it. */
-export function Heading({ round, actions, children }: HeadingProps): ReactNode {
+export function Heading({ round, actions, remedies = [], children }: HeadingProps): ReactNode {
   const { id, label, state } = round;
   return (
     <>
@@ -48,7 +50,9 @@ export function Heading({ round, actions, children }: HeadingProps): ReactNode {
         </div>
         <ActionButtons actions={actions} urgent={state === 'needs_human' || state === 'failed'} />
       </header>
-      <StatusNotice of={round} />
+      <StatusNotice of={round}>
+        <ActionButtons actions={remedies} urgent />
+      </StatusNotice>
       {round.warnings.map((warning) => (
         <p key={warning} className="notice idle">
           <Icon name="alert" /> {warning}

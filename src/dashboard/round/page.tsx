@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { OutputOf } from '../../contract/index.ts';
 import { commandLine } from '../actions/command-line.ts';
+import { remediesForRound } from '../actions/remedies.tsx';
 import { roundActions } from '../actions/round-actions.tsx';
 import { useOverview } from '../engine/overview.ts';
 import { useQuery } from '../engine/use-query.ts';
@@ -19,12 +20,17 @@ import { Timeline } from './timeline.tsx';
 
 function Round({ shown }: { shown: OutputOf<'show'> }): ReactNode {
   const { round, prompt } = shown;
-  const actions = roundActions(round, useOverview());
+  const overview = useOverview();
+  const actions = roundActions(round, overview);
   const entries = useTimeline(round.id, shown.timeline);
   const lines = new Set([commandLine('result', [round.id], { wait: true }), ...actions.map(({ line }) => line)]);
   return (
     <>
-      <Heading round={{ ...round, state: entries.at(-1)?.state ?? round.state }} actions={actions}>
+      <Heading
+        round={{ ...round, state: entries.at(-1)?.state ?? round.state }}
+        actions={actions}
+        remedies={remediesForRound(round, overview)}
+      >
         <span>
           {round.profile}/{round.provider}
         </span>

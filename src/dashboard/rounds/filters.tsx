@@ -3,8 +3,10 @@ import { problems } from '../../../machines/round/problems.ts';
 import { states } from '../../../machines/round/state.ts';
 import type { Filter } from '../../contract/rounds/fields.ts';
 import { useOverview } from '../engine/overview.ts';
+import { capitalised, words } from '../format.ts';
 import { go, links, replaceRoute } from '../route.ts';
 import { Icon } from '../ui/icon.tsx';
+import { LabelInput } from '../ui/label-input.tsx';
 import { StateLinks } from '../ui/listing.tsx';
 
 const TYPING_PAUSE_MS = 200;
@@ -36,7 +38,8 @@ function leaveOnEscape(event: KeyboardEvent<HTMLElement>): void {
   event.currentTarget.blur();
 }
 
-function TextFilter({ filter, name, label, type }: FieldProps & { type: 'search' | 'text' }): ReactNode {
+function TextFilter({ filter, name, label }: FieldProps): ReactNode {
+  const Input = name === 'label' ? LabelInput : 'input';
   const input = useRef<HTMLInputElement>(null);
   const pause = useRef<number>(undefined);
   const latest = useRef(filter);
@@ -44,8 +47,9 @@ function TextFilter({ filter, name, label, type }: FieldProps & { type: 'search'
 
   useEffect(() => {
     latest.current = filter;
-    // The address lags behind the typing, and must not undo it.
-    if (input.current && pause.current === undefined) input.current.value = applied;
+    // The address lags behind the typing, and lacks the space before a next word. It must undo neither.
+    if (input.current && pause.current === undefined && input.current.value.trim() !== applied)
+      input.current.value = applied;
   }, [filter, applied]);
   useEffect(() => () => clearTimeout(pause.current), []);
 
@@ -53,19 +57,39 @@ function TextFilter({ filter, name, label, type }: FieldProps & { type: 'search'
     clearTimeout(pause.current);
     pause.current = window.setTimeout(() => {
       pause.current = undefined;
-      replaceRoute(links.rounds({ ...latest.current, [name]: text }));
+      replaceRoute(links.rounds({ ...latest.current, [name]: text.trim() }));
     }, TYPING_PAUSE_MS);
   }
 
   return (
-    <input
+    <Input
       ref={input}
-      type={type}
+      type={name === 'text' ? 'search' : 'text'}
       aria-label={label}
       placeholder={label}
       onChange={({ target }) => applySoon(target.value)}
       onKeyDown={leaveOnEscape}
     />
+  );
+}
+
+/** The filters that only a link sets. They have no field, so each is shown with a way to take it off. */
+function LinkedFilters({ filter }: { filter: Filter }): ReactNode {
+  return (['waiting_for', 'panel'] as const).map(
+    (name) =>
+      filter[name] && (
+        <a
+          key={name}
+          className="button linked"
+          href={links.rounds({ ...filter, [name]: undefined })}
+          title="Remove this filter"
+        >
+          <span className="clipped">
+            {capitalised(words(name))} {filter[name]}
+          </span>
+          <Icon name="close" />
+        </a>
+      ),
   );
 }
 
@@ -84,9 +108,9 @@ export function Filters({ filter }: { filter: Filter }): ReactNode {
       <div className="filters">
         <div className="search">
           <Icon name="search" />
-          <TextFilter filter={filter} name="text" type="search" label="Search prompts, answers and ids" />
+          <TextFilter filter={filter} name="text" label="Search prompts, answers and ids" />
         </div>
-        <TextFilter filter={filter} name="label" type="text" label="Label" />
+        <TextFilter filter={filter} name="label" label="Label" />
         <SelectFilter filter={filter} name="provider" label="Provider" options={overview?.providers ?? []} />
         <SelectFilter
           filter={filter}
@@ -96,6 +120,7 @@ export function Filters({ filter }: { filter: Filter }): ReactNode {
         />
         <SelectFilter filter={filter} name="code" label="Code" options={Object.keys(problems)} />
         <SelectFilter filter={filter} name="since" label="Age" options={['15m', '1h', '24h', '7d']} />
+        <LinkedFilters filter={filter} />
       </div>
     </search>
   );

@@ -36,16 +36,16 @@ const tag = (href: string, text: string): ReactNode => (
   </a>
 );
 
-const tags = ({ panel_id, label }: RoundView): ReactNode => (
+const tags = ({ panel_id, label }: RoundView, filter: Filter): ReactNode => (
   <>
-    {panel_id && tag(links.round(panel_id), 'panel')} {label && tag(links.rounds({ label }), label)}
+    {panel_id && tag(links.round(panel_id), 'panel')} {label && tag(links.rounds({ ...filter, label }), label)}
   </>
 );
 
-const columns: Column<RoundView>[] = [
+const columnsUnder = (filter: Filter): Column<RoundView>[] => [
   { title: 'State', className: 'state', cell: ({ state }) => <StateBadge state={state} /> },
   { title: 'Prompt', cell: promptAndReason },
-  { title: 'Label', className: 'wide-only name clipped', cell: tags },
+  { title: 'Label', className: 'wide-only name clipped', cell: (row) => tags(row, filter) },
   { title: 'Account', className: 'wide-only name clipped muted', cell: (row) => `${row.profile}/${row.provider}` },
   ...timeColumns,
 ];
@@ -85,7 +85,7 @@ export function RoundsPage({ filter, before }: { filter: Filter; before: string 
         {({ rounds, more }) => (
           <div className="card" aria-busy={query.isBehind}>
             {rounds.length > 0 ? (
-              <Table columns={columns} rows={rounds} keyOf={({ id }) => id} />
+              <Table columns={columnsUnder(filter)} rows={rounds} keyOf={({ id }) => id} />
             ) : (
               <NoRounds isFiltered={isFiltered || !!before} hasOlder={more} />
             )}

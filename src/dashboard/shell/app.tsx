@@ -1,9 +1,10 @@
 import { useEffect, type ReactNode } from 'react';
 import { useCell } from '../cell.ts';
-import { connection, watchChanges } from '../engine/changes.ts';
+import { connection, refreshEverything, watchChanges } from '../engine/changes.ts';
 import { setClock } from '../engine/clock.ts';
 import { OverviewContext } from '../engine/overview.ts';
 import { useQuery } from '../engine/use-query.ts';
+import { countNeedingPerson } from '../engine/waits.ts';
 import { OverviewPage } from '../overview/page.tsx';
 import { PanelPage } from '../panel/page.tsx';
 import { RoundPage } from '../round/page.tsx';
@@ -48,19 +49,26 @@ export function App(): ReactNode {
   const route = useRoute();
   const stream = useCell(connection);
   const { data: overview, failure } = useQuery('overview', {});
-  const needingPerson = (overview?.counts.needs_human ?? 0) + (overview?.runs_needing_human.length ?? 0);
+  const needingPerson = overview ? countNeedingPerson(overview) : 0;
+  const isAway = !!failure;
 
   useEffect(() => watchChanges(), []);
   useEffect(() => listenForShortcuts(), []);
   useEffect(() => overview && setClock(overview.now), [overview]);
-  useEffect(() => showInTabStrip(needingPerson), [needingPerson]);
+  useEffect(() => showInTabStrip(needingPerson, isAway), [needingPerson, isAway]);
 
   return (
     <OverviewContext value={overview}>
       <TopBar view={route.view} connection={failure ? 'lost' : stream} needingPerson={needingPerson} />
       {failure && (
         <div className="outage">
-          <FailureNotice failure={failure} />
+          <FailureNotice failure={failure}>
+            <div className="buttons">
+              <button type="button" onClick={refreshEverything}>
+                Try now
+              </button>
+            </div>
+          </FailureNotice>
           <p className="muted">This page keeps trying.{overview && ' Below is the last that was known.'}</p>
         </div>
       )}

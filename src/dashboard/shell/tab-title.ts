@@ -7,8 +7,14 @@ function favicon(colour: string): string {
   return `data:image/svg+xml,${encodeURIComponent(picture)}`;
 }
 
-/** Shows in the browser's tab how many things need a person, so that this can be seen from another tab. */
-export function showInTabStrip(needingPerson: number): void {
-  document.title = needingPerson > 0 ? `(${needingPerson}) surf needs you` : 'surf';
-  document.querySelector('link[rel=icon]')?.setAttribute('href', favicon(needingPerson > 0 ? '#d97706' : '#0b63d6'));
+function signOf(needingPerson: number, isEngineAway: boolean): [title: string, colour: string] {
+  if (isEngineAway) return ['surf is disconnected', '#c62f3b'];
+  return needingPerson > 0 ? [`(${needingPerson}) surf needs you`, '#d97706'] : ['surf', '#0b63d6'];
+}
+
+/** Shows in the browser's tab that a person is needed, so that this can be seen from another tab. */
+export function showInTabStrip(needingPerson: number, isEngineAway: boolean): void {
+  const [title, colour] = signOf(needingPerson, isEngineAway);
+  document.title = title;
+  document.querySelector('link[rel=icon]')?.setAttribute('href', favicon(colour));
 }

@@ -4,7 +4,7 @@ import { may, withToken } from '../engine/api.ts';
 import { links, type Route } from '../route.ts';
 import { Badge } from '../ui/badge.tsx';
 import { openDialog } from '../ui/dialog.tsx';
-import { Icon, type IconName } from '../ui/icon.tsx';
+import { Icon, IconButton } from '../ui/icon.tsx';
 import { ShortcutList } from './shortcuts.tsx';
 import { switchTheme } from './theme.ts';
 
@@ -13,14 +13,6 @@ const connectionBadges = {
   live: <Badge tone="good">Live</Badge>,
   lost: <Badge tone="bad">Disconnected</Badge>,
 };
-
-function Tool({ icon, label, onClick }: { icon: IconName; label: string; onClick: () => void }): ReactNode {
-  return (
-    <button type="button" className={`plain tool-${icon}`} aria-label={label} title={label} onClick={onClick}>
-      <Icon name={icon} />
-    </button>
-  );
-}
 
 interface TopBarProps {
   view: Route['view'];
@@ -50,8 +42,8 @@ export function TopBar({ view, connection, needingPerson }: TopBarProps): ReactN
       </nav>
       <div className="tools line">
         <output aria-label="Connection">{connectionBadges[connection]}</output>
-        <Tool icon="keyboard" label="Keyboard shortcuts" onClick={() => openDialog(<ShortcutList />)} />
-        <Tool icon="theme" label="Light or dark" onClick={switchTheme} />
+        <IconButton icon="keyboard" label="Keyboard shortcuts" onClick={() => openDialog(<ShortcutList />)} />
+        <IconButton icon="theme" label="Light or dark" onClick={switchTheme} />
         {may('rounds') ? (
           <button type="button" className="primary" onClick={() => openDialog(<Compose />)}>
             <Icon name="plus" /> New round

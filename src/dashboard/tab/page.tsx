@@ -1,11 +1,12 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import type { Failure } from '../../base/errors.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
-import { ActionButton } from '../actions/action.tsx';
+import { checkSignIn } from '../actions/account-actions.ts';
+import { ActionButtons } from '../actions/action.tsx';
 import { showTab } from '../actions/round-actions.tsx';
-import { useOverview } from '../engine/overview.ts';
+import { siteNamed, useOverview } from '../engine/overview.ts';
 import { follow } from '../engine/stream.ts';
-import { links } from '../route.ts';
+import { go, links } from '../route.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Empty, Loading, QueryFailure } from '../ui/placeholders.tsx';
 import { RoundLink } from '../ui/round-link.tsx';
@@ -47,17 +48,23 @@ function useRoundIn(tabId: number): RoundView | undefined {
 export function TabPage({ tabId }: { tabId: number }): ReactNode {
   const { frame, failure, hasEnded } = useViewing(tabId);
   const round = useRoundIn(tabId);
+  const overview = useOverview();
+  const { sign_in_to: provider, profile } = overview?.tabs.find(({ tab_id }) => tab_id === tabId) ?? {};
+  const finish = provider && {
+    ...checkSignIn({ provider, profile }, () => go(links.overview)),
+    label: 'I have signed in',
+  };
   return (
     <>
       <header className="page-head">
         <div className="grow">
-          <h1>Tab {tabId}</h1>
+          <h1>{provider ? `Sign in to ${siteNamed(overview, provider).title}` : `Tab ${tabId}`}</h1>
           <p className="facts">
             {round && <RoundLink round={round} />}
             {frame && <span>{round?.error?.message ?? 'Sign in here as you would in the browser itself.'}</span>}
           </p>
         </div>
-        {frame && <ActionButton action={showTab(String(tabId))} />}
+        {frame && <ActionButtons actions={[...(finish ? [finish] : []), showTab(String(tabId))]} urgent={!!finish} />}
       </header>
       {failure && <QueryFailure failure={failure} />}
       {hasEnded && (

@@ -3,6 +3,9 @@ import type { ReactNode } from 'react';
 export const iconPaths = {
   wave: 'M2 9c2.5-4 5-4 7 0s4.5 4 7 0 4-3 6-1M2 16c2.5-4 5-4 7 0s4.5 4 7 0 4-3 6-1',
   plus: 'M12 5v14M5 12h14',
+  minus: 'M5 12h14',
+  up: 'M6 15l6-6 6 6',
+  down: 'M6 9l6 6 6-6',
   check: 'M5 12.5l4.5 4.5L19 7.5',
   close: 'M6 6l12 12M18 6L6 18',
   alert: 'M12 4L2.5 20h19zM12 10v4.5M12 17.3v.2',
@@ -15,12 +18,28 @@ export const iconPaths = {
   outside: 'M8 16l9-9M9 7h8v8',
 };
 
-export type IconName = keyof typeof iconPaths;
+type IconName = keyof typeof iconPaths;
 
 export function Icon({ name }: { name: IconName }): ReactNode {
   return (
     <svg className="icon" viewBox="0 0 24 24" aria-hidden="true">
       <path d={iconPaths[name]} />
     </svg>
+  );
+}
+
+export function IconButton({
+  icon,
+  label,
+  onClick,
+}: {
+  icon: IconName;
+  label: string;
+  onClick: () => void;
+}): ReactNode {
+  return (
+    <button type="button" className={`plain tool-${icon}`} aria-label={label} title={label} onClick={onClick}>
+      <Icon name={icon} />
+    </button>
   );
 }

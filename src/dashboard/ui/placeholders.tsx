@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
-import type { Failure } from '../../base/errors.ts';
+import { errors, type Failure } from '../../base/errors.ts';
 import type { Query } from '../engine/use-query.ts';
+import { capitalised } from '../format.ts';
 import { Icon } from './icon.tsx';
 
 export function Empty({ title, children }: { title: string; children?: ReactNode }): ReactNode {
@@ -23,21 +24,40 @@ export function Loading(): ReactNode {
 }
 
 /** A failure's hint, with its commands as code. A hint marks those with backticks, or ends in one. */
-function Hint({ text }: { text: string }): ReactNode {
+export function Hint({ text }: { text: string }): ReactNode {
   const parts = text.replace(/: (surf [^`]+)$/, ': `$1`').split('`');
   return <p className="muted">{parts.map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</p>;
 }
 
-export function FailureNotice({ failure, tone = 'bad' }: { failure: Failure; tone?: 'bad' | 'warn' }): ReactNode {
+/** A refusal of some input, without the command line's flags and help, which a form does not have. */
+function withoutFlags(failure: Failure): Failure {
+  if (errors[failure.code]?.exit !== 'usage') return failure;
+  const message = failure.message
+    .replaceAll(/(?<=^|\s)--([a-z][a-z-]*)/g, (_, flag: string) => `“${flag.replaceAll('-', ' ')}”`)
+    .replace(/^[A-Z]+(?=: )/, (positional) => `“${positional.toLowerCase()}”`)
+    .replace(/^“([^”]+)”:/, (_, field: string) => `${capitalised(field)}:`);
+  return { ...failure, message, hint: /\bsurf [a-z-]|--[a-z]|run the command/.test(failure.hint) ? '' : failure.hint };
+}
+
+interface FailureNoticeProps {
+  failure: Failure;
+  tone?: 'bad' | 'warn';
+  /** The remedy, as buttons. */
+  children?: ReactNode;
+}
+
+export function FailureNotice({ failure, tone = 'bad', children }: FailureNoticeProps): ReactNode {
+  const { message, code, hint } = withoutFlags(failure);
   return (
     <div className={`notice ${tone}`} role="alert">
       <Icon name="alert" />
-      <div>
+      <div className="grow">
         <p>
-          <strong>{failure.message}</strong> <code className="tag">{failure.code}</code>
+          <strong>{message}</strong> <code className="tag">{code}</code>
         </p>
-        <Hint text={failure.hint} />
+        {hint && <Hint text={hint} />}
       </div>
+      {children}
     </div>
   );
 }

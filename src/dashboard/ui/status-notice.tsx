@@ -1,23 +1,45 @@
 import type { ReactNode } from 'react';
 import type { RoundView } from '../../contract/rounds/views.ts';
+import { endsByItself } from '../engine/waits.ts';
 import { Icon } from './icon.tsx';
-import { FailureNotice } from './placeholders.tsx';
+import { FailureNotice, Hint } from './placeholders.tsx';
 import { ResumesAt } from './time.tsx';
 
 type Status = Pick<RoundView, 'error' | 'waiting'> & { state: string };
 
-/** Why a round or a run has stopped, or what it waits for. */
-export function StatusNotice({ of: { state, error, waiting } }: { of: Status }): ReactNode {
+/** A reason for waiting, which may end in the command that removes it. That is shown apart, as code. */
+export function WaitReason({ waiting: { message, until } }: { waiting: NonNullable<Status['waiting']> }): ReactNode {
+  const [, reason = message, advice] = /^(.*?\.) ([A-Z].*: surf .*)$/s.exec(message) ?? [];
+  return (
+    <>
+      <p>
+        <strong>{reason}</strong> {until && <ResumesAt at={until} />}
+      </p>
+      {advice && <Hint text={advice} />}
+    </>
+  );
+}
+
+/** Why a round or a run has stopped, or what it waits for. `children` are the buttons that end the wait. */
+export function StatusNotice({
+  of: { state, error, waiting },
+  children,
+}: {
+  of: Status;
+  children?: ReactNode;
+}): ReactNode {
   if (state === 'cancelled') return null;
   if (error) return <FailureNotice failure={error} tone={state === 'failed' ? 'bad' : 'warn'} />;
   if (!waiting) return null;
+  const isStuck = !endsByItself(waiting);
   return (
-    <div className="notice idle">
-      <Icon name="clock" />
-      <p>
-        <strong>{waiting.message}</strong> {waiting.until && <ResumesAt at={waiting.until} />}{' '}
-        <code className="tag">{waiting.code}</code>
-      </p>
+    <div className={isStuck ? 'notice warn' : 'notice idle'}>
+      <Icon name={isStuck ? 'alert' : 'clock'} />
+      <div className="grow">
+        <WaitReason waiting={waiting} />
+      </div>
+      <code className="tag">{waiting.code}</code>
+      {children}
     </div>
   );
 }

@@ -12,9 +12,10 @@ export function Ago({ time }: { time: string }): ReactNode {
 }
 
 export function ResumesAt({ at }: { at: string }): ReactNode {
+  const leftMs = Date.parse(at) - useNow();
   return (
     <time role="timer" dateTime={at} title={dateAndTime(at)}>
-      Goes on in {roughSpan(Date.parse(at) - useNow())}.
+      {leftMs < 1000 ? 'Goes on now.' : `Goes on in ${roughSpan(leftMs)}.`}
     </time>
   );
 }
