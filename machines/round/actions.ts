@@ -4,7 +4,7 @@ import { takes } from './reduce.ts';
 import { continuationIdOf, hasEnded, roundActions, type RoundAction } from './state.ts';
 
 /** A round's parent: null if it is no longer stored, and undefined if it has none. */
-export type Parent = Pick<Round, 'step'> | null | undefined;
+export type Parent = Pick<Round, 'step' | 'conversation'> | null | undefined;
 
 /** The failures of a turn that the site has ended. Another look at the conversation finds the same. */
 const FINAL: ProblemCode[] = [
@@ -65,6 +65,8 @@ export function whyNot(action: RoundAction, round: Round, parent?: Parent): stri
   if (action !== 'retry') return undefined;
   if (dependsOnParent(round) && (parent === null || (parent && endedUnanswered(parent))))
     return 'following a round that has no answer';
+  if (dependsOnParent(round) && parent?.step === 'captured' && !parent.conversation && !request.transcript)
+    return 'following a chat that cannot be opened again';
   if (problem?.code === 'tab_gone') return 'meant for a tab that has closed';
   return problem?.code === 'sentinel_reused' ? 'marked with a sentinel that is taken' : undefined;
 }

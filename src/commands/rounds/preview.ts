@@ -19,7 +19,7 @@ const preview: Handler<'rounds.preview'> = async ({ decision, ...filter }, call)
   // Oldest first, since a follow-up can be retried if its parent is.
   for (const round of (await selectRounds(store, filter)).rounds.toReversed()) {
     const stored = await awaitedParentOf(store, round);
-    const parent = stored && chosen.has(stored.id) ? ({ step: 'queued' } as const) : stored;
+    const parent = stored && chosen.has(stored.id) ? { ...stored, step: 'queued' as const } : stored;
     const reason = whyNot(decision, round, parent);
     if (!reason) {
       chosen.set(round.id, { id: round.id, title: round.request.title, state: stateOf(round) });

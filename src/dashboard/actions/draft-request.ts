@@ -21,7 +21,7 @@ function requestOf(draft: Draft, sites: Site[]) {
   const { parentId, url } = conversation?.isKept ? conversation : {};
   const offered = modesOf(sites);
   const flags = {
-    provider: parentId ? undefined : sites.map(({ name }) => name).join(),
+    provider: sites.map(({ name }) => name).join(),
     profile: (!parentId && profile) || undefined,
     url,
     judge: (isPanel && judge) || undefined,
