@@ -168,3 +168,10 @@ test.for(isFullRun ? FRAMES : FRAMES.slice(0, 2))(
     expect(await tab.record()).toEqual(['paid']);
   },
 );
+
+test("a button is clicked in another site's frame that has never been on screen", async ({ open, web }) => {
+  const tab = await open(`<script>onmessage = ({ data }) => log(data)</script>
+    <iframe style="margin-top:3000px" src="${web.elsewhere(web.page(PAY))}"></iframe>`);
+  await tab.call('click', { target: 'iframe >> internal:control=enter-frame >> button', diff: false });
+  await expect.poll(tab.record).toEqual(['paid']);
+});

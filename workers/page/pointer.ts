@@ -6,12 +6,13 @@ import { poll } from '../../src/base/poll.ts';
 import type { ElementInput } from '../../src/contract/page/fields.ts';
 import { unlessNavigated } from './run-action.ts';
 import type { PageCall } from './page-call.ts';
-import { handleAt, locate, queryOf, type Located } from './element.ts';
+import { locate, queryOf, type Located } from './element.ts';
 import { pointInTab } from './frame-points.ts';
 
 /** How long to retry, since an element may be about to appear, or an overlay to go. */
 const GRACE_MS = 1000;
 const RETRY_MS = 50;
+const FIRST_DRAW_MS = 3000;
 const TRANSIENT_ERRORS: ErrorCode[] = ['element_not_found', 'element_covered', 'element_unusable'];
 
 export type PointerTarget = Located | { frame: Frame; point: Point };
@@ -46,8 +47,6 @@ async function aimInFrame(call: PageCall, target: Located, purpose: Purpose): Pr
   const { frame, query } = target;
   // Input is routed to a frame by where it was last drawn.
   const drawn = (): Promise<void> => tab.script(page.mainFrame(), 'nextPaint');
-  const handle = await handleAt(call, target);
-  if (await handle.isVisible()) await handle.scrollIntoViewIfNeeded({ timeout: call.timeoutMs });
   let covered: string | undefined;
   for (const place of [undefined, 'center', 'end', 'start'] as const) {
     if (place) await tab.script(frame, 'scrollToPlace', query, place);
@@ -86,6 +85,12 @@ async function releaseWith({ tab }: PageCall, point: Point, modifiers: number): 
   ]);
 }
 
+/** Moves the mouse to a point until the frame there feels it. Chrome drops a frame's input until it has been drawn. */
+async function enterFrame({ tab, page, signal }: PageCall, frame: Frame, { x, y }: Point): Promise<void> {
+  const isInside = (): Promise<boolean> => page.mouse.move(x, y).then(() => tab.script(frame, 'isHovered'));
+  await poll(isInside, { timeoutMs: FIRST_DRAW_MS, intervalMs: RETRY_MS, signal });
+}
+
 interface Press {
   button?: 'left' | 'middle' | 'right';
   dbl?: boolean;
@@ -112,6 +117,7 @@ export async function clickOn(
     return unlessNavigated(tab.script(target.frame, 'confirmKeyClick'));
   }
   if (!trusted) warnOfRaising(call);
+  if ('query' in target && target.frame !== page.mainFrame()) await enterFrame(call, target.frame, { x, y });
   // This is asked before the press, since a call after it waits until the page has been drawn again.
   let hasLanded = false;
   tab.script(target.frame, 'pressLands').then(

@@ -124,6 +124,8 @@ export function aim(query: Query, purpose: Purpose): Aim & { others: Point[] } {
 /** Scrolls an element to a place, in its own frame and in those around it. */
 export const scrollToPlace = (query: Query, place: Place): void => scrollTo(findOne(query), place);
 
+export const isHovered = (): boolean => document.documentElement.matches('html:hover');
+
 /** Waits for the guard to end, and returns whether a press reached its element. */
 export async function pressLands(): Promise<boolean> {
   const own = guard;
