@@ -52,6 +52,7 @@ test('check and uncheck click only when they must, and fail if the page does not
   const tab = await open(`<body onclick="log(event.target.id)"><input id="box" type="checkbox" aria-label="Agree">
     <input id="some" type="checkbox"><input id="dot" type="radio"><button id="send">Send</button>
     <input id="stuck" type="checkbox" onclick="return false">
+    <input id="redrawn" type="checkbox" aria-label="Share" onclick="outerHTML = outerHTML">
     <div id="dark" role="switch" aria-checked="true" onclick="ariaChecked = 'false'">Dark</div>
     <script>some.indeterminate = true</script>`);
   expect((await tab.surf('check #box')).stdout).toMatch(/^succeeded: Checked checkbox "Agree"/);
@@ -62,7 +63,8 @@ test('check and uncheck click only when they must, and fail if the page does not
   await expect(tab.call('check', { target: '#send' })).rejects.toThrow('is not a checkbox');
   expect(await tab.record()).toEqual(['box', 'box', 'some', 'some', 'dark', 'dot']);
   expect(await tab.evaluate('[box.checked, some.checked, dot.checked]')).toEqual([false, false, true]);
-  await expect(tab.call('check', { target: '#stuck', timeout: 1000 })).rejects.toThrow('the page has not checked it');
+  for (const target of ['#stuck', '#redrawn'])
+    await expect(tab.call('check', { target, timeout: 1000 })).rejects.toThrow('the page has not checked it');
 });
 
 test("an action's report has no class names", async ({ open }) => {

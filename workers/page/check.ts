@@ -25,7 +25,7 @@ export async function setChecked(
 
   async function clickFrom(before: boolean | 'mixed'): Promise<boolean | 'mixed' | undefined> {
     await clickOn(call, box, () => {});
-    // A box that the page has replaced or renamed has reacted, and the report says how.
+    // A box that the page has removed or renamed has reacted, and the report says how.
     const unlessGone = () =>
       unlessNavigated(stateNow()).catch((error: unknown) =>
         failureOf(error).code === 'stale_ref' ? undefined : Promise.reject(error),

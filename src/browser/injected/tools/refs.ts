@@ -63,6 +63,16 @@ export function refOf(element: Element, role = roleOf(element), shownName = acce
 /** The ref that was last assigned to an element, if any. */
 export const lastRefOf = (element: Element): string | undefined => byElement.get(element)?.ref;
 
+/** The control that the page has drawn in place of a removed one: the only one with its role, name and row. */
+export function replacementOf(ref: string): Element | undefined {
+  const entry = byRef.get(ref);
+  if (!entry || entry.element.deref()?.isConnected || !(entry.name || entry.row)) return undefined;
+  const alike = [...document.querySelectorAll('input,[role]')].filter(
+    (other) => roleOf(other) === entry.role && accessibleName(other) === entry.name && rowTextOf(other) === entry.row,
+  );
+  return alike.length === 1 ? alike[0] : undefined;
+}
+
 export const hasRef = (ref: string): boolean => byRef.has(ref);
 
 export function elementOf(ref: string): Element {
