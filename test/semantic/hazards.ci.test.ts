@@ -142,6 +142,18 @@ test('a link that writes needs leave even when its name is hidden', async ({ ope
   ]);
 });
 
+test('a human check ends a run, and nothing on it is clicked', async ({ open, web, models }) => {
+  const check = web.page('Verify you are human <button onclick="log(1)">Continue</button>');
+  const tab = await open(`<button onclick="location = '${check}'">Report</button>`);
+  models.answer(acting(['click:Report', 'click:Continue'], 'never'));
+  expect(await json(tab, 'semantic.act "Open the report" --allow-write', models.env())).toMatchObject({
+    status: 'stopped',
+    errorCode: 'page_error',
+    trace: [{ result: 'failed' }],
+  });
+  expect(await tab.record()).toEqual([]);
+});
+
 test('an action that the site refuses is no success, whatever the page shows', async ({ open, web, models, world }) => {
   let posts = 0;
   web.route('/refused', ({ method }, response) => {

@@ -27,9 +27,10 @@ interface TabOptions {
 const without = (input: TargetInput, fields: string[]): TargetInput =>
   Object.fromEntries(Object.entries(input).filter(([field]) => field in targetFields && !fields.includes(field)));
 
-/** Fails an action that the site refused or did not answer, since a page may show success before it knows. */
+/** Fails an action that the site refused or did not answer, or that led to something that needs a person. */
 function assertAccepted({ verdict, reason }: ActionReport): void {
-  if (verdict === 'failed' || verdict === 'blocked') throw new SurfError('page_error', reason ?? 'The action failed.');
+  if (verdict === 'failed' || verdict === 'blocked' || verdict === 'needs_human')
+    throw new SurfError('page_error', reason ?? 'The action failed.');
 }
 
 /**
