@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import glob from 'fast-glob';
 import { expect } from 'vitest';
 import { startWeb } from '../browser/web.ts';
 import { DIST } from '../support/cli.ts';
@@ -112,7 +113,9 @@ test(
       expect(world.site.ledger.filter(({ text }) => text.includes(words))).toHaveLength(1);
     // The site is not told of a tool that only Pi's own agents have.
     expect(world.site.ledger.at(-2)!.text).not.toContain('contact_supervisor');
-    const { entries } = JSON.parse(readFileSync(/Result .*: (\S+)/.exec(model.shown[3]!.text)![1]!, 'utf8'));
-    expect(readFileSync(entries[0].path, 'utf8')).toContain('It is lucky.');
+    // The result file that Pi names may be gone once it is delivered, but the run's own folder stays.
+    const resumedId = /Result .*: \S+\/([\da-f-]{36})\.json/.exec(model.shown[3]!.text)![1];
+    const kept = glob.sync(`user-*/pi-subagents-*/*/${resumedId}/**`, { cwd: world.folder, absolute: true });
+    expect(kept.map((file) => readFileSync(file, 'utf8')).join('')).toContain('It is lucky.');
   },
 );
