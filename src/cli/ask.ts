@@ -7,7 +7,7 @@ import { nounAndId } from '../contract/ids.ts';
 import type { ContextManifest } from '../contract/rounds/context.ts';
 import { table } from '../contract/text.ts';
 import { askBatch } from './ask-batch.ts';
-import { awaitRound, reportOutcome } from './collect.ts';
+import { awaitAnswer, reportOutcome } from './collect.ts';
 import type { Invocation } from './invocation.ts';
 import { cancelOnLateInput } from './late-input.ts';
 import { isStdinRead, isStream } from './streams.ts';
@@ -67,7 +67,7 @@ export async function ask(verb: Verb, given: RoundInput, invocation: Invocation)
   const lateCancel = mayAskAgain ? cancelOnLateInput(round, invocation) : undefined;
   // A round writes its output on the machine that queued it. That may be another for an attached round, so ask here too.
   const output = attached ? asked.output : undefined;
-  const outcome = await awaitRound({ id, wait: true, timeout: asked.timeout, output }, invocation);
+  const outcome = await awaitAnswer({ id, wait: true, timeout: asked.timeout, output }, invocation);
   if (!(await lateCancel?.wasCancelled())) return reportOutcome(outcome, invocation, asked);
   say(`stdin had input after all, so ${id} was cancelled unsent.`);
   return ask(verb, given, invocation);

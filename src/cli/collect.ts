@@ -22,6 +22,19 @@ export async function awaitRound(
   });
 }
 
+/** An outcome, and whether its answer is on the terminal already. */
+type Collected = JobOutcome & { isPrinted?: true };
+
+/** Waits for a round. On a terminal, it prints the answer as that grows. */
+export async function awaitAnswer(input: InputOf<'result'>, invocation: Invocation): Promise<Collected> {
+  if (invocation.json || input.extract || !isTerminal(1)) return awaitRound(input, invocation);
+  const live = new (await import('./live-answer.ts')).LiveAnswer();
+  const round = await awaitRound(input, invocation, live.update);
+  if (round.error) return round;
+  live.finish(resultTextOf(round)!);
+  return { ...round, isPrinted: true };
+}
+
 function reportUnanswered(round: JobOutcome, error: Failure, json: boolean): number {
   // A panel that has failed, or needs a person, may have other sites' answers.
   if ('members' in round && round.response && !json && error.code !== 'not_finished') printExact(resultTextOf(round)!);
@@ -41,7 +54,7 @@ export function exitFor(round: JobOutcome, usualExit: number): number {
 /** `result`, and the wait of `ask` and `follow`: print the answer, or why there is none. */
 export async function collect(input: InputOf<'result'>, invocation: Invocation): Promise<number> {
   assertOutputs(input);
-  return reportOutcome(await awaitRound(input, invocation), invocation, input);
+  return reportOutcome(await awaitAnswer(input, invocation), invocation, input);
 }
 
 /** Checks the sources of an answer that has been printed, and reports on stderr. */
@@ -56,7 +69,7 @@ async function reportSources(round: JobOutcome, flags: SourceCheckFlags, invocat
 }
 
 export async function reportOutcome(
-  round: JobOutcome,
+  round: Collected,
   invocation: Invocation,
   flags: SourceCheckFlags = {},
 ): Promise<number> {
@@ -65,7 +78,7 @@ export async function reportOutcome(
   if (round.error) return reportUnanswered(round, round.error, json);
 
   if (json) printJson(await withSourcesChecked(round, flags, invocation));
-  else printExact(resultTextOf(round)!);
+  else if (!round.isPrinted) printExact(resultTextOf(round)!);
   const names = round.artifacts?.map(({ name }) => name) ?? [];
   if (names.length > 0 && !json) say(`Stored with round ${round.id}: ${names.join(', ')}`);
   await invocation.client.markCollected(round.id!);

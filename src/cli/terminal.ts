@@ -31,16 +31,28 @@ export function isTerminal(fd: 0 | 1 | 2): boolean {
 }
 
 let hasStatusLine = false;
+/** Whether a part of an answer has been printed, and its line has not been ended. */
+let isInAnswer = false;
 
-/** Shows a status line on a terminal, which the next output replaces. */
+/** Shows a status line on a terminal, which the next output replaces. It does not wrap, however wide its characters are. */
 export function showStatus(text: string): void {
-  write(2, `\r\x1B[K${oneLine(text).slice(0, (process.stderr.columns || 80) - 1)}`);
+  if (isInAnswer) return;
+  const line = oneLine(text).slice(0, (process.stderr.columns || 80) - 1);
+  write(2, `\r\x1B[K${/[^ -ÿ]/.test(line) ? `\x1B[?7l${line}\x1B[?7h` : line}`);
   hasStatusLine = text !== '';
 }
 
 export function print(text: string): void {
   if (hasStatusLine) showStatus('');
   write(1, `${text}\n`);
+  isInAnswer = false;
+}
+
+/** Prints the next part of a growing answer on a terminal. */
+export function printPart(text: string): void {
+  if (hasStatusLine) showStatus('');
+  write(1, inert(text));
+  isInAnswer = true;
 }
 
 /** Prints an answer byte for byte, except that a terminal gets no control codes. */
@@ -58,6 +70,7 @@ export function setSilence(silent: boolean): void {
 /** Prints a note to stderr, since stdout is for the answer alone. */
 export function say(text: string): void {
   if (isSilent) return;
+  if (isInAnswer) print('');
   if (hasStatusLine) showStatus('');
   write(2, `${inert(text)}\n`);
 }

@@ -43,8 +43,15 @@ export async function awaitJob<Name extends 'result' | 'workflow.result'>(
           hint: `Recover with: surf ${resultCommand} ${id}`,
         })
       : failure('not_finished', `${nounAndId(id)} is not finished.`, { details });
-    // `draft` and `ended` belong to updates, and no result has them.
-    return { id, ...latest, draft: undefined, ended: undefined, error } as unknown as JobOutcome<Name>;
+    // A draft and `ended` belong to updates, and no result has them.
+    return {
+      id,
+      ...latest,
+      draft: undefined,
+      draft_start: undefined,
+      ended: undefined,
+      error,
+    } as unknown as JobOutcome<Name>;
   } finally {
     clearTimeout(timer);
   }

@@ -11,7 +11,7 @@ import type { Write } from './indexes.ts';
  */
 export type EngineEvent =
   | { kind: 'change'; id: string; account: string; change: ChangeView }
-  | { kind: 'heartbeat'; id: string; draft?: string }
+  | { kind: 'heartbeat'; id: string; draft?: string; draftStart?: number }
   | { kind: 'glimpse'; id: string }
   | { kind: 'delivered'; id: string }
   | { kind: 'account'; account: string }

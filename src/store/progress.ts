@@ -16,16 +16,23 @@ export interface Heartbeat {
   waitingFor?: { code: string; message: string };
 }
 
+/** The answer so far. `isExact` says that the round's result will start with it, unless the site changes it. */
+export interface Draft {
+  text: string;
+  isExact: boolean;
+}
+
 /** Stores a heartbeat. `draft` is only published, since storing it would write to disk several times a second. */
 export async function writeHeartbeat(
   store: Store,
   id: string,
   heartbeat: Omit<Heartbeat, 'at'>,
-  draft?: string,
+  draft?: Draft,
 ): Promise<void> {
+  const draftStart = draft?.isExact ? Math.max(0, draft.text.length - MAX_DRAFT_CHARS) : undefined;
   await Promise.all([
     store.set(keys.heartbeat(id), JSON.stringify({ at: Date.now(), ...heartbeat }), 'EX', KEPT_SECONDS),
-    publish(store, { kind: 'heartbeat', id, draft: draft?.slice(-MAX_DRAFT_CHARS) }),
+    publish(store, { kind: 'heartbeat', id, draft: draft?.text.slice(-MAX_DRAFT_CHARS), draftStart }),
   ]);
 }
 

@@ -5,6 +5,7 @@ import type { StoredFile } from '../../machines/round/stored-files.ts';
 import type { LeasedTab } from '../../src/browser/leased-tab.ts';
 import type { PageSnapshot, NamedFile } from '../../src/browser/injected/chat/types.ts';
 import type { Services } from '../../src/engine/services.ts';
+import type { Draft } from '../../src/store/progress.ts';
 import { poll } from '../../src/base/poll.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import type { EvidenceFile } from '../../src/store/evidence.ts';
@@ -34,7 +35,7 @@ export interface EffectContext {
   /** Commits something learnt on the way, within the same step. */
   report(event: RoundEvent): Promise<void>;
   /** Reports the answer's progress. `draft` is called only when a heartbeat is due. */
-  heartbeat(chars: number, draft: () => Promise<string>): Promise<void>;
+  heartbeat(chars: number, draft: () => Promise<Draft>): Promise<void>;
   keepEvidence(name: EvidenceFile, content: Buffer): Promise<void>;
   /** Records who is signed in, by the site's id, so that profiles with one login share its limits. */
   noteLogin(user: string | null): Promise<void>;

@@ -19,7 +19,7 @@ import type { Provider } from '../../src/providers/provider.ts';
 import { sendTurnWaitMs, noteLogin } from '../../src/store/accounts.ts';
 import { advance } from '../../src/store/advance.ts';
 import { shareEvidence, type EvidenceFile } from '../../src/store/evidence.ts';
-import { writeHeartbeat } from '../../src/store/progress.ts';
+import { writeHeartbeat, type Draft } from '../../src/store/progress.ts';
 import type { Lease } from '../../src/store/leases.ts';
 import type { EngineEvent } from '../../src/store/event-bus.ts';
 import { findRound, readText } from '../../src/store/records.ts';
@@ -138,12 +138,13 @@ export class RoundRunner implements EffectContext, Disposable {
     await this.commit(event);
   }
 
-  async heartbeat(chars: number, draft: () => Promise<string>): Promise<void> {
+  async heartbeat(chars: number, draft: () => Promise<Draft>): Promise<void> {
     if (Date.now() - this.lastBeat.at < HEARTBEAT_MS[chars === this.lastBeat.chars ? 'still' : 'growing']) return;
     this.lastBeat = { at: Date.now(), chars };
     const { id, request } = this.round;
-    if (this.services.store.status === 'ready')
-      void writeHeartbeat(this.services.store, id, { chars }, draftOf(await draft(), request.sentinel));
+    if (this.services.store.status !== 'ready') return;
+    const { text, isExact } = await draft();
+    void writeHeartbeat(this.services.store, id, { chars }, { text: draftOf(text, request.sentinel), isExact });
   }
 
   noteLogin(user: string | null): Promise<void> {

@@ -26,9 +26,9 @@ const MAX_FOLLOW_UPS = 100;
 
 async function waitFor(call: Call<UpdateOf<'result'>>, id: string, ms: number, patient: boolean) {
   let queuedIn: string[] = [];
-  let draft: string | undefined;
+  let growing: Pick<UpdateOf<'result'>, 'draft' | 'draft_start'> | undefined;
   const matters = (event: EngineEvent): boolean => {
-    if (event.kind === 'heartbeat' && event.id === id) draft = event.draft;
+    if (event.kind === 'heartbeat' && event.id === id) growing = { draft: event.draft, draft_start: event.draftStart };
     const mayHold = event.kind === 'account' || (event.kind === 'change' && event.change.detail !== null);
     return concerns(event, id) || (mayHold && queuedIn.includes(event.account));
   };
@@ -38,7 +38,7 @@ async function waitFor(call: Call<UpdateOf<'result'>>, id: string, ms: number, p
     latest = { round, view: await viewRound(call.store, round) };
     queuedIn = awaitsAdmission(round) ? candidateAccountsOf(round) : [];
     if (hasEnded(round.step) || isLast || (!patient && personNeeded(latest.view))) break;
-    call.update({ ...latest.view, draft });
+    call.update({ ...latest.view, ...growing });
   }
   return latest;
 }

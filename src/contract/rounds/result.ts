@@ -35,8 +35,11 @@ export const resultCommands = {
       patient: z.boolean().meta({ internal: true }).optional(),
     }),
     output: roundView.extend(withSourceCheck),
-    /** `draft` is the end of the answer as it is being written. It is only for display, and proves nothing. */
-    update: roundView.extend({ draft: z.string().optional() }),
+    /**
+     * `draft` is the end of the answer as it is being written. It is only for display, and proves nothing. If the
+     * result will be this very Markdown, `draft_start` says how many characters come before it.
+     */
+    update: roundView.extend({ draft: z.string().optional(), draft_start: z.int().optional() }),
     text: (round) => resultTextOf(round) ?? roundText(round),
   }),
   status: defineCommand({

@@ -8,6 +8,7 @@ import {
   type Layout,
   type PageSnapshot,
 } from '../../../src/browser/injected/chat/types.ts';
+import type { Reading } from '../../../src/providers/wire/types.ts';
 import { driftCaveat, markdownCaveat } from './caveats.ts';
 import { withCitationLinks } from './citations.ts';
 import { compareWithTraffic, gatherEvidence, markdownOf, pageAnswer } from './compare.ts';
@@ -77,11 +78,17 @@ export async function partialAnswer(context: EffectContext): Promise<{ partial?:
   return text ? { partial: answer, text } : {};
 }
 
-/** The answer of a stream that has finished. */
-function takeStreamed({ provider, round, network: { reading } }: EffectContext): FinalText {
+/** A stream's text as the answer has it: without the site's own marks, and with its citations as links. */
+export function streamedText({ provider, round }: EffectContext, reading: Reading): string {
   const { sentinel, modes } = round.request;
   const wantsLinks = !provider.linksCitationsOnRequest || (modes?.audit ?? modes?.tools?.includes('search'));
-  const source = provider.cleanAnswer(wantsLinks ? withCitationLinks(reading, sentinel) : reading.text);
+  return provider.cleanAnswer(wantsLinks ? withCitationLinks(reading, sentinel) : reading.text);
+}
+
+/** The answer of a stream that has finished. */
+function takeStreamed(context: EffectContext): FinalText {
+  const { sentinel } = context.round.request;
+  const source = streamedText(context, context.network.reading);
   const closed = beforeSentinel(source, sentinel);
   const text = closed ?? withoutSentinelLine(source, sentinel);
   return { text, proof: closed === null ? 'stream_end' : 'sentinel', capture: 'stream', warnings: [] };

@@ -101,7 +101,7 @@ export async function watchResearch(context: EffectContext): Promise<Outcome> {
       if (problem) return { type: 'blocked', problem };
       unchanged.restart();
     }
-    await context.heartbeat(0, async () => '');
+    await context.heartbeat(0, async () => ({ text: '', isExact: false }));
     await sleep(PACE_MS);
     await tab.changes.wait(SAFETY_POLL_MS, signal);
   }
