@@ -24,6 +24,8 @@ export const MAX_DURATION_SECONDS = 24 * 86_400;
 export const RANKED_AT_ONCE = 2000;
 export const DEFAULT_PROVIDER = 'chatgpt';
 
+/** Estimates tokens. It counts bytes, so that it roughly holds for other scripts than Latin too. */
+export const tokensIn = (utf8: Uint8Array): number => Math.ceil(utf8.length / 4);
 export const inMegabytes = (bytes: number): string => `${bytes / 1024 / 1024} MB`;
 
 /** The most that one browser command prints. */

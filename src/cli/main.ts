@@ -1,6 +1,7 @@
 import { exitCodes, failureOf, SurfError, type Failure } from '../base/errors.ts';
 import { Client } from '../client/index.ts';
 import type { Policy } from '../contract/policy.ts';
+import { setTimeZone } from '../contract/times.ts';
 import { localCommands } from '../local/commands.ts';
 import { listenForInterruption } from './interruption.ts';
 import type { Invocation } from './invocation.ts';
@@ -12,7 +13,7 @@ import { isOurs, run } from './run.ts';
 import { runStdinCommands } from './stdin-commands.ts';
 import { withStreamsSaved } from './stream-files.ts';
 import { isStdinRead, lateInput } from './streams.ts';
-import { lastFailure, print, say } from './terminal.ts';
+import { isTerminal, lastFailure, print, say } from './terminal.ts';
 import { takeGlobalFlags, type GlobalFlags } from './global-flags.ts';
 
 async function runParsed(parsed: Parsed, invocation: Invocation): Promise<number> {
@@ -67,7 +68,11 @@ async function main(typed: string[]): Promise<number> {
     listenForInterruption(startsBrowser, interruption);
     const configuration = await configurationFor(parsed, args.length < rest.length);
     const policies = await policiesIn(flags);
-    const client = new Client({ ...configuration, policies, via: 'cli' }, (warning) => say(`Warning: ${warning}`));
+    const timeZone = isTerminal(1) && !json ? new Intl.DateTimeFormat().resolvedOptions().timeZone : undefined;
+    setTimeZone(timeZone);
+    const client = new Client({ ...configuration, policies, timeZone, via: 'cli' }, (warning) =>
+      say(`Warning: ${warning}`),
+    );
     if (flags.traceDir) endTrace = await (await import('./trace.ts')).startTrace(flags.traceDir, parsed, client);
     const { signal } = interruption;
     const invocation = { client, json, signal, folder: process.cwd(), streams, local: localCommands(client, signal) };

@@ -3,6 +3,7 @@ import { withAbsolutePaths } from '../client/paths.ts';
 import type { ManifestEntry, Parameter } from '../contract/describe.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { build } from '../contract/protocol.ts';
+import { withoutTimeZone } from '../contract/times.ts';
 import { allEntries, entryNamed } from './catalogue.ts';
 import { declareFlag, gatherUnknownFlags } from './flags.ts';
 import { normalizeArguments } from './normalize-arguments.ts';
@@ -27,7 +28,7 @@ function valueOf(command: Command, parameter: Parameter, given: unknown): unknow
   if ((given === '' && !mayBeEmpty) || isNextFlag) command.error(`${syntax} needs a value`);
   // A bare number is milliseconds here and seconds for a round, so a unit is the form that is right everywhere.
   if (syntax.endsWith('<MS>') && /[a-z]$/.test(given)) return parseDuration(given) || given;
-  return given;
+  return field === 'since' && syntax.endsWith('<TIME>') ? withoutTimeZone(given) : given;
 }
 
 function declare(program: Command, entry: ManifestEntry, args: string[], found: (parsed: Parsed) => void): void {
@@ -43,7 +44,9 @@ function declare(program: Command, entry: ManifestEntry, args: string[], found: 
       ...entry.flags.map((parameter) => [parameter, command.getOptionValue(camelCase(parameter.field))] as const),
     ].filter(([, value]) => value !== undefined);
     const fields = given.map(([parameter, value]) => [parameter.field, valueOf(command, parameter, value)]);
-    const paths = [...entry.positionals, ...entry.flags].filter(({ isPath }) => isPath);
+    const paths = [...entry.positionals, ...entry.flags].flatMap(({ field, isPath, isRepeated, hasCommas }) =>
+      isPath ? { field, hasCommas: hasCommas ?? isRepeated } : [],
+    );
     found({
       entry,
       input: withAbsolutePaths(Object.fromEntries(fields), paths, '.', { keepsDash: true, hasSides: true }),

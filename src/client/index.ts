@@ -4,6 +4,7 @@ import type { CommandName, InputOf, OutputOf, UpdateOf } from '../contract/index
 import { build, type Reply } from '../contract/protocol.ts';
 import { withIds, type IdField } from '../contract/references.ts';
 import { policiesOf } from '../home/access/index.ts';
+import { isAskDefault } from '../home/ask-defaults.ts';
 import { distPath, pathsOf, type Paths } from '../home/paths.ts';
 import type { Configuration, GivenSettings } from '../home/settings.ts';
 import { requestWithRetry, type Exchange } from './retry.ts';
@@ -61,11 +62,14 @@ export class Client {
     { onUpdate, signal, persist, asText }: CallOptions<Name>,
     remote?: Exchange,
   ): Promise<OutputOf<Name>> {
-    const { given: settings, session, hidesSecrets, via, credential: actsFor } = this.configuration;
+    const { given, sources, session, hidesSecrets, via, timeZone, credential: actsFor } = this.configuration;
+    // The daemon reads its home's defaults for each request, and a client that lives long must not override them.
+    const isKnownThere = (name: string): boolean => !remote && isAskDefault(name) && sources[name] === 'config.json';
+    const settings = Object.fromEntries(Object.entries(given).filter(([name]) => !isKnownThere(name)));
     // A remote host does not see this home's policy.
     const policies = remote ? await policiesOf(this.configuration) : this.configuration.policies;
     const origin = await this.origin();
-    const caller = { build, dist: distPath(''), settings, session, origin, hidesSecrets, via, policies, actsFor };
+    const caller = { build, dist: distPath(''), settings, session, origin, hidesSecrets, via, timeZone, policies, actsFor };
     const request = { command, input, asText, caller };
     let configuration = this.configuration;
     let [isOnce, wasUpgraded, startedAt] = [false, false, 0];

@@ -29,7 +29,7 @@ export function withAbsolutePaths<Input extends object>(
       ? path
       : resolve(folder, hasSides ? withoutClientPrefix(path) : path) + (path.endsWith(sep) ? sep : '');
   const isCommaList = (value: unknown): value is string =>
-    typeof value === 'string' && value.includes(',') && !existsSync(resolve(folder, value));
+    typeof value === 'string' && value.includes(',') && !isOnHost(value) && !existsSync(resolve(folder, value));
   const resolved = { ...input } as Record<string, unknown>;
   for (const { field, hasCommas } of fields) {
     const given = resolved[field];

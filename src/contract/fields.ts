@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { MAX_DURATION_SECONDS } from '../base/limits.ts';
 import { DURATION_FORMS, isTimerLength, parseDuration } from './duration.ts';
 import type { Wanted } from './references.ts';
+import { parseSince, SINCE_FORMS } from './times.ts';
 import type { Reach } from './traits.ts';
 
 /** What a field of an input declares beside its type. */
@@ -86,6 +87,10 @@ export const duration = (description: string) =>
     .union([z.string(), z.number()])
     .refine((given) => isTimerLength(parseDuration(given)), `expected ${DURATION_FORMS}, of at most 24 days`)
     .meta({ value: 'TIME', description });
+
+/** A time in the past, for `parseSince`. */
+export const since = (description: string) =>
+  text('TIME', description).refine((given) => !Number.isNaN(parseSince(given, Date.now())), `expected ${SINCE_FORMS}`);
 
 export const wholeNumber = (value: string, description: string) =>
   z.coerce.number<number | string>().int().min(0).meta({ value, description });

@@ -19,6 +19,15 @@ function expectation(issue: z.core.$ZodRawIssue): string | undefined {
   }
 }
 
+/** The input with a word in its listed spelling, if all that is wrong with that word is its case. */
+function respelt(input: object, issue: z.core.$ZodIssue | undefined): object | undefined {
+  if (issue?.code !== 'invalid_value' || issue.path.length !== 1) return undefined;
+  const [field] = issue.path as [string];
+  const typed = (input as Record<string, unknown>)[field];
+  const word = typeof typed === 'string' && issue.values.find((one) => one === typed.toLowerCase());
+  return word ? { ...input, [field]: word } : undefined;
+}
+
 export function parseInput<Input extends z.ZodObject>(
   command: Pick<Command<Input>, 'name' | 'positionals' | 'input'>,
   input: unknown,
@@ -26,6 +35,8 @@ export function parseInput<Input extends z.ZodObject>(
   const parsed = command.input.safeParse(input, { error: expectation });
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
+  const corrected = respelt(input as object, issue);
+  if (corrected) return parseInput(command, corrected);
   const field = String(issue?.path[0] ?? '');
   const spelt = command.positionals?.includes(field) ? field.toUpperCase() : flagOf(field);
   throw misuse(command.name, `${field ? `${spelt}: ` : ''}${issue?.message}.`);

@@ -44,6 +44,8 @@ export interface Identity {
   origin?: string;
   /** The settings that the caller set itself, by variable name. Only a caller on surf's own protocol has any. */
   settings?: Record<string, string>;
+  /** The time zone of a caller that prints to a terminal, in which a command's text gives its times. */
+  timeZone?: string;
   /** The input holds a secret, so neither `activity` nor a session may keep any of it. */
   hasSecretInput?: boolean;
   /** An action waits for the site's answer to each write that it sets off, as a playbook's must. */

@@ -1,5 +1,7 @@
 // Helpers for the commands' text. Like each feature's text.ts, this file loads no zod, so the command line may import it.
 
+import { timeText } from './times.ts';
+
 // oxlint-disable-next-line no-control-regex -- It is meant to match control characters.
 export const CONTROLS = /[\0-\x08\x0B\x0C\x0E-\x1F\x7F-\x9F]|\r(?!\n)/g;
 
@@ -39,7 +41,7 @@ export const asJson = (output: unknown): string => JSON.stringify(output);
 export const noText = (): string => '';
 
 export const waitingText = ({ message, until }: { message: string; until: string | null }): string =>
-  until ? `${message} Until ${until}.` : message;
+  until ? `${message} Until ${timeText(until)}.` : message;
 
 export const shortened = (title: string, most: number): string =>
   title.length > most ? `${title.slice(0, most - 1).toWellFormed()}…` : title;

@@ -2,12 +2,16 @@ import type { Services } from '../engine/services.ts';
 import { SurfError } from '../base/errors.ts';
 import { build, isNewer, type Caller } from '../contract/protocol.ts';
 import { isLimited } from '../home/access/scope.ts';
+import { isAskDefault } from '../home/ask-defaults.ts';
 import { hasEngineFiles } from '../home/paths.ts';
 import { parseSettings, settingTable, withoutPassword, type Settings } from '../home/settings.ts';
 
-/** The settings that any scope may bring: the profile, and a round's own times and counts. No address is among them. */
+/** The settings that any scope may bring: a round's profile, site, model, effort, times and counts, but no address. */
 const harmless = Object.values(settingTable).flatMap(({ variable, scope, fallback }) =>
-  scope === 'round' && (typeof fallback === 'number' || variable === settingTable.profile.variable) ? variable : [],
+  isAskDefault(variable) ||
+  (scope === 'round' && (typeof fallback === 'number' || variable === settingTable.profile.variable))
+    ? variable
+    : [],
 );
 
 /** A caller with its credential, and only the settings that its scope may bring. A proven credential comes first. */

@@ -8,6 +8,7 @@ import { commandFor } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';
 import { policySchema } from '../contract/policy.ts';
 import { interfaces, scopes, type Reply, type Request } from '../contract/protocol.ts';
+import { inTimeZone, isTimeZone } from '../contract/times.ts';
 import { mayResend } from '../contract/traits.ts';
 import { assertNotOutdated, identify, settingsFor } from './caller-checks.ts';
 import { execute, type Daemon } from './execute.ts';
@@ -27,6 +28,7 @@ export const requestSchema = z.object({
     via: z.enum(interfaces).default('client'),
     session: z.string().optional(),
     origin: z.string().optional(),
+    timeZone: z.string().refine(isTimeZone).optional().catch(undefined),
     hasSecretInput: z.boolean().optional(),
     awaitsWrites: z.boolean().optional(),
     hidesSecrets: z.boolean().optional(),
@@ -51,11 +53,12 @@ export async function answerRequest(
   assertNotOutdated(caller, daemon);
   const { command: name, input, asText } = request;
   const command = (commands as Record<string, Command | undefined>)[commandFor(name as CommandName, input)];
-  const update = (value: unknown): void => send({ update: asText ? (command?.updateText?.(value) ?? '') : value });
+  const update = (value: unknown): void =>
+    send({ update: asText ? inTimeZone(caller.timeZone, () => command?.updateText?.(value) ?? '') : value });
   // Tells the client, before anything is done, not to send this request again if its outcome is lost.
   if (command && !mayResend(command)) send({ once: true });
   const result = await execute(name, input, { ...daemon, caller, settings, signal, warn, update });
-  return asText ? command!.text(result, parseInput(command!, input)) : result;
+  return asText ? inTimeZone(caller.timeZone, () => command!.text(result, parseInput(command!, input))) : result;
 }
 
 /** Serves one connection to the daemon's socket: in surf's own protocol, in surf-cli's, or for a member of its group. */

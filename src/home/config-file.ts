@@ -11,7 +11,10 @@ export async function saveSettings(home: string, values: GivenSettings): Promise
   let text = existsSync(file) ? readText(file) : '';
   if (!stripComments(text).trim()) text = `${text}\n{}\n`.trimStart();
   for (const [variable, value] of Object.entries(values))
-    text = applyEdits(text, modify(text, [variable], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
+    text = applyEdits(
+      text,
+      modify(text, [variable], value || undefined, { formattingOptions: { insertSpaces: true, tabSize: 2 } }),
+    );
   mkdirSync(home, { recursive: true, mode: 0o700 });
   await writePrivately(file, text);
 }

@@ -26,8 +26,8 @@ export interface SettingType<Value> {
   fallback: Value;
   expected: string;
   parse: (text: string) => Value | undefined;
-  /** Makes a relative path absolute, since the engine runs in another folder. */
-  anchor?: (text: string, folder: string) => string;
+  /** Makes a value mean the same anywhere, as by making a path absolute. `earlier` has the settings read so far. */
+  anchor?: (text: string, folder: string, earlier: Record<string, string>) => string;
   /** Whether messages must never quote the value, even an invalid one. */
   isSecret?: boolean;
 }

@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { causeOf, errnoOf, SurfError } from '../base/errors.ts';
+import { SurfError } from '../base/errors.ts';
+import { askDefaults, isAskDefault } from './ask-defaults.ts';
 import {
   absolute,
   address,
@@ -17,11 +17,13 @@ import {
   type Setting,
 } from './setting-types.ts';
 import { modelSettings } from './model-settings.ts';
+import { readConfigFile } from './read-config.ts';
 import { remoteSettings } from './remote-settings.ts';
 import { isSharedWithUser, socketGroupSettings } from './socket-group.ts';
 import type { Identity } from '../contract/protocol.ts';
 
 const table = {
+  ...askDefaults,
   socket: {
     variable: 'SURF_SOCKET',
     scope: 'engine',
@@ -107,6 +109,12 @@ const table = {
     scope: 'engine',
     meaning: 'The loopback port of the dashboard and the HTTP API; 0 picks a free one',
     ...port,
+  },
+  apiSilenceSeconds: {
+    variable: 'SURF_API_SILENCE_SECONDS',
+    scope: 'engine',
+    meaning: 'The longest that a reply of `/v1/chat/completions` sends nothing',
+    ...amount(240, 0.1),
   },
   desktopNotifications: {
     variable: 'SURF_DESKTOP_NOTIFICATIONS',
@@ -223,7 +231,9 @@ export type GivenSettings = Record<string, string>;
 /** The settings without those that belong to one caller, which an engine must not inherit from whoever starts it. */
 export const withoutCallerSettings = (given: GivenSettings): GivenSettings =>
   Object.fromEntries(
-    Object.entries(given).filter(([name]) => !Object.values(modelSettings).some(({ variable }) => variable === name)),
+    Object.entries(given).filter(
+      ([name]) => !isAskDefault(name) && !Object.values(modelSettings).some(({ variable }) => variable === name),
+    ),
   );
 
 export interface Configuration {
@@ -241,48 +251,11 @@ export interface Configuration {
   credential?: Identity['credential'];
   /** Those of `--policy`. */
   policies?: Identity['policies'];
+  timeZone?: Identity['timeZone'];
 }
 
 export function defaultHome(): string {
   return join(homedir(), '.surf');
-}
-
-/**
- * Whether the home has a config.json. One that cannot be seen counts as absent: a sandbox may hide the home and still
- * allow the socket.
- */
-function hasConfigFile(home: string): boolean {
-  try {
-    // With `throwIfNoEntry: false`, Node 26 would hide ENOTDIR too.
-    statSync(join(home, 'config.json'));
-    return true;
-  } catch (error) {
-    if (errnoOf(error) !== 'ENOTDIR') return false;
-    throw new SurfError('bad_setting', `SURF_HOME must be a folder, but ${home} is a file, or lies under one.`);
-  }
-}
-
-async function readConfigFile(home: string): Promise<Environment> {
-  if (!hasConfigFile(home)) return {};
-  const file = join(home, 'config.json');
-  const { readJsonObject } = await import('../base/json-file.ts');
-  const refuse = (why: string): SurfError => new SurfError('bad_setting', `${file}: ${why}`);
-  let parsed: object;
-  try {
-    parsed = readJsonObject(file);
-  } catch (error) {
-    if (errnoOf(error) === 'EACCES' || errnoOf(error) === 'EPERM')
-      throw new SurfError('sandboxed', `Access to ${file} is denied.`, { details: { path: file } });
-    throw refuse(causeOf(error));
-  }
-  const known = Object.values(settingTable).flatMap(({ variable, alias }) => [variable, alias]);
-  const entries = Object.entries(parsed).map(([name, value]): [string, string] => {
-    if (!known.includes(name))
-      throw refuse(`"${name}" is not a setting. Its keys are the variables' names, such as "SURF_CDP_URL".`);
-    if (typeof value === 'object' && value !== null) throw refuse(`${name} must be a single value.`);
-    return [name, String(value ?? '')];
-  });
-  return Object.fromEntries(entries);
 }
 
 export function parseSettings(given: GivenSettings): Settings {
@@ -312,11 +285,12 @@ export function homeOnlyConfiguration(): Configuration {
   return { home: homeIn(process.env), settings: parseSettings({}), given: {}, sources: {} };
 }
 
-/** Reads the settings. The environment overrides the home's config.json, which overrides the defaults. */
-export async function loadConfiguration(environment: Environment = process.env): Promise<Configuration> {
-  const home = homeIn(environment);
+export const savedSettings = (home: string): Promise<Environment> => readConfigFile(home, Object.values(settingTable));
+
+/** The values that are set, and where. The environment overrides what is saved in the home's config.json. */
+export function layered(home: string, saved: Environment, environment: Environment) {
   const layers = [
-    ['config.json', await readConfigFile(home), home],
+    ['config.json', saved, home],
     ['environment', environment, '.'],
   ] as const;
   const given: GivenSettings = {};
@@ -325,10 +299,17 @@ export async function loadConfiguration(environment: Environment = process.env):
     for (const { variable, alias = variable, anchor } of Object.values(settingTable)) {
       const text = (values[variable] || values[alias])?.trim();
       if (!text) continue;
-      given[variable] = anchor?.(text, folder) ?? text;
+      given[variable] = anchor?.(text, folder, given) ?? text;
       sources[variable] = source;
     }
   }
+  return { given, sources };
+}
+
+/** Reads the settings. */
+export async function loadConfiguration(environment: Environment = process.env): Promise<Configuration> {
+  const home = homeIn(environment);
+  const { given, sources } = layered(home, await savedSettings(home), environment);
   const settings = parseSettings(given);
   // Only a socket that the user has named counts, since anyone can make one at the default path.
   if (settings.socket && isSharedWithUser(settings.socket)) settings.remote ??= settings.socket;
@@ -339,6 +320,16 @@ export async function loadConfiguration(environment: Environment = process.env):
     sources,
     session: environment.SURF_SESSION?.trim() || undefined,
   };
+}
+
+/** A caller's default site, models and efforts. The home's are read anew, so that `config set` needs no restart. */
+export async function askDefaultsOf(
+  home: string,
+  own: GivenSettings = {},
+): Promise<Pick<Settings, keyof typeof askDefaults>> {
+  const given = Object.entries({ ...layered(home, await savedSettings(home), {}).given, ...own });
+  const { provider, models, efforts } = parseSettings(Object.fromEntries(given.filter(([name]) => isAskDefault(name))));
+  return { provider, models, efforts };
 }
 
 export function withoutPassword(value: string): string {

@@ -46,9 +46,11 @@ export function providerNamed(name: string): Provider {
   throw new SurfError('unknown_provider', `There is no provider "${name}". The providers are: ${known}.`);
 }
 
-/** The site that an address is on or, for any other, the default one. */
-export function providerAt(address: string | undefined): Provider {
+/** The site that an address is on or, for any other, the one named `otherwise`. */
+export function providerAt(address: string | undefined, otherwise = DEFAULT_PROVIDER): Provider {
   const url = URL.parse(address ?? '');
   const all = allProviders();
-  return (url && all.find((one) => one.owns(url))) ?? all.find(({ name }) => name === DEFAULT_PROVIDER)!;
+  return (
+    (url && all.find((one) => one.owns(url))) ?? all.find(({ name }) => name === otherwise) ?? providerNamed(otherwise)
+  );
 }

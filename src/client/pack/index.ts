@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import { z } from 'zod';
 import { SurfError } from '../../base/errors.ts';
 import { sha256 } from '../../base/files.ts';
-import { MAX_CONTEXT_FILE_BYTES, MAX_INLINE_CONTEXT_CHARS } from '../../base/limits.ts';
+import { tokensIn, MAX_CONTEXT_FILE_BYTES, MAX_INLINE_CONTEXT_CHARS } from '../../base/limits.ts';
 import { assertNoSecretText } from '../../base/secrets/check.ts';
 import { parseInput } from '../../contract/parse-input.ts';
 import type { PageText } from '../../contract/page/fetch.ts';
@@ -13,7 +13,8 @@ import {
   type ContextOptions,
   type Skipped,
 } from '../../contract/rounds/context.ts';
-import { readSources, sourceOf, tokensIn, type Source } from './read.ts';
+import { namesIn } from './comma-lists.ts';
+import { readSources, sourceOf, type Source } from './read.ts';
 import { Refusals } from './refusals.ts';
 import { packWithRepomix } from './repomix.ts';
 import { selectFiles } from './select.ts';
@@ -58,7 +59,11 @@ export const parseOptions = (given: unknown): ContextOptions =>
   parseInput({ name: 'ask', input: z.object(contextFields) }, given);
 
 async function filesFor(options: ContextOptions, root: string): Promise<{ sources: Source[]; skipped: Skipped[] }> {
-  const globs = options.files?.length ? options.files : options.repomix ? ['.'] : [];
+  const globs = options.files?.length
+    ? options.files.flatMap((list) => namesIn(root, list))
+    : options.repomix
+      ? ['.']
+      : [];
   if (globs.length === 0) return { sources: [], skipped: [] };
   const refusals = new Refusals(root);
   const rules = { consent: options, maxFileBytes: options.max_file_size ?? MAX_CONTEXT_FILE_BYTES };

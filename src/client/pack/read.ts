@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import { causeOf, failureOf, SurfError } from '../../base/errors.ts';
 import { sha256 } from '../../base/files.ts';
-import { MAX_CONTEXT_BYTES } from '../../base/limits.ts';
+import { MAX_CONTEXT_BYTES, tokensIn } from '../../base/limits.ts';
 import { findSecret, isAllowed, type Consent } from '../../base/secrets/check.ts';
 import { decodeText, isBinaryFile } from '../../base/text.ts';
 import type { ContextEntry, Skipped } from '../../contract/rounds/context.ts';
@@ -19,9 +19,6 @@ interface Rules {
   consent: Consent;
   maxFileBytes: number;
 }
-
-/** Estimates tokens. It counts bytes, so that it roughly holds for other scripts than Latin too. */
-export const tokensIn = (utf8: Buffer): number => Math.ceil(utf8.length / 4);
 
 export function sourceOf(path: string, bytes: Buffer, text = decodeText(bytes, path)): Source {
   const isUnchanged = bytes[0]! < 0x80 && !bytes.includes('\r');

@@ -71,7 +71,7 @@ async function withFollowUps<Input extends AskInput>(
   if (prompts.length === 0) return queueFirst(asked, call);
   // All the flags are checked now, so that the first round is not sent if the last would be refused.
   const parent = asked.id === undefined || asked.provider ? undefined : (await loadRound(store, asked.id)).round;
-  const provider = providerNamed(parent?.request.provider ?? providerNameOf(asked));
+  const provider = providerNamed(parent?.request.provider ?? providerNameOf(asked, call.settings));
   assertSupported(provider, asked);
   modesOf(asked, provider);
   const forLastRound = Object.fromEntries(Object.entries(asked).filter(([field]) => lastRoundFields.includes(field)));

@@ -5,7 +5,6 @@ import type { ChatScriptCaller } from '../../browser/hub/chat-script.ts';
 import { PickerError, remotePicker, type Picker } from '../../browser/model-picker.ts';
 import { SurfError } from '../../base/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
-import { DEFAULT_PROVIDER } from '../../base/limits.ts';
 import { onlyProfile } from '../../engine/profile-choice.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { displacedChoice, noteDisplaced } from '../../store/model-choices.ts';
@@ -55,7 +54,8 @@ async function readPicker({ store }: Call, picker: Picker, account: string, load
   } satisfies Partial<OutputOf<'models'>>;
 }
 
-const models: Handler<'models'> = async ({ provider: name = DEFAULT_PROVIDER, profile: named }, call) => {
+const models: Handler<'models'> = async (input, call) => {
+  const { provider: name = call.settings.provider, profile: named } = input;
   const provider = providerNamed(name);
   assertAble(provider, 'model');
   const profile = await onlyProfile(call, named);

@@ -1,4 +1,3 @@
-import { parseDuration } from '../../../machines/duration.ts';
 import { failureOf, misuse, SurfError } from '../../base/errors.ts';
 import { flagOf } from '../../base/shell-quote.ts';
 import type { OutputOf, ParsedInputOf } from '../../contract/index.ts';
@@ -14,6 +13,7 @@ import {
   sessionOf,
   unfinishedRecordings,
 } from '../../engine/workflows/recordings.ts';
+import { parseSince } from '../../contract/times.ts';
 import { draftOfRecording, warningsIn } from '../../playbooks/draft.ts';
 import { Recording } from '../../playbooks/recording.ts';
 import { rankRequests } from '../../playbooks/requests.ts';
@@ -160,7 +160,7 @@ const record: Handler<'playbook.record'> = async (input, call) => {
 };
 
 const suggest: Handler<'playbook.suggest'> = async ({ since }) => {
-  const from = Date.now() - parseDuration(since);
+  const from = parseSince(String(since), Date.now());
   const counts = new Map<string, number>();
   for (const { line, time, failed } of activityLog.items) {
     const command = line.split(' ')[0]!;

@@ -13,6 +13,7 @@ import { askerIn } from '../../engine/access.ts';
 import { assertStoreIsSafe } from '../../engine/store/safety.ts';
 import { assertPermitted, policiesOf } from '../../home/access/index.ts';
 import { isLimited } from '../../home/access/scope.ts';
+import { isAskDefault } from '../../home/ask-defaults.ts';
 import type { Paths } from '../../home/paths.ts';
 import { settingTable } from '../../home/settings.ts';
 import { keysForRun, ownModelSettings } from '../../semantic/models/settings.ts';
@@ -35,7 +36,9 @@ function digest({ runs }: Paths, value: unknown): string {
 function planOf({ plan }: PreparedRun, { caller }: Call): Plan {
   const { session, hidesSecrets, credential, policies, settings: callerSettings = {} } = caller;
   const travelling = Object.values(settingTable).flatMap(({ variable, scope }) =>
-    scope === 'round' && variable in callerSettings ? [[variable, callerSettings[variable]]] : [],
+    (scope === 'round' || isAskDefault(variable)) && variable in callerSettings
+      ? [[variable, callerSettings[variable]]]
+      : [],
   );
   const settings = { ...Object.fromEntries(travelling), ...ownModelSettings(caller).plain };
   return {

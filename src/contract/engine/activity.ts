@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { defineCommand, presets } from '../define.ts';
 import { outputPath, text, toggle, wholeNumber } from '../fields.ts';
 import { MAX_ACTIVITY } from '../page/inspect-limits.ts';
+import { timeText } from '../times.ts';
 
 const traits = presets({ topic: 'inspect', step: 'engine', needsStore: false });
 
@@ -19,7 +20,7 @@ const activityEntry = z.object({
 export type ActivityEntry = z.output<typeof activityEntry>;
 
 const activityLine = ({ time, line, asked_by, tab_id, outcome, ms: took }: ActivityEntry): string =>
-  `${time.slice(11, 19)} ${tab_id === null ? '' : `tab ${tab_id} `}${line} → ${outcome} (${took} ms)${asked_by === 'cli' ? '' : ` by ${asked_by}`}`;
+  `${timeText(time).slice(11, 19)} ${tab_id === null ? '' : `tab ${tab_id} `}${line} → ${outcome} (${took} ms)${asked_by === 'cli' ? '' : ` by ${asked_by}`}`;
 
 export const activityCommands = {
   activity: defineCommand({

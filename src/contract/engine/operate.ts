@@ -5,6 +5,7 @@ import { scopes } from '../protocol.ts';
 import { browserChoice } from '../setup/install.ts';
 import { savedPages, savedReport, siteCheck } from '../sites/fields.ts';
 import { counts, noText, oneLine, table } from '../text.ts';
+import { timeText } from '../times.ts';
 import { checksText, checkView } from '../views/checks.ts';
 import { engineText, engineView, machineView, profileView } from '../views/engine.ts';
 
@@ -99,16 +100,6 @@ export const operateCommands = {
     output: z.object({ url: z.string() }),
     text: ({ url }) => url,
   }),
-  config: defineLocalCommand({
-    summary: 'Show each setting, its value and where that comes from.',
-    example: 'surf config',
-    ...local.reads,
-    input: noInput,
-    output: z.object({
-      settings: z.array(z.object({ name: z.string(), value: z.string().nullable(), source: z.string() })),
-    }),
-    text: ({ settings }) => table(settings.map(({ name, value, source }) => [name, value ?? '-', source])),
-  }),
   logs: defineLocalCommand({
     summary: "Print the engine's latest log lines.",
     example: 'surf logs --round ID',
@@ -123,7 +114,7 @@ export const operateCommands = {
     text: noText,
     updateText: ({ time, level, name, msg, round: id, err }) =>
       oneLine(
-        [new Date(time).toISOString(), levels[level / 10], name, id, msg, (err as Error | undefined)?.message]
+        [timeText(new Date(time).toISOString()), levels[level / 10], name, id, msg, (err as Error | undefined)?.message]
           .filter(Boolean)
           .join(' '),
       ),

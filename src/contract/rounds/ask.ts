@@ -12,7 +12,7 @@ import {
   text,
   toggle,
 } from '../fields.ts';
-import { providerField } from '../sites/fields.ts';
+import { providerField, siteName } from '../sites/fields.ts';
 import { tabChoice } from '../tabs/fields.ts';
 import { sourceCheckFields } from '../web/source-check.ts';
 import { contextFields, contextManifest } from './context.ts';
@@ -32,7 +32,7 @@ const askFields = {
   stdin: stdinField,
   provider: providerField.optional(),
   profile: text('NAME[,NAME]', 'The browser profile or, of several, the first that is free').optional(),
-  model: text('MODEL', 'The model, as `surf models` lists it; by default, the one that the account has selected')
+  model: text('MODEL', "The model, as `surf models` lists it; else your default, or the account's own")
     .max(100)
     .optional(),
   effort: text('EFFORT', 'How hard it thinks: instant, medium, high, xhigh or pro').optional(),
@@ -78,12 +78,12 @@ export const askCommands = {
     ...traits.deduplicated,
     input: z.strictObject({
       ...askFields,
-      provider: text('NAME[,NAME]', 'The site, as `surf providers` lists it, or several for a panel').optional(),
+      provider: siteName('The site, as `surf providers` lists it, or several for a panel', 'NAME[,NAME]').optional(),
       quorum: positiveNumber(
         'N',
         'End a panel once this many sites have answered; by default, wait for all',
       ).optional(),
-      judge: text('NAME', "Then have this site compare a panel's answers").optional(),
+      judge: siteName("Then have this site compare a panel's answers").optional(),
       url: text('URL', 'Go on in this conversation, in a tab of ours').optional(),
       ...tabChoice.shape,
       sentinel: sentinel('In place of a minted one').meta({ internal: true }).optional(),

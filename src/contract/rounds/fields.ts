@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { problems, type ProblemCode } from '../../../machines/round/problems.ts';
 import { SENTINEL_FORM } from '../../../machines/round/sentinel.ts';
 import { states } from '../../../machines/round/state.ts';
-import { DURATION_FORMS, parseDuration } from '../duration.ts';
-import { choice, duration, jobId, outputPath, text } from '../fields.ts';
+import { choice, duration, jobId, outputPath, since, text } from '../fields.ts';
 import { providerField } from '../sites/fields.ts';
 
 export const roundId = jobId('round', "The round's id");
@@ -31,11 +30,6 @@ export const filter = z.object({
   panel: jobId('round', 'Only the rounds of this panel').optional(),
   text: text('TEXT', 'Only rounds with this in their id, label, prompt or answer').optional(),
   code: choice(Object.keys(problems) as ProblemCode[], 'Only rounds with this error code', 'CODE').optional(),
-  since: text('TIME', 'Only rounds made within this time (2h) or since this date')
-    .refine(
-      (given) => parseDuration(given) >= 0 || (/^\d{4}-/.test(given) && Date.parse(given) >= 0),
-      `expected ${DURATION_FORMS}, or an ISO date`,
-    )
-    .optional(),
+  since: since('Only rounds made within this time (2h) or since this day (yesterday) or date').optional(),
 });
 export type Filter = z.infer<typeof filter>;

@@ -1,4 +1,5 @@
 import { counts, fields, shortened, table, waitingText, type Fields } from '../text.ts';
+import { timeColumn, timeText } from '../times.ts';
 import type { ChangeView, RoundSummary, RoundView } from './views.ts';
 
 const LISTED_CHARS = 40;
@@ -14,8 +15,8 @@ export function outcomeFields({
 }: Pick<RoundView, 'error' | 'waiting' | 'output' | 'created_at' | 'ended_at' | 'warnings'>): Fields {
   return {
     output: view.output,
-    created: view.created_at,
-    ended: view.ended_at,
+    created: timeText(view.created_at),
+    ended: view.ended_at && timeText(view.ended_at),
     waiting: !error && waiting && waitingText(waiting),
     warnings: view.warnings.join(' '),
     error: error && `[${error.code}] ${error.message}`,
@@ -55,14 +56,23 @@ export function roundTable(rounds: RoundView[]): string {
     one.id,
     one.state,
     one.provider,
-    one.created_at.slice(0, 19).replace('T', ' '),
+    timeColumn.cell(one.created_at),
     one.label ?? '',
     ...(hasPanels ? [one.panel_id ?? ''] : []),
     one.error?.code ?? one.waiting?.code ?? '',
     shortened(one.title, LISTED_CHARS),
   ]);
   return table([
-    ['ID', 'STATE', 'PROVIDER', 'CREATED (UTC)', 'LABEL', ...(hasPanels ? ['PANEL'] : []), 'NOTE', 'PROMPT'],
+    [
+      'ID',
+      'STATE',
+      'PROVIDER',
+      timeColumn.heading('CREATED'),
+      'LABEL',
+      ...(hasPanels ? ['PANEL'] : []),
+      'NOTE',
+      'PROMPT',
+    ],
     ...rows,
   ]);
 }
@@ -70,7 +80,7 @@ export function roundTable(rounds: RoundView[]): string {
 export function changeLine(update: ChangeView | Record<'at' | 'id' | 'event' | 'state', string>): string {
   const { at, id, event } = update;
   const { step, detail } = 'step' in update ? update : { step: update.state, detail: null };
-  return `${at}  ${id}  ${event} → ${step}${detail ? ` (${detail})` : ''}`;
+  return `${timeText(at)}  ${id}  ${event} → ${step}${detail ? ` (${detail})` : ''}`;
 }
 
 export function summaryText({ total, states, codes, index }: RoundSummary): string {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { defineCommand, defineLocalCommand, internal, presets } from '../define.ts';
 import { choice, noInput, text, toggle } from '../fields.ts';
 import { fields, table } from '../text.ts';
+import { timeText } from '../times.ts';
 import { profileKind } from '../views/engine.ts';
 
 const traits = presets({ topic: 'setup', step: 'engine', needsStore: false });
@@ -63,7 +64,8 @@ export const browserCommands = {
     ...traits.reads,
     input: z.strictObject({ profile }),
     output: z.object({ lines: z.array(z.object({ time: z.number(), level: z.string(), text: z.string() })) }),
-    text: ({ lines }) => table(lines.map(({ time, level, text }) => [new Date(time).toISOString(), level, text])),
+    text: ({ lines }) =>
+      table(lines.map(({ time, level, text }) => [timeText(new Date(time).toISOString()), level, text])),
   }),
   'review-links': defineCommand({
     summary: "Take in a change to this machine's profiles, and list the extensions that are connected.",

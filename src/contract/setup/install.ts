@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { defineLocalCommand, presets, STOPS_ENGINE } from '../define.ts';
 import { choice, duration, noInput, outputPath, text, toggle } from '../fields.ts';
+import { siteName } from '../sites/fields.ts';
 import { browserNames } from './browser-names.ts';
 
 const local = presets({ topic: 'setup', step: 'caller' });
@@ -62,7 +63,7 @@ export const installCommands = {
     ...local.once,
     input: installInput.extend({
       wait: toggle('Wait for the extension to connect, and try the browser'),
-      provider: text('NAME', 'Do that, and then send this site one short prompt').optional(),
+      provider: siteName('Do that, and then send this site one short prompt').optional(),
       timeout: duration('How long to wait for the extension, and then for the answer').default('10m'),
     }),
     output: installation.extend({

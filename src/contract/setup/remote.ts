@@ -3,6 +3,7 @@ import { defineCommand, defineLocalCommand, internal, presets } from '../define.
 import { choice, noInput, outputPath, plainText } from '../fields.ts';
 import { scopes, type Scope } from '../protocol.ts';
 import { table } from '../text.ts';
+import { timeText } from '../times.ts';
 
 const local = presets({ topic: 'setup', step: { refused: 'Only the user lets a remote client in or out.' } });
 
@@ -59,7 +60,10 @@ export const remoteCommands = {
       [
         clients.length === 0
           ? 'No remote client is authorized. Add one: surf remote authorize LABEL --output FILE'
-          : table([['LABEL', 'SCOPE', 'SINCE'], ...clients.map((one) => [one.label, one.scope, one.created_at])]),
+          : table([
+              ['LABEL', 'SCOPE', 'SINCE'],
+              ...clients.map((one) => [one.label, one.scope, timeText(one.created_at)]),
+            ]),
         listenerText(listener),
       ].join('\n'),
   }),

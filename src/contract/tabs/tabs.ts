@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { defineCommand, internal, presets } from '../define.ts';
 import { choice, noInput, plainText, text, toggle, wholeNumber } from '../fields.ts';
+import { siteName } from '../sites/fields.ts';
 import { oneLine, table } from '../text.ts';
 import { bindingName, projectFields, tabFields, tabId, targetFields, withTarget } from './fields.ts';
 import { bindingCells, bindingView, oneBinding, tabBrief, tabSeparated, tabView, type TabView } from './views.ts';
@@ -83,7 +84,7 @@ export const tabActionCommands = {
     input: z.strictObject({
       ...tabFields,
       ...projectFields,
-      provider: text('NAME', 'The site that the tab must be on').optional(),
+      provider: siteName('The site that the tab must be on').optional(),
       profile: onlyProfile,
     }),
     output: tabView,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineCommand, defineLocalCommand, internal, presets } from '../define.ts';
-import { choice, duration, outputPath, repeated, text, toggle } from '../fields.ts';
+import { choice, duration, outputPath, repeated, since, text, toggle } from '../fields.ts';
 import { targetFields } from '../tabs/fields.ts';
 import { paragraphs, table } from '../text.ts';
 import { recordInfo, recordOutput, recordText, warningsText } from './recording-views.ts';
@@ -56,7 +56,12 @@ export const authoringCommands = {
     summary: 'Count the recent browser commands, to see what is worth a playbook.',
     example: 'surf pb suggest --since 1h',
     ...inDaemon.reads,
-    input: z.strictObject({ since: duration('How far to look back').default('1h') }),
+    input: z.strictObject({
+      since: z
+        .union([since('How far to look back'), z.number().min(0)])
+        .meta({ value: 'TIME', description: 'How far to look back' })
+        .default('1h'),
+    }),
     output: z.object({ commands: z.array(z.object({ command: z.string(), count: z.int() })) }),
     text: ({ commands }) =>
       commands.length === 0

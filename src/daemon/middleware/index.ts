@@ -1,3 +1,4 @@
+import { applyDefaults } from './apply-defaults.ts';
 import { checkAccess } from './check-access.ts';
 import { hideSecrets } from './hide-secrets.ts';
 import { logErrors } from './log-errors.ts';
@@ -15,6 +16,7 @@ export const middleware: Middleware[] = [
   checkAccess,
   hideSecrets,
   refuseSourceCheck,
+  applyDefaults,
   logErrors,
   warnOfDialog,
   watchForOutage,

@@ -33,7 +33,8 @@ function bySite(flag: 'model' | 'effort' | 'reasoning', asked: AskInput, sites: 
   if (flag !== 'model' && !given.includes('=')) return new Map(sites.map((site) => [site, given]));
   const values = new Map<string, string>();
   for (const pair of given.split(',')) {
-    const [, site = '', value] = /^\s*([^=]*?)\s*=\s*(\S.*?)\s*$/.exec(pair) ?? [];
+    const [, name = '', value] = /^\s*([^=]*?)\s*=\s*(\S.*?)\s*$/.exec(pair) ?? [];
+    const site = name.toLowerCase();
     if (!value)
       throw misuse('ask', `With several sites, say whose it is: --${flag} ${sites[0]}=${flag.toUpperCase()},…`);
     if (!sites.includes(site)) throw misuse('ask', `--${flag}: "${site}" is not one of ${sites.join(', ')}.`);

@@ -6,10 +6,11 @@ import { assertAttachable, assertFewEnough } from '../../contract/rounds/attachm
 import { tabChoice } from '../../contract/tabs/fields.ts';
 import { contextOpenings } from '../../contract/rounds/context.ts';
 import { parseDuration } from '../../contract/duration.ts';
-import { misuse, SurfError } from '../../base/errors.ts';
+import { messageOf, misuse, SurfError } from '../../base/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { normalizePrompt } from '../../contract/rounds/prompt.ts';
 import { sha256 } from '../../base/files.ts';
+import { valuesBySite } from '../../home/ask-defaults.ts';
 import type { Settings } from '../../home/settings.ts';
 import { providerAt, providerNamed } from '../../providers/index.ts';
 import { profileNamesIn } from '../../home/profiles.ts';
@@ -56,11 +57,27 @@ function deadlineOf(deadline: string | number): number {
   return ms;
 }
 
-export function choiceOf(provider: string, { model, effort, reasoning }: AskInput): Choice {
+export function choiceOf(provider: string, { model, effort, reasoning }: Partial<AskInput>): Choice {
   if (effort !== undefined && reasoning !== undefined) throw misuse('ask', 'Give --effort or --reasoning, not both.');
   assertSupported(providerNamed(provider), { model, effort, reasoning });
   return providerNamed(provider).models.choiceOf({ model: model ?? null, effort: effort ?? reasoning ?? null });
 }
+
+/** A new chat's model and effort: those that the flags name, and else the defaults for this site. */
+export function choiceForNewChat(provider: string, asked: Partial<AskInput>, { models, efforts }: Settings): Choice {
+  const own = choiceOf(provider, asked);
+  const model = own.model === null ? valuesBySite(models).get(provider) : undefined;
+  const effort = own.effort === null ? valuesBySite(efforts).get(provider) : undefined;
+  try {
+    const usual = choiceOf(provider, { model, effort });
+    return { model: own.model ?? usual.model, effort: own.effort ?? usual.effort };
+  } catch (error) {
+    throw new SurfError('bad_setting', `The default model or effort for ${provider} is wrong. ${messageOf(error)}`);
+  }
+}
+
+/** The flags with which a round goes on in a conversation or a tab, or uses a mode that has its own model. */
+const keepsOwnModel = ['id', 'tab_id', 'tab_url', 'project', 'project_from', 'work', 'research'] as const;
 
 function attachmentsOf({ attachments = [] }: AskInput): StoredFile[] {
   assertFewEnough(attachments.length);
@@ -101,9 +118,9 @@ function fingerprintOf(asked: AskInput, identity: object, options: Parameters<ty
   return sha256(JSON.stringify({ ...identity, ...stable, ...extraIdentityOf(asked) }) + parts.join());
 }
 
-/** The provider that the flags name, or else the one that their address is on. */
-export function providerNameOf({ provider, url, tab_url, expect_url }: Partial<AskInput>): string {
-  return provider ?? providerAt(url ?? tab_url ?? expect_url).name;
+/** The provider that the flags name, or else the one that their address is on, or else the default one. */
+export function providerNameOf({ provider, url, tab_url, expect_url }: Partial<AskInput>, settings: Settings): string {
+  return provider ?? providerAt(url ?? tab_url ?? expect_url, settings.provider).name;
 }
 
 /** A round's title: the start of the caller's own words, without the context that was packed after them. */
@@ -139,7 +156,7 @@ export function derivedFrom(request: RoundRequest, purpose: string, prompt: stri
 export function planRound(asked: AskInput, settings: Settings): RoundPlan {
   const written = normalizePrompt(asked.prompt);
   const prompt = withInstructions(written, asked);
-  const name = providerNameOf(asked);
+  const name = providerNameOf(asked, settings);
   const provider = providerNamed(name);
   assertSupported(provider, asked);
   const modes = modesOf(asked, provider);
@@ -161,7 +178,9 @@ export function planRound(asked: AskInput, settings: Settings): RoundPlan {
     mayRollOver: asked.rollover,
     deadlineMs: deadlineOf(asked.deadline),
   };
-  const options = { choice: choiceOf(name, asked), attachments: attachmentsOf(asked), ...(modes && { modes }) };
+  const isNewChat = !conversation && !keepsOwnModel.some((field) => asked[field]);
+  const choice = isNewChat ? choiceForNewChat(name, asked, settings) : choiceOf(name, asked);
+  const options = { choice, attachments: attachmentsOf(asked), ...(modes && { modes }) };
   const request: RoundPlan['request'] = {
     ...identity,
     ...options,
@@ -186,7 +205,7 @@ export function planRound(asked: AskInput, settings: Settings): RoundPlan {
 export function planPromptless(title: string, asked: Partial<AskInput>, settings: Settings): RoundPlan {
   const { conversation, request } = planRound(
     { deadline: '90m', ...asked, prompt: title, rollover: false } as AskInput,
-    settings,
+    { ...settings, models: null, efforts: null },
   );
   return {
     prompt: '',

@@ -1,8 +1,8 @@
 import type { Round } from '../../../machines/round/record.ts';
 import { candidateAccountsOf } from '../../../machines/round/state.ts';
 import { awaitsAdmission } from '../../../machines/round/tags.ts';
-import { parseDuration } from '../../contract/duration.ts';
 import type { Filter } from '../../contract/rounds/fields.ts';
+import { parseSince } from '../../contract/times.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { mentions, scanRounds, type Cursor } from '../../store/listing.ts';
@@ -14,8 +14,7 @@ const MAX_SEARCHED = 5000;
 
 /** The time that `--since` names. */
 export async function startOf(store: Store, since: string | undefined): Promise<number> {
-  const agoMs = parseDuration(since ?? '');
-  return since === undefined ? 0 : agoMs >= 0 ? (await storeTime(store)) - agoMs : Date.parse(since);
+  return since === undefined ? 0 : parseSince(since, await storeTime(store));
 }
 
 const waitsFor = (round: Round, account: string): boolean =>

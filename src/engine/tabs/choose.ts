@@ -122,7 +122,10 @@ export async function providerOfTab(call: Call, choice: TabRequest): Promise<Pro
   if (named !== undefined) return providerAt(named);
   if (tab_id !== undefined) return providerAt(open.tabWithId(await open.openTabs(call, profile), tab_id)?.url);
   const project = projectIn(choice);
-  return providerAt((project && readBinding(bindingFile(call.paths, project))?.url) || undefined);
+  return providerAt(
+    (project && readBinding(bindingFile(call.paths, project))?.url) || undefined,
+    call.settings.provider,
+  );
 }
 
 /**

@@ -8,7 +8,7 @@ import { parseJson } from '../../base/json-lines.ts';
 import { hasUsedCursor } from '../../home/cursor.ts';
 import type { Paths } from '../../home/paths.ts';
 import { managedBrowsers } from '../../home/profiles.ts';
-import { parseSettings, settingTable, withoutPassword, type Settings } from '../../home/settings.ts';
+import { parseSettings } from '../../home/settings.ts';
 import { forgetStore } from '../../home/store-address.ts';
 import type { LocalHandler } from '../handler.ts';
 
@@ -24,24 +24,6 @@ export const down: LocalHandler<'down'> = async ({ browser, forget_store }, { cl
   if (forget_store) forgetStore(paths);
   const browsers = browser ? await Promise.all(managedBrowsers(paths).map(quitBrowser)) : [];
   return { stopped: [...stopped, ...browsers.filter(Boolean).map(() => 'browser')] };
-};
-
-export const config: LocalHandler<'config'> = async (_, { client: { configuration, paths } }) => {
-  const values: Settings = { ...configuration.settings, socket: paths.socket };
-  const settings = Object.entries(settingTable).map(([name, { variable }]) => {
-    const value = values[name as keyof Settings];
-    return {
-      name: variable,
-      value: value === null ? null : withoutPassword(String(value)),
-      source: configuration.sources[variable] ?? 'default',
-    };
-  });
-  return {
-    settings: [
-      { name: 'SURF_HOME', value: paths.home, source: process.env.SURF_HOME ? 'environment' : 'default' },
-      ...settings,
-    ],
-  };
 };
 
 export const logs: LocalHandler<'logs'> = async ({ lines, round }, { client: { paths }, update }) => {
