@@ -42,6 +42,8 @@ export const modesSchema = z
     mayRepair: z.literal(true),
     /** The round is that repair, and its answer takes the place of its parent's. */
     repairs: z.literal(true),
+    /** The round is not sent if its conversation shows any message after its parent's. */
+    followsDirectly: z.literal(true),
     /** The id of the first of the rounds that were asked together with this one. */
     firstId: z.string(),
     audit: auditSchema,

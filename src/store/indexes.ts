@@ -58,6 +58,7 @@ export function indexesOf(round: Round): Indexes {
   if (round.holdsTab && request.tab) indexes[keys.namedTab(request.tab.targetId)] = createdAt;
   for (const { hash } of storedFilesOf(round)) indexes[keys.blobUsers(hash)] = createdAt;
   if (round.sent === 'yes' && round.conversation) indexes[keys.sentIn(round.conversation.id)] = createdAt;
+  if (round.step === 'captured' && round.answer) indexes[keys.byAnswer(round.answer.hash)] = createdAt;
   if (round.jobId) indexes[keys.withJob(request.profile)] = createdAt;
   if (round.endedAt !== null) indexes[keys.ended(request.machine)] = indexes[keys.endedAs(round.step)] = round.endedAt;
   return indexes;

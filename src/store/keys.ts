@@ -13,6 +13,8 @@ export const keys = {
   evidence: (id: string) => `${prefix}:evidence:${id}`,
   byKey: (key: string) => `${prefix}:key:${key}`,
   byFingerprint: (fingerprint: string) => `${prefix}:same:${fingerprint}`,
+  /** The ids of the rounds that one chat request has queued, and whose reply nobody has had. */
+  unanswered: (digest: string) => `${prefix}:unanswered:${digest}`,
   byRequest: (id: string) => `${prefix}:request:${id}`,
 
   // Sorted sets of round ids. `indexes.ts` says which a round is in.
@@ -25,6 +27,7 @@ export const keys = {
   conversation: (id: string) => `${prefix}:conversation:${id}`,
   namedTab: (targetId: string) => `${prefix}:named-tab:${targetId}`,
   bySentinel: (sentinel: string) => `${prefix}:sentinel:${sentinel}`,
+  byAnswer: (hash: string) => `${prefix}:answer:${hash.slice(0, 16)}`,
   withJob: (profile: string) => `${prefix}:with-job:${profile}`,
   ended: (machine: string) => `${prefix}:ended:${machine}`,
   endedAs: (state: string) => `${prefix}:ended-as:${state}`,

@@ -18,6 +18,7 @@ const BUDGET_WINDOW_MS = DAY_MS;
 /** Prefixes of the short sorted sets, which the archive's index finds by name. */
 const namedSets = [
   keys.bySentinel(''),
+  keys.byAnswer(''),
   keys.sentIn(''),
   keys.blobUsers(''),
   keys.index('panel', ''),

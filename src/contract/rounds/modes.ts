@@ -59,5 +59,7 @@ export const modeFields = {
   ...auditFields,
   /** A digest of what is asked after this round, so that only the same series attaches to it. */
   series: z.string().meta({ internal: true }).optional(),
+  /** Fail, and send nothing, if the conversation has moved on from the round that is followed. */
+  follows_directly: z.boolean().meta({ internal: true }).optional(),
   first_id: z.string().meta({ internal: true }).optional(),
 };

@@ -12,6 +12,7 @@ import { fail, refuse } from './failures.ts';
 import { boundedBody, ownOriginOnly, safeHeaders, tokenOnly, type Guarded } from './guards.ts';
 import { gatherMetrics } from './metrics.ts';
 import { openApiDocument } from './openapi.ts';
+import { openAiRoutes } from './openai/routes.ts';
 import { dashboardRoutes } from './dashboard-files.ts';
 import { credentialOf, tokenFor } from './address.ts';
 
@@ -21,6 +22,7 @@ export function createApp(engine: Engine, fullToken: string): Hono<Guarded> {
   app.use(safeHeaders, ownOriginOnly, tokenOnly(fullToken), boundedBody);
   app.route('/', dashboardRoutes());
   app.route('/api', apiRoutes(engine));
+  app.route('/v1', openAiRoutes(engine));
   for (const [path, name, inputOf] of surfagentRoutes)
     app.post(path, async ({ req, json, var: { scope } }) => {
       const input = inputOf(await bodyOf(req.raw));

@@ -2,6 +2,7 @@ import type { Context } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { errors, failure, type ErrorCode, type Failure } from '../../base/errors.ts';
 import { refusalPage } from './refusal-page.ts';
+import { failAsOpenAi, isOpenAiRoute } from './openai/errors.ts';
 
 const statuses: { [Code in ErrorCode]?: ContentfulStatusCode } = {
   out_of_scope: 403,
@@ -25,7 +26,7 @@ export function statusOf(code: ErrorCode): ContentfulStatusCode {
 }
 
 export function fail(context: Context, error: Failure, status = statusOf(error.code)): Response {
-  return context.json({ error }, status);
+  return isOpenAiRoute(context) ? failAsOpenAi(context, error, status) : context.json({ error }, status);
 }
 
 /** Refuses a request before it reaches a command. A person who has opened the address gets a page. */

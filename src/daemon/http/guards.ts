@@ -6,9 +6,12 @@ import { refuse } from './failures.ts';
 import { REFUSAL_STYLE_SOURCE } from './refusal-page.ts';
 import type { HttpBindings } from '@hono/node-server';
 import { tokenFor } from './address.ts';
+import { isOpenAiRoute } from './openai/errors.ts';
 
 /** Room for the largest prompt, even with all but ASCII escaped. */
 const MAX_BODY_MEGABYTES = 8;
+/** A chat request has its files in its body, in base64. */
+const MAX_CHAT_MEGABYTES = 72;
 const SEE_ADDRESS = 'Use the address from: surf dashboard';
 
 /** Refuses DNS rebinding (a site that points its own name at loopback), and any other origin, local ones too. */
@@ -44,26 +47,28 @@ export function tokenOnly(fullToken: string): MiddlewareHandler<Guarded> {
   };
 }
 
-export const boundedBody: MiddlewareHandler = bodyLimit({
-  maxSize: MAX_BODY_MEGABYTES * 1024 * 1024,
-  onError: (context) => {
+export const boundedBody: MiddlewareHandler = (context, next) => {
+  const megabytes = isOpenAiRoute(context) ? MAX_CHAT_MEGABYTES : MAX_BODY_MEGABYTES;
+  const onError = (): Response => {
     // The rest of the body is never read, so the connection is of no further use.
     context.header('Connection', 'close');
-    return refuse(context, 413, `The body is larger than the limit of ${MAX_BODY_MEGABYTES} MB.`, 'Send less at once.');
-  },
-});
+    return refuse(context, 413, `The body is larger than the limit of ${megabytes} MB.`, 'Send less at once.');
+  };
+  return bodyLimit({ maxSize: megabytes * 1024 * 1024, onError })(context, next);
+};
 
 /** Forbids outside requests, inline scripts and framing. The token is in the address, so referrers and caching are off. */
+export const securityHeaders = (styles = "'self'"): Record<string, string> => ({
+  'Content-Security-Policy': `default-src 'none'; script-src 'self'; style-src ${styles}; img-src 'self' data:; font-src data:; connect-src 'self'; base-uri 'self'; form-action 'none'; frame-ancestors 'none'`,
+  'Referrer-Policy': 'no-referrer',
+  'Cache-Control': 'no-store',
+  'Cross-Origin-Resource-Policy': 'same-origin',
+  'X-Content-Type-Options': 'nosniff',
+});
+
 export const safeHeaders: MiddlewareHandler = async (context, next) => {
   // bull-board sets its styles inline.
   const styles = `'self' ${context.req.path.startsWith('/queues/') ? "'unsafe-inline'" : REFUSAL_STYLE_SOURCE}`;
   await next();
-  const headers = {
-    'Content-Security-Policy': `default-src 'none'; script-src 'self'; style-src ${styles}; img-src 'self' data:; font-src data:; connect-src 'self'; base-uri 'self'; form-action 'none'; frame-ancestors 'none'`,
-    'Referrer-Policy': 'no-referrer',
-    'Cache-Control': 'no-store',
-    'Cross-Origin-Resource-Policy': 'same-origin',
-    'X-Content-Type-Options': 'nosniff',
-  };
-  for (const [name, value] of Object.entries(headers)) context.res.headers.set(name, value);
+  for (const [name, value] of Object.entries(securityHeaders(styles))) context.res.headers.set(name, value);
 };

@@ -102,6 +102,7 @@ export function modesOf(asked: AskFlags, provider: Provider): Modes | undefined 
     schema: schemaTextOf(asked),
     extract: !asked.schema && asked.extract,
     mayRepair: !!asked.schema && !asked.temporary && provider.abilities.includes('follow'),
+    followsDirectly: asked.follows_directly,
     firstId: asked.first_id,
     audit: asked.require_source_audit && { ratio, scope, date },
     needsImage: !!asked.output_image,

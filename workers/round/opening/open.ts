@@ -1,6 +1,8 @@
 import type { Problem } from '../../../machines/round/problems.ts';
+import { nonceOf } from '../../../machines/round/sentinel.ts';
 import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import { Stopwatch } from '../../../src/base/time.ts';
+import { loadRound } from '../../../src/store/records.ts';
 import { chooseSurface } from '../sending/modes.ts';
 import { verifyNamedTab } from '../named-tab.ts';
 import { conversationIn, pageProblem, problemFrom, startUrl, loadPage } from '../navigation.ts';
@@ -43,6 +45,19 @@ export async function signInProblem(context: EffectContext): Promise<Problem | n
   return user === false ? problemFrom(provider, { code: 'signed_out', text: '' }) : null;
 }
 
+/** Checks that nobody, in surf or on the site, has written in the conversation since the parent, if the round asks that. */
+async function movedOnProblem(context: EffectContext): Promise<Problem | null> {
+  const { round, services, tab } = context;
+  const { parentId, modes } = round.request;
+  if (!modes?.followsDirectly || !parentId || !round.conversation) return null;
+  const nonce = nonceOf((await loadRound(services.store, parentId)).round.request.sentinel);
+  const lookForParent = async () => (await tab.script('isLastMessage', nonce)) ?? undefined;
+  // The newest turns may be drawn after the older ones.
+  await awaitStart(context);
+  if (await pollTab(context, context.pageMs / 6, lookForParent)) return null;
+  return { code: 'conversation_mismatch', message: `The conversation no longer ends with round ${parentId}.` };
+}
+
 /** Waits until the app has started. It may draw its composer earlier, and lose a prompt that is sent meanwhile. */
 async function awaitStart(context: EffectContext): Promise<void> {
   const quiet = new Stopwatch();
@@ -82,6 +97,7 @@ export async function open(context: EffectContext): Promise<Outcome> {
     (await signInProblem(context)) ??
     pageProblem(context, snapshot) ??
     notReadyProblem(context, snapshot) ??
+    (await movedOnProblem(context)) ??
     (await chooseSurface(context, snapshot)) ??
     (await upload(context));
   return problem ? { type: 'blocked', problem } : { type: 'page.ready' };

@@ -246,6 +246,8 @@ export function createChatApi(notify: () => void) {
 
     /** Scrolls to the end, because a virtualised list renders a new message only when it is in view. */
     showNewest: (): void => scrollToEnd(shown(layout().userText).at(-1) ?? textBlocks()[0]),
+    /** Whether the message with this nonce is the conversation's last. Null while it is not shown. */
+    isLastMessage: (nonce: string): boolean | null => chatPage.turn(nonce)?.isLast ?? null,
     limitOn: (pickerLabel: string): string | null => limitOn(config.page, pickerLabel),
 
     /** Presses Stop, but only if our turn is the last one. */
