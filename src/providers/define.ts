@@ -130,6 +130,7 @@ export function defineProvider(site: Site): Provider {
     models: modelsFor(site),
     products: { ...noProducts, ...site.products },
     cleanAnswer: site.cleanAnswer ?? ((text) => text),
+    citesLate: site.citesLate ?? false,
     linksCitationsOnRequest: site.linksCitationsOnRequest ?? false,
     wire: {
       sendPath: null,

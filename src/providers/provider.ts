@@ -47,6 +47,8 @@ export interface Provider {
   cleanAnswer: (text: string) => string;
   /** Citations become links in the text only with `--web-search` or a source audit. Otherwise they always do. */
   linksCitationsOnRequest: boolean;
+  /** Its citations are placed or renumbered after their text, so a draft with links is not a start of the answer. */
+  citesLate: boolean;
   wire: Wire;
 
   /** These run in the page as source text, so they may use nothing from outside themselves. No token leaves them. */

@@ -47,5 +47,6 @@ export interface Site {
   inPage?: Partial<Provider['inPage']>;
   products?: Partial<Products>;
   linksCitationsOnRequest?: boolean;
+  citesLate?: boolean;
   cleanAnswer?: Provider['cleanAnswer'];
 }

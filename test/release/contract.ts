@@ -62,7 +62,7 @@ function commandTerms(command: Command): Entry[] {
 }
 
 function routes(): string[] {
-  const app = createApp({ commandNames: Object.keys(handlers) } as unknown as Engine, 'TOKEN');
+  const app = createApp({ services: {}, commandNames: Object.keys(handlers) } as unknown as Engine, 'TOKEN');
   const isAsset = (path: string) => /\.(js|css|svg)$/.test(path);
   return app.routes.flatMap(({ method, path }) => (method === 'ALL' || isAsset(path) ? [] : `${method} ${path}`));
 }

@@ -2,7 +2,7 @@ import type { Context } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { errors, failure, type ErrorCode, type Failure } from '../../base/errors.ts';
 import { refusalPage } from './refusal-page.ts';
-import { failAsOpenAi, isOpenAiRoute } from './openai/errors.ts';
+import { failAsOpenAi, isOpenAiRoute } from './openai-errors.ts';
 
 const statuses: { [Code in ErrorCode]?: ContentfulStatusCode } = {
   out_of_scope: 403,

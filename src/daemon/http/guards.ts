@@ -6,7 +6,7 @@ import { refuse } from './failures.ts';
 import { REFUSAL_STYLE_SOURCE } from './refusal-page.ts';
 import type { HttpBindings } from '@hono/node-server';
 import { tokenFor } from './address.ts';
-import { isOpenAiRoute } from './openai/errors.ts';
+import { isOpenAiRoute } from './openai-errors.ts';
 
 /** Room for the largest prompt, even with all but ASCII escaped. */
 const MAX_BODY_MEGABYTES = 8;

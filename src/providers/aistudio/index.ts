@@ -17,6 +17,7 @@ export const aistudio: Site = {
     login,
   },
   page,
+  citesLate: true,
   wire,
 };
 

@@ -96,6 +96,7 @@ export const chatgpt: Site = {
   // Citations are spans of private-use characters.
   cleanAnswer: (text) => text.replaceAll(/\uE200\w*cite\uE202[^\uE200\uE201]*\uE201|[\uE203\uE204]/g, ''),
   linksCitationsOnRequest: true,
+  citesLate: true,
   wire: {
     sendPath: `^${SEND_PATH}$`,
     ignoredPaths: [`${SEND_PATH}/prepare`, '/backend-api/sentinel/', '/ces/', '/cdn-cgi/'],

@@ -25,5 +25,6 @@ export const perplexity: Site = {
     },
   },
   refusedFiles: ['.zip'],
+  citesLate: true,
   wire,
 };

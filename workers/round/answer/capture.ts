@@ -9,6 +9,7 @@ import {
   type PageSnapshot,
 } from '../../../src/browser/injected/chat/types.ts';
 import type { Reading } from '../../../src/providers/wire/types.ts';
+import type { Draft } from '../../../src/store/progress.ts';
 import { driftCaveat, markdownCaveat } from './caveats.ts';
 import { withCitationLinks } from './citations.ts';
 import { compareWithTraffic, gatherEvidence, markdownOf, pageAnswer } from './compare.ts';
@@ -78,11 +79,21 @@ export async function partialAnswer(context: EffectContext): Promise<{ partial?:
   return text ? { partial: answer, text } : {};
 }
 
+const wantsLinks = ({ provider, round: { request } }: EffectContext): boolean =>
+  !provider.linksCitationsOnRequest || !!(request.modes?.audit ?? request.modes?.tools?.includes('search'));
+
 /** A stream's text as the answer has it: without the site's own marks, and with its citations as links. */
-export function streamedText({ provider, round }: EffectContext, reading: Reading): string {
-  const { sentinel, modes } = round.request;
-  const wantsLinks = !provider.linksCitationsOnRequest || (modes?.audit ?? modes?.tools?.includes('search'));
-  return provider.cleanAnswer(wantsLinks ? withCitationLinks(reading, sentinel) : reading.text);
+function streamedText(context: EffectContext, reading: Reading): string {
+  const { provider, round } = context;
+  return provider.cleanAnswer(wantsLinks(context) ? withCitationLinks(reading, round.request.sentinel) : reading.text);
+}
+
+/** The answer so far. A page's text has no Markdown, a value is only a part of it, and a continuation only its end. */
+export async function draftIn(context: EffectContext, reading: Reading): Promise<Draft> {
+  if (isSilent(reading)) return { text: await context.tab.script('answerText'), isExact: false };
+  const { schema, extract, continues } = context.round.request.modes ?? {};
+  const mayChange = context.provider.citesLate && wantsLinks(context);
+  return { text: streamedText(context, reading), isExact: !mayChange && !schema && !extract && !continues };
 }
 
 /** The answer of a stream that has finished. */

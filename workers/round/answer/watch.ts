@@ -3,7 +3,7 @@ import { isOverdue } from '../../../machines/round/policy.ts';
 import type { Problem } from '../../../machines/round/problems.ts';
 import { poll } from '../../../src/base/poll.ts';
 import { Stopwatch } from '../../../src/base/time.ts';
-import { partialAnswer, streamedText } from './capture.ts';
+import { draftIn, partialAnswer } from './capture.ts';
 import type { ProgressMonitor } from './progress-monitor.ts';
 import { loadConversation } from '../navigation.ts';
 import { SAFETY_POLL_MS, type Outcome, type EffectContext } from '../effect-context.ts';
@@ -106,14 +106,8 @@ export async function watch(context: EffectContext, monitor: ProgressMonitor): P
       if (outcome) return outcome;
     } else if (isStable && verdict.kind === 'lost') return { type: 'page.lost' };
 
-    const isStreamed = !isSilent(reading);
-    const chars = isStreamed ? reading.text.length : (snapshot?.turn?.answer?.chars ?? 0);
-    const { schema, extract, continues } = context.round.request.modes ?? {};
-    await context.heartbeat(chars, async () => ({
-      text: isStreamed ? streamedText(context, reading) : await tab.script('answerText'),
-      // A page's text has no Markdown. A value is only a part of the answer, and a continuation only its end.
-      isExact: isStreamed && !schema && !extract && !continues,
-    }));
+    const chars = isSilent(reading) ? (snapshot?.turn?.answer?.chars ?? 0) : reading.text.length;
+    await context.heartbeat(chars, () => draftIn(context, reading));
     await sleep(isSilent(reading) && !context.network.sentMessage ? PAGE_PACE_MS : STREAM_PACE_MS);
     await tab.changes.wait(Math.min(2 * SAFETY_POLL_MS, verdict.stableMs - unchanged.ms), signal);
   }

@@ -6,7 +6,7 @@ import { tokensIn } from '../../../base/limits.ts';
 import type { UpdateOf } from '../../../contract/index.ts';
 import { resultTextOf } from '../../../contract/rounds/text.ts';
 import type { RoundView } from '../../../contract/rounds/views.ts';
-import { errorBody, errorHeaders } from './errors.ts';
+import { errorBody, errorHeaders } from '../openai-errors.ts';
 import type { ChatRequest } from './request.ts';
 
 const KEEP_ALIVE_MS = 15_000;

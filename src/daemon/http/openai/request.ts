@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { extensionOf } from '../../../base/file-type.ts';
 import { sha256 } from '../../../base/files.ts';
 import type { ChatFile, ChatMessage } from '../../../engine/chat/messages.ts';
-import { invalid, unsupported } from './errors.ts';
+import { invalid, unsupported } from '../openai-errors.ts';
 
 const NO_TOOLS = 'a chat site cannot call your tools';
 const ONLY_TEXT = 'a chat site answers only in text';

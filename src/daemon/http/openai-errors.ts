@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { SurfError, type Failure } from '../../../base/errors.ts';
+import { SurfError, type Failure } from '../../base/errors.ts';
 
 export const isOpenAiRoute = ({ req }: Context): boolean => req.path.startsWith('/v1/');
 
