@@ -136,6 +136,7 @@ export const errors = {
   ambiguous_profile: entry('usage', 'Name one with --profile, or set SURF_PROFILE. See: surf profiles'),
   bad_schema: entry('usage', 'Correct the schema, then run the command again. Nothing was sent.'),
   bad_batch: entry('usage', 'Correct that line, then run the command again. Nothing was queued.'),
+  unknown_batch: entry('failure', 'List the batches: surf batches'),
   batch_failed: entry('failure', 'See which, and why: surf rounds --state failed'),
   quorum_not_met: entry(
     'failure',

@@ -6,6 +6,11 @@ export const MAX_CONTEXT_FILES = 10_000;
 export const MAX_SCHEMA_BYTES = 100_000;
 export const MAX_BATCH_LINES = 10_000;
 export const MAX_BATCH_BYTES = 64 * 1024 * 1024;
+/** The context that all of a batch's rounds may store together. */
+export const MAX_BATCH_CONTEXT_BYTES = 256 * 1024 * 1024;
+/** What a batch's workbook may unpack to. */
+export const MAX_WORKBOOK_BYTES = 128 * 1024 * 1024;
+export const MAX_XLSX_CELL_CHARS = 32_767;
 export const MAX_ATTACHMENTS = 10;
 export const MAX_FILE_BYTES = 50 * 1024 * 1024;
 /** The largest file that can go from one machine to another. It passes through Redis's memory. */

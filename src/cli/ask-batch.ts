@@ -1,138 +1,153 @@
-import { resolve } from 'node:path';
-import { isOnHost } from '../base/client-paths.ts';
-import { errors, exitCodes, failure, misuse, SurfError, type Failure } from '../base/errors.ts';
-import { MAX_BATCH_BYTES } from '../base/limits.ts';
-import { flagOf } from '../base/shell-quote.ts';
-import { attachFiles } from '../client/attachments.ts';
-import { assertWritable } from '../client/paths.ts';
-import { readPiped, scanAttachments } from '../client/prepare.ts';
-import { isTimerLength, parseDuration } from '../contract/duration.ts';
-import { asksPanel } from '../contract/ids.ts';
+import { exitCodes, misuse, SurfError } from '../base/errors.ts';
+import { enqueueBatch, prepareBatch, stashRows } from '../client/batch.ts';
+import { contextSummary } from '../client/context-summary.ts';
+import { assertOutputs } from '../client/paths.ts';
+import { batchLimit } from '../client/read-text.ts';
+import { awaitJob, type JobOutcome } from '../client/wait.ts';
+import { batchText, progressBar, progressText, rehearsalText } from '../contract/batches/text.ts';
+import type { BatchRehearsal, BatchView, QueuedBatch } from '../contract/batches/views.ts';
+import { parseDuration } from '../contract/duration.ts';
 import type { InputOf } from '../contract/index.ts';
-import { contextFlagsIn } from '../contract/rounds/prompt.ts';
 import { summaryText } from '../contract/rounds/text.ts';
-import type { RoundView } from '../contract/rounds/views.ts';
+import { waitingText } from '../contract/text.ts';
 import type { Invocation } from './invocation.ts';
-import { readText } from './piped-input.ts';
-import { reportFailure, isTerminal, print, printJson, printResult, say, showStatus } from './terminal.ts';
+import { isStream, readBytes } from './streams.ts';
+import { isTerminal, printExact, printJson, printResult, reportFailure, say, showStatus } from './terminal.ts';
 
-type BatchInput = InputOf<'ask'> & { batch: string };
+type Asked = InputOf<'ask'> & { batch: string };
+type Outcome = JobOutcome<'batch.result'>;
 
-const AGAIN = 'Run the same command again: it adds nothing twice, and goes on waiting.';
+/** A remote client gets the output when a wait ends, so it waits in parts. */
+const REMOTE_WAIT_MS = 10_000;
+/** Where there is no terminal for the bar, it is printed as a line this often. */
+const LOG_EVERY_MS = 60_000;
 
-function readBatchFile(file: string): Promise<string> {
-  const tooLarge = (): SurfError =>
-    new SurfError('bad_batch', `${file} is larger than the limit of ${MAX_BATCH_BYTES / 1024 / 1024} MB.`, {
-      hint: 'Split it into several batches.',
-    });
-  return readText(file, { maxBytes: MAX_BATCH_BYTES, tooLarge });
+function progressReporter(): (view: BatchView) => void {
+  const said = new Set<string>();
+  let loggedAt = Date.now();
+  return (view) => {
+    const notes = [
+      ...view.warnings.map((text) => `Warning: ${text}`),
+      view.error && `Waiting: ${view.error.message}\n${view.error.hint}`,
+    ];
+    for (const note of notes) if (note && !said.has(note) && said.add(note)) say(note);
+    const line = `${progressText(view)}${view.waiting ? ` · ${waitingText(view.waiting)}` : ''}`;
+    if (isTerminal(2)) return showStatus(line);
+    if (Date.now() - loggedAt < LOG_EVERY_MS) return;
+    loggedAt = Date.now();
+    say(line);
+  };
 }
 
-function assertFitsBatch(asked: BatchInput): void {
-  const stray = (
-    [
-      'prompt',
-      'input',
-      'output',
-      'key',
-      'again',
-      'create_tab',
-      'follow_up',
-      'output_image',
-      'output_zip',
-      'download_dir',
-      'auto_continue',
-      ...contextFlagsIn({ ...asked, allow_sensitive: false, allow_file: undefined }),
-    ] as const
-  ).find((name) => asked[name]);
-  if (asksPanel(asked)) throw misuse('ask', 'With --batch, each line is one round at one site: it cannot be a panel.');
-  if (stray)
-    throw misuse(
-      'ask',
-      `With --batch, ${stray === 'prompt' ? 'a prompt' : flagOf(stray)} cannot be given: each line is a round of its own.`,
-    );
-  if (asked.output_dir && asked.detach)
-    throw misuse(
-      'ask',
-      '--output-dir needs the wait. Write the answers later with: surf rounds --label LABEL --output-dir DIR',
-    );
-  if (asked.output_dir) assertWritable(asked.output_dir, 'folder');
-}
-
-function resolveOutput(path: string): string {
-  if (isOnHost(path)) return path;
-  assertWritable(resolve(path), 'file');
-  return resolve(path);
-}
-
-/** Waits until each round has ended or needs a person, or the time is up, and returns them all. */
-async function awaitAll(
-  ids: string[],
-  timeout: BatchInput['timeout'],
-  { client, signal }: Invocation,
-): Promise<RoundView[]> {
-  const until = Date.now() + (timeout === undefined ? Infinity : parseDuration(timeout));
+/** Waits until each row has ended or needs a person, or the time is up, and shows the progress on stderr. */
+async function awaitBatch(input: InputOf<'result'>, invocation: Invocation): Promise<Outcome> {
+  const report = progressReporter();
   const patient = isTerminal(2) && isTerminal(0);
-  const rounds: RoundView[] = [];
-  for (const id of ids) {
-    if (isTerminal(2)) showStatus(`${rounds.length} of ${ids.length} done`);
-    const left = Math.max(0, until - Date.now());
-    const input = { id, wait: true, patient, timeout: isTimerLength(left) ? `${left}ms` : undefined };
-    rounds.push(await client.call('result', input, { signal, persist: true }));
+  const until = Date.now() + (input.timeout === undefined ? Infinity : parseDuration(input.timeout));
+  const wait = (timeout = input.timeout) =>
+    awaitJob('batch.result', { ...input, patient, timeout }, invocation, report);
+  while (invocation.client.isRemote && input.wait && until - Date.now() > REMOTE_WAIT_MS) {
+    const outcome = await wait(`${REMOTE_WAIT_MS}ms`);
+    if (outcome.error?.code !== 'not_finished') return outcome;
   }
-  return rounds;
+  return wait(until === Infinity ? undefined : `${Math.max(0, until - Date.now())}ms`);
 }
 
-/** The batch's most urgent failure: a round that needs a person, then unfinished rounds, then failed ones. */
-function batchFailureOf(rounds: RoundView[]): Failure | undefined {
-  const open = rounds.filter(({ ended_at }) => !ended_at);
-  const parked = open.find(({ error }) => error && errors[error.code].exit === 'needsPerson');
-  if (parked) return parked.error;
-  if (open.length > 0)
-    return failure('not_finished', `${open.length} of ${rounds.length} rounds are not finished.`, { hint: AGAIN });
-  const failed = rounds.filter(({ error }) => error).length;
-  return failed > 0 ? failure('batch_failed', `${failed} of ${rounds.length} rounds gave no answer.`) : undefined;
+function report({ error, ...view }: Outcome, text: string, beside: object, { json }: Invocation): number {
+  if (!json && text) printExact(text);
+  if (error) return reportFailure(error, json, { ...view, ...beside });
+  if (json) printJson({ ...view, ...beside });
+  return exitCodes.ok;
 }
 
-/** `ask --batch`: queue one keyed round a line and, unless detached, wait for them all. */
-export async function askBatch(asked: BatchInput, invocation: Invocation): Promise<number> {
+const textOf = (outcome: Outcome): string => (outcome.counts ? batchText(outcome as BatchView) : '');
+
+/** `result`, with a batch's id. */
+export async function collectBatch(input: InputOf<'result'>, invocation: Invocation): Promise<number> {
+  assertOutputs(input);
+  const outcome = await awaitBatch(input, invocation);
+  return report(outcome, textOf(outcome), {}, invocation);
+}
+
+/** Waits for a batch that has no output. The answers go to `--output-dir`, into the JSON, or to stdout as a sheet. */
+async function collectRounds(
+  { id, rounds: queued }: QueuedBatch,
+  asked: Asked,
+  invocation: Invocation,
+): Promise<number> {
   const { client, json, signal } = invocation;
-  const { batch: file, output_dir, detach, dry_run, allow_sensitive: _, allow_file: __, ...flags } = asked;
-  await scanAttachments(asked, invocation);
-  assertFitsBatch(asked);
-  const { readBatch } = await import('../local/rounds/batch-file.ts');
-  const { queueBatch } = await import('../local/rounds/batch.ts');
-  (await import('../local/site-names.ts')).loadSiteNames(client.paths);
-  const text = await readBatchFile(file);
-  if ((await readPiped(asked, invocation)).piped.length > 0)
-    throw misuse('ask', 'With --batch, stdin cannot be context. Attach it with --file -, or add --no-stdin.');
-  const lines = readBatch(text, {
-    file,
-    flags: (await attachFiles({ ...flags, dry_run }, invocation)) as never,
-    settings: client.configuration.settings,
-    resolveOutput,
-  });
-  if (dry_run) {
-    const rounds = lines.map(({ line, asked: { key, label, prompt } }) => ({ line, key, label, prompt }));
-    return printResult(json, { dry_run, rounds }, `${lines.length} lines are in order. Nothing was queued.`);
-  }
-
-  const queued = await queueBatch(lines, file, client, signal);
-  const ids = queued.map(({ id }) => id);
-  const earlier = queued.filter(({ attached }) => attached).length;
-  say(`${queued.length - earlier} rounds queued${earlier > 0 ? `; ${earlier} were there already` : ''}.`);
-  if (detach) return printResult(json, { rounds: queued }, ids.join('\n'));
-
+  const { output_dir, timeout } = asked;
   const waited = new AbortController();
   const saving = { signal: AbortSignal.any([signal, waited.signal]), persist: true };
   // A file that cannot be written is tried again below, and reported there.
-  if (output_dir) client.call('rounds.save', { ids, output_dir }, saving).catch(() => {});
-  const rounds = await awaitAll(ids, asked.timeout, invocation).finally(() => waited.abort());
-  const counts = await client.call('rounds', { ids, summary: true, output_dir }, { signal });
-  const output = { ...counts, rounds: rounds.map((round, index) => ({ line: queued[index]!.line, ...round })) };
-  const batchFailure = batchFailureOf(rounds);
-  if (!json && 'total' in counts) print(summaryText(counts));
-  if (batchFailure) return reportFailure(batchFailure, json, output);
-  if (json) printJson(output);
-  return exitCodes.ok;
+  if (output_dir)
+    client.call('rounds.save', { ids: queued.map((round) => round.id), output_dir }, saving).catch(() => {});
+  const outcome = await awaitBatch({ id, wait: true, timeout }, invocation).finally(() => waited.abort());
+  if (signal.aborted) return report(outcome, '', {}, invocation);
+
+  const rounds = [];
+  for (const { line, id: roundId } of queued)
+    rounds.push({ line, ...(await client.call('result', { id: roundId }, { signal })) });
+  const counts = await client.call(
+    'rounds',
+    { ids: rounds.map((round) => round.id), summary: true, output_dir },
+    { signal },
+  );
+  const sheet = json || output_dir ? undefined : await client.call('batch.sheet', { id }, { signal });
+  const printsSheet = sheet?.format === 'csv' || sheet?.format === 'tsv';
+  if (sheet && !printsSheet) say(`For the rows with their answers: surf result ${id} --output ${sheet.name}`);
+  const { decodeLoosely } = await import('../base/text.ts');
+  const summary = 'total' in counts ? summaryText(counts) : '';
+  const text = printsSheet ? decodeLoosely(Buffer.from(sheet.base64, 'base64')).replace(/\n$/, '') : summary;
+  return report(outcome, text, { ...counts, rounds }, invocation);
+}
+
+/** Reads and checks the rows, and queues them unless this is a dry run. */
+async function submit(
+  { output_dir: _, ...asked }: Asked,
+  invocation: Invocation,
+): Promise<QueuedBatch | BatchRehearsal> {
+  const { client, signal } = invocation;
+  const bytes = await readBytes(asked.batch, batchLimit(asked.batch));
+  const prepared = await prepareBatch(asked, invocation);
+  if (prepared.context) say(contextSummary(prepared.context));
+  const { rehearseBatch } = await import('../local/rounds/batch.ts');
+  const { rehearsal, lineOutputs } = await rehearseBatch(prepared, bytes, client);
+  // Only the engine knows which rows have failed, or what a remote client has asked before.
+  if (asked.dry_run && !asked.retry_failed && !client.isRemote) return rehearsal;
+
+  const isPiped = isStream(asked.batch);
+  const request = {
+    ...prepared,
+    batch: isPiped ? undefined : asked.batch,
+    batch_file: isPiped || !client.isRemote ? await stashRows(asked.batch, invocation, bytes) : undefined,
+    line_outputs: lineOutputs,
+    line_output_names: lineOutputs,
+  };
+  return enqueueBatch(request, invocation, {
+    onUpdate: ({ queued, total }) => isTerminal(2) && showStatus(`Queueing ${progressBar(queued, total)}`),
+  }).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+    throw new SurfError('interrupted', 'Some rows may be queued.', {
+      hint: 'Run the same command again: it adds only what is missing.',
+    });
+  });
+}
+
+/** `ask --batch`: queue one keyed round a row and, unless detached, wait for them all. */
+export async function askBatch(asked: Asked, invocation: Invocation): Promise<number> {
+  const { json } = invocation;
+  const { output, output_dir, detach, timeout } = asked;
+  if (output_dir && detach)
+    throw misuse('ask', '--output-dir needs the wait. Write the answers later with: surf result ID --output-dir DIR');
+  assertOutputs(asked);
+  const batch = await submit(asked, invocation);
+  if ('dry_run' in batch) return printResult(json, batch, rehearsalText(batch));
+
+  const { id, total, queued, rounds } = batch;
+  say(`Batch ${id}: ${queued} rounds queued${total > queued ? `; ${total - queued} were there already` : ''}.`);
+  if (detach)
+    return printResult(json, { ...batch, error: undefined }, output ? id : rounds.map((round) => round.id).join('\n'));
+  if (!output) return collectRounds(batch, asked, invocation);
+  return collectBatch({ id, wait: true, timeout, output_dir }, invocation);
 }

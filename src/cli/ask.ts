@@ -1,12 +1,10 @@
 import { exitCodes, SurfError } from '../base/errors.ts';
-import { checkNeedsAnswer } from '../client/check-sources.ts';
 import { contextSummary } from '../client/context-summary.ts';
 import { dryRun, enqueue, type Verb } from '../client/enqueue.ts';
 import { prepare, type RoundInput } from '../client/prepare.ts';
 import { nounAndId } from '../contract/ids.ts';
 import type { ContextManifest } from '../contract/rounds/context.ts';
 import { table } from '../contract/text.ts';
-import { askBatch } from './ask-batch.ts';
 import { awaitAnswer, reportOutcome } from './collect.ts';
 import type { Invocation } from './invocation.ts';
 import { cancelOnLateInput } from './late-input.ts';
@@ -37,8 +35,7 @@ async function printDryRun(verb: Verb, asked: RoundInput, copies: boolean, invoc
 /** `ask` and `follow`: queue the round, say its id and, unless detached, collect it. */
 export async function ask(verb: Verb, given: RoundInput, invocation: Invocation): Promise<number> {
   const { batch, output_dir } = given;
-  if (batch !== undefined && given.check_sources) throw checkNeedsAnswer('--batch');
-  if (batch !== undefined) return askBatch({ ...given, batch }, invocation);
+  if (batch !== undefined) return (await import('./ask-batch.ts')).askBatch({ ...given, batch }, invocation);
   if (output_dir)
     throw new SurfError('bad_usage', '--output-dir goes with --batch.', { hint: 'For one round, use --output FILE.' });
   const asked = await prepare(given, invocation);

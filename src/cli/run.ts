@@ -130,6 +130,8 @@ const runners: { [Name in CommandName]?: Runner } = {
   ask: (_, input, invocation) => ask('ask', input as never, invocation),
   follow: (_, input, invocation) => ask('follow', input as never, invocation),
   result: (_, input, invocation) => collect(input as never, invocation),
+  'batch.result': async (_, input, invocation) =>
+    (await import('./ask-batch.ts')).collectBatch(input as never, invocation),
   dashboard: (_, input, invocation) => dashboard(input, invocation),
   login: (_, input, invocation) => login(input as never, invocation),
   download: async (_, input, invocation) => collect(await queuePromptless.download(input, invocation), invocation),

@@ -1,11 +1,13 @@
 import { resolve } from 'node:path';
 import { errorOf, SurfError } from '../base/errors.ts';
+import type { BatchView } from '../contract/batches/views.ts';
 import type { CommandName, InputOf, LocalCommandName, OutputOf } from '../contract/index.ts';
-import { mintRoundId } from '../contract/ids.ts';
+import { commandFor, mintRoundId } from '../contract/ids.ts';
 import { manifest } from '../contract/manifest.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
 import { loadConfiguration, type Environment } from '../home/settings.ts';
 import type { SourceCheck, SourceCheckFlags } from '../contract/web/source-check.ts';
+import { enqueueBatch, prepareBatch } from './batch.ts';
 import { checkNeedsAnswer, withSourcesChecked } from './check-sources.ts';
 import { enqueue } from './enqueue.ts';
 import { Client, type CallOptions } from './index.ts';
@@ -18,16 +20,21 @@ export type { InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
 export type { ChangeView, RoundView } from '../contract/rounds/views.ts';
 export type { AccountView, EngineView } from '../contract/views/engine.ts';
 export type { PanelView } from '../contract/panels/views.ts';
-export type { CallOptions, SourceCheck };
+export type { BatchView, CallOptions, SourceCheck };
 
 /** The commands that the engine runs. The others run only in the command line's own process. */
 export type EngineCommand = Exclude<CommandName, LocalCommandName>;
 
+type BatchFlag = 'batch' | 'column' | 'sheet' | 'retry_failed';
+
 export type AnsweredRound = RoundView & { response: string; source_check?: SourceCheck };
 export type AskOptions = Omit<
   InputOf<'ask'>,
-  'prompt' | 'input' | 'detach' | 'dry_run' | 'batch' | 'output_dir' | 'copy'
+  'prompt' | 'input' | 'detach' | 'dry_run' | 'output_dir' | 'copy' | BatchFlag
 >;
+export type BatchOptions = AskOptions &
+  Pick<InputOf<'ask'>, 'prompt' | Exclude<BatchFlag, 'batch'>> &
+  Pick<CallOptions<'batch.result'>, 'signal' | 'onUpdate'>;
 export type WaitOptions = Pick<CallOptions<'result'>, 'signal' | 'onUpdate'> &
   Pick<InputOf<'result'>, 'timeout' | keyof SourceCheckFlags>;
 
@@ -50,6 +57,8 @@ export interface Surf {
   ask(prompt: string, options?: AskOptions & WaitOptions): Promise<AnsweredRound>;
   /** Waits for a round's answer, through restarts. Throws if it fails, needs a person or outlasts `timeout`. */
   answer(id: string, options?: WaitOptions): Promise<AnsweredRound>;
+  /** Asks once for each row of a file, and waits until all have ended. Rows that failed are in `failures`. */
+  batch(file: string, options?: BatchOptions): Promise<BatchView>;
   /** Stops the engine. Unfinished rounds go on at its next start. A remote client may not. */
   down(): Promise<void>;
 }
@@ -63,6 +72,8 @@ async function call(client: Client, command: EngineCommand, given: object, optio
     hasSides: client.isRemote,
   });
   if (input.check_sources && command !== 'result') throw checkNeedsAnswer(`call('${command}')`);
+  if (commandFor(command, input) === 'batch.ask')
+    return enqueueBatch(await prepareBatch(input as RoundInput, caller), caller, options);
   if (command === 'ask' || command === 'follow')
     return enqueue(command, await prepare(input as RoundInput, caller), caller, options).catch((error: unknown) => {
       options.signal?.throwIfAborted();
@@ -108,6 +119,17 @@ export async function connect({ env, policy, onWarning }: ConnectOptions = {}): 
       const checked = await withSourcesChecked(round, flags, caller);
       await client.markCollected(round.id!);
       return checked as AnsweredRound;
+    },
+
+    async batch(file, { signal, onUpdate, timeout, ...options } = {}) {
+      const { id } = await surf.call('ask', { ...options, batch: file }, { signal });
+      const caller = { client, signal, folder: process.cwd() };
+      const batch = await awaitJob('batch.result', { id, wait: true, timeout }, caller, (update) => {
+        onUpdate?.(update);
+      });
+      if (batch.error) signal?.throwIfAborted();
+      if (batch.error && batch.error.code !== 'batch_failed') throw errorOf(batch.error);
+      return batch as BatchView;
     },
 
     async down() {

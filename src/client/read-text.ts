@@ -1,6 +1,12 @@
 import { createReadStream } from 'node:fs';
 import { causeOf, SurfError } from '../base/errors.ts';
-import { MAX_CONTEXT_BYTES, MAX_CONTEXT_FILE_BYTES, MAX_PROMPT_BYTES } from '../base/limits.ts';
+import {
+  inMegabytes,
+  MAX_BATCH_BYTES,
+  MAX_CONTEXT_BYTES,
+  MAX_CONTEXT_FILE_BYTES,
+  MAX_PROMPT_BYTES,
+} from '../base/limits.ts';
 import { promptTooLarge } from '../contract/rounds/prompt.ts';
 
 export interface SizeLimit {
@@ -10,6 +16,14 @@ export interface SizeLimit {
 
 /** UTF-16 with CRLF can take four times the room of the same prompt. */
 export const promptLimit: SizeLimit = { maxBytes: 4 * MAX_PROMPT_BYTES, tooLarge: promptTooLarge };
+
+export const batchLimit = (name: string): SizeLimit => ({
+  maxBytes: MAX_BATCH_BYTES,
+  tooLarge: () =>
+    new SurfError('bad_batch', `${name} is larger than the limit of ${inMegabytes(MAX_BATCH_BYTES)}.`, {
+      hint: 'Split it into several batches.',
+    }),
+});
 
 /** The limit for one source of context that is no file. `upload` is how the caller could upload it instead. */
 export function sourceLimit(name: string, maxFileSize: unknown, upload: string): SizeLimit {

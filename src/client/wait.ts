@@ -7,16 +7,18 @@ import type { CallerContext } from './caller.ts';
 /** The daemon ends a wait on time. If it cannot, the caller ends the wait this much later. */
 const TIMEOUT_SLACK_MS = 3000;
 
+type ResultCommand = 'result' | 'workflow.result' | 'batch.result';
+
 /** A job as a wait left it. A wait that was cut short has only the last update, and an `error`. */
-export type JobOutcome<Name extends 'result' | 'workflow.result' = 'result'> = Partial<OutputOf<Name>> & {
+export type JobOutcome<Name extends ResultCommand = 'result'> = Partial<OutputOf<Name>> & {
   error?: Failure;
 };
 
 /** Gets each update of a job. It ends the wait by returning true. */
-export type JobObserver<Name extends 'result' | 'workflow.result' = 'result'> = (update: UpdateOf<Name>) => unknown;
+export type JobObserver<Name extends ResultCommand = 'result'> = (update: UpdateOf<Name>) => unknown;
 
 /** The third stage of asking: waits for a round, a panel or a run, through restarts of the engine. */
-export async function awaitJob<Name extends 'result' | 'workflow.result'>(
+export async function awaitJob<Name extends ResultCommand>(
   name: Name,
   input: InputOf<Name>,
   { client, signal: interrupted, resultCommand = 'result' }: CallerContext,

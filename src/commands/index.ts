@@ -1,5 +1,6 @@
 import type { commands } from '../contract/index.ts';
 import type { HandlersOf } from '../engine/services.ts';
+import { batchHandlers } from './batches/index.ts';
 import { engineHandlers } from './engine/index.ts';
 import { pageHandlers } from './page/index.ts';
 import { panelHandlers } from './panels/index.ts';
@@ -15,6 +16,7 @@ export const handlers: HandlersOf<typeof commands> = {
   ...roundHandlers,
   ...threadHandlers,
   ...panelHandlers,
+  ...batchHandlers,
   ...workflowHandlers,
   ...engineHandlers,
   ...siteHandlers,

@@ -11,6 +11,7 @@ interface Kind {
 
 const PANEL = 'p_';
 const RUN = 'w_';
+const BATCH = 'b_';
 
 const kinds: Kind[] = [
   {
@@ -38,6 +39,18 @@ const kinds: Kind[] = [
       cancel: 'workflow.cancel',
     },
   },
+  {
+    prefix: BATCH,
+    noun: 'batch',
+    commands: {
+      status: 'batch.status',
+      show: 'batch.status',
+      result: 'batch.result',
+      collected: 'batch.status',
+      cancel: 'batch.cancel',
+      retry: 'batch.retry',
+    },
+  },
 ];
 
 /** A panel's id. It is made from that of its first round, with which the ids of its other rounds start. */
@@ -52,6 +65,9 @@ export function asksPanel({ provider, quorum, judge }: { provider?: unknown; quo
 export const isRunId = (id: string): boolean => id.startsWith(RUN);
 export const runIdOf = (minted: string): string => RUN + minted;
 
+export const isBatchId = (id: string): boolean => id.startsWith(BATCH);
+export const batchIdOf = (digest: string): string => BATCH + digest;
+
 export function kindOf(id: unknown): Kind | undefined {
   return typeof id === 'string' ? kinds.find(({ prefix }) => id.startsWith(prefix)) : undefined;
 }
@@ -63,6 +79,7 @@ export function nounAndId(id: string): string {
 
 /** The command that is meant: `status` with a panel's id is `panel.status`. */
 export function commandFor(name: CommandName, input: unknown): CommandName {
+  if (name === 'ask' && (input as { batch?: unknown } | undefined)?.batch !== undefined) return 'batch.ask';
   if (name === 'ask' && asksPanel(input ?? {})) return 'panel.ask';
   const { id, provider } = (input ?? {}) as { id?: unknown; provider?: unknown };
   // A panel's follow-up that names one site is a plain round.

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { batchCommands } from './batches/index.ts';
 import type { Command } from './define.ts';
 import { engineCommands } from './engine/index.ts';
 import { pageCommands } from './page/index.ts';
@@ -16,6 +17,7 @@ export const commands = {
   ...roundCommands,
   ...threadCommands,
   ...panelCommands,
+  ...batchCommands,
   ...workflowCommands,
   ...siteCommands,
   ...setupCommands,

@@ -11,6 +11,7 @@ import { notifyForever } from './notify/index.ts';
 import { serveProfiles } from './profiles.ts';
 import { startOutputWriter } from './output-writer.ts';
 import { startServices } from './services.ts';
+import { startSheetWriter } from './sheet-writer.ts';
 
 const services = startServices('daemon');
 const { paths, log } = services;
@@ -43,4 +44,5 @@ async function listen(): Promise<void> {
 void listen().then(() => keepRecordings(daemon));
 void notifyForever(services);
 startOutputWriter(services);
+startSheetWriter(services);
 startStoreUpkeep(services);

@@ -1,3 +1,4 @@
+import { sweepBatches } from '../engine/batches/control.ts';
 import type { Services } from '../engine/services.ts';
 import { ensureStoreIsWhole } from '../engine/store/repair.ts';
 import { maintainStore, updateSearchIndex } from '../engine/store/upkeep.ts';
@@ -12,7 +13,9 @@ export function startStoreUpkeep(services: Services): void {
   const warn = (error: unknown): void => log.warn(messageOf(error));
 
   async function maintainForever(): Promise<void> {
-    await maintainStore(services).catch(warn);
+    await maintainStore(services)
+      .then(({ expired }) => (expired > 0 ? sweepBatches(services) : undefined))
+      .catch(warn);
     setTimeout(() => void maintainForever(), settings.reapSeconds * 1000);
   }
 

@@ -52,6 +52,8 @@ export interface Paths {
   receipts: string;
   /** The bytes of rounds' files, each under its SHA-256. */
   blobs: string;
+  /** A folder for each batch: its rows, and the sheet that it fills. */
+  batches: string;
   /** A folder for each workflow run and schedule: its plan, its values and its secrets. */
   runs: string;
   /** On a host, its key, its remote clients and their staged files. On a client, the jobs whose files it awaits. */
@@ -105,6 +107,7 @@ export function pathsOf({ home, settings }: Configuration): Paths {
     logs: join(home, 'logs'),
     receipts: join(home, 'receipts'),
     blobs: join(home, 'blobs'),
+    batches: join(home, 'batches'),
     runs: join(home, 'runs'),
     remote: remoteFolderOf(home),
     records: join(home, 'records'),

@@ -11,6 +11,7 @@ import { parseDuration } from '../contract/duration.ts';
 import { commands, type InputOf } from '../contract/index.ts';
 import { resultTextOf } from '../contract/rounds/text.ts';
 import { wouldReplace } from '../home/outputs.ts';
+import { askBatch } from './ask-batch.ts';
 import { leanJob } from './lean.ts';
 import { threadTools } from './thread-tools.ts';
 import { defineTool, existingOutput, type Tool, type ToolCall, type ToolResult } from './tool.ts';
@@ -92,6 +93,7 @@ async function collectTo(input: InputOf<'result'>, call: ToolCall): Promise<Tool
 
 async function ask(verb: Verb, given: RoundInput, call: ToolCall): Promise<ToolResult> {
   const { caller } = call;
+  if (given.batch !== undefined) return askBatch(given, call, collect);
   const asked = await prepare(given, caller);
   if (asked.dry_run) {
     // The packed text would fill the agent's own context.
@@ -125,7 +127,9 @@ const jobTools: Tool[] = [
     description:
       "Put a prompt to a chat site in the user's browser. It returns the answer or, if that takes longer, the id to " +
       'give to surf_result. Until you have the answer or an error, the same call finds the same round, and sends nothing.',
-    input: commands.ask.input.pick({ ...askFields, url: true, quorum: true, judge: true }).extend({ prompt }),
+    input: commands.ask.input
+      .pick({ ...askFields, url: true, quorum: true, judge: true, batch: true, retry_failed: true })
+      .extend({ prompt }),
     annotations: SENDS,
     checksOwnOutputs: true,
     run: (input, call) => ask('ask', input, call),

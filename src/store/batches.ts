@@ -9,8 +9,8 @@ import { findRound, readRounds } from './records.ts';
 const QUEUEING_MS = HOUR_MS;
 
 /**
- * Returns a function that says when a round's batch ended: Infinity if it has not, and 0 for a round that is in none. A
- * batch has no record. Its rounds have keys, share a label and were queued together. Each label is read once.
+ * Returns a function that says when a round's batch ended: Infinity if it has not, and 0 for a round that is in none. Here
+ * a batch is the rounds that have keys, share a label and were queued together. Each label is read once.
  */
 export function batchEndReader(store: Store): (round: Round) => Promise<number> {
   const readLabel = async (label: string): Promise<{ createdAt: number; endedAt: number }[]> => {

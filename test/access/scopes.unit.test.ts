@@ -29,6 +29,7 @@ test('every command needs full, but for these', () => {
   expect(namesWith('read')).toEqual(
     words(`status show result watch evidence artifact rounds runs overview providers models profiles activity
       rounds.preview rounds.labels
+      batches batch.rows batch.sheet batch.status batch.result
       threads thread resolve panel.status panel.result panel.watch workflow.status workflow.show workflow.result workflow.watch
       workflow.schedules workflow.list workflow.info workflow.validate workflow.schema
       playbook.list playbook.show playbook.ops
@@ -40,6 +41,7 @@ test('every command needs full, but for these', () => {
   );
   expect(namesWith('rounds')).toEqual(
     words(`ask follow cancel retry recover resend collected extract download sources stash rounds.save rounds.keyed
+      batch.ask batch.cancel batch.retry
       panel.ask panel.follow panel.cancel panel.collected do use resume workflow.cancel workflow.unschedule web.search`),
   );
 });

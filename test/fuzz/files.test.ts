@@ -12,7 +12,6 @@ import { inspectDownload } from '../../src/base/file-type.ts';
 import { readBinding } from '../../src/home/projects.ts';
 import { loadConfiguration, parseSettings, settingTable } from '../../src/home/settings.ts';
 import { decodeText } from '../../src/base/text.ts';
-import { readBatch } from '../../src/local/rounds/batch-file.ts';
 import { verify } from '../../src/local/rounds/verify.ts';
 import { jsonOf, runs, textOf, unlessRefused } from './support.ts';
 
@@ -70,20 +69,19 @@ test("whatever config.json holds, it gives settings of the defaults' kinds or is
   await fc.assert(property, runs);
 });
 
-test('a line of a batch is a round with a key, or is refused by its number', () => {
-  const reading = { file: 'b', flags: {}, settings: parseSettings({}), resolveOutput: (path: string) => `/${path}` };
+test('a line of a batch is a round with a key, or is refused by its number', async () => {
   const fields = ['prompt', 'key', 'label', 'provider', 'model', 'effort', 'url', 'output', 'deadline'];
   const line = jsonOf(fields, ['Hi', 'claude', 'pro', '5m', 'https://chatgpt.com/', '\0', '\uD800', 'constructor']);
-  const property = fc.property(line, (given) => {
+  const property = fc.asyncProperty(line, async (given) => {
     let outcome: string;
     try {
-      outcome = readBatch(`\n{"prompt": "Hi", ${JSON.stringify(given).slice(1)}`, reading)[0]!.asked.key && 'keyed';
+      outcome = (await planned('b', `\n{"prompt": "Hi", ${JSON.stringify(given).slice(1)}`)).rows[0]!.key && 'keyed';
     } catch (error) {
       outcome = String(error);
     }
     expect(outcome).toMatch(/^keyed$|b, line 2: (?!Cannot read|.* is not a function)/);
   });
-  fc.assert(property, runs);
+  await fc.assert(property, runs);
 });
 
 test('a duration is a whole number of milliseconds, which reads back as itself, or is none', () => {

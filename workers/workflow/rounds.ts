@@ -4,9 +4,11 @@ import type { Run, Task } from '../../machines/workflow/record.ts';
 import { tasksOf } from '../../machines/workflow/tasks.ts';
 import { failureOf, messageOf, errorOf, SurfError } from '../../src/base/errors.ts';
 import { poll } from '../../src/base/poll.ts';
+import { enqueueBatch, prepareBatch } from '../../src/client/batch.ts';
 import { enqueue } from '../../src/client/enqueue.ts';
 import { prepare } from '../../src/client/prepare.ts';
 import { compatCommandNamed } from '../../src/compat/index.ts';
+import type { QueuedBatch } from '../../src/contract/batches/views.ts';
 import { parseInput } from '../../src/contract/parse-input.ts';
 import type { RoundView } from '../../src/contract/rounds/views.ts';
 import type { Services } from '../../src/engine/services.ts';
@@ -44,6 +46,9 @@ async function makeRequest(context: StepContext, tool: string, given: Fields, la
   if (typeof given.context_text === 'string' && !given.context_text.trim())
     throw new SurfError('bad_value', 'The context is empty, so nothing was sent.');
   const caller = callerOf({ ...context, signal: new AbortController().signal });
+  // Each row has a key of its own, made with the label.
+  if (tool === 'ask' && given.batch !== undefined)
+    return ((await enqueueBatch(await prepareBatch({ label, ...given }, caller), caller)) as QueuedBatch).id;
   if (isOwnVerb(tool))
     return (await enqueue(tool as 'ask' | 'follow', await prepare({ label, key, ...given }, caller), caller)).id;
   const command = compatCommandNamed(tool)!;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { RemoteCall, Sender } from './send.ts';
 
 /** The commands that see to it that a job's files are written, and so bring them to the client. */
-const COLLECTS = ['result', 'panel.result', 'workflow.result', 'files'];
+const COLLECTS = ['result', 'panel.result', 'batch.result', 'workflow.result', 'files'];
 
 /** The file in which the client notes the outputs of a job. A panel's or a run's id counts without its prefix. */
 export function jobFileOf({ paths }: Sender, id: unknown): string | undefined {

@@ -14,7 +14,7 @@ import { resultOf, send, type Fields, type RemoteCall, type Settled } from './se
 import { newSpace, receive, release, withNamesTaken, type Space } from './space.ts';
 
 /** The commands that return while their round or run goes on, and writes its files later. */
-const STARTS_JOB = ['ask', 'follow', 'panel.ask', 'panel.follow', 'download', 'extract', 'do', 'use'];
+const STARTS_JOB = ['ask', 'follow', 'panel.ask', 'panel.follow', 'batch.ask', 'download', 'extract', 'do', 'use'];
 /** The options of another tool's file set that name its files. Its other files lie beside the meta. */
 const FILE_SET_PATHS = ['output', 'raw', 'meta', 'receipt', 'submitted'];
 
@@ -26,9 +26,13 @@ function jobSpaceOf({ command, input }: RemoteCall, fresh: string): string {
   const { key, again, prepared, stable_hash, prompt, id, named_as = id } = input;
   if (command === 'download' || (prepared && again && !key)) return JOB_SPACE + fresh;
   const paths: string[] = [];
-  mapPaths(command, input, (path) => (paths.push(path), path));
+  // A batch is known by its output, whatever else a rerun changes.
+  const isSheet = command === 'batch.ask' && input.output !== undefined;
+  mapPaths(command, isSheet ? { output: input.output } : input, (path) => (paths.push(path), path));
   const { plan, secrets = {} } = (prepared ?? {}) as Partial<PreparedRun>;
-  const asked = key ?? [named_as, stable_hash ?? prompt, plan?.folder, plan?.args, plan?.nodes, input.file_set];
+  const asked = isSheet
+    ? command
+    : (key ?? [named_as, stable_hash ?? prompt, plan?.folder, plan?.args, plan?.nodes, input.file_set]);
   // A secret's stand-in is new at each compilation.
   const text = Object.keys(secrets).reduce(
     (all, standIn) => all.replaceAll(standIn, ''),

@@ -9,6 +9,7 @@ import { isNewer, isObject } from '../../../machines/workflow/plan.ts';
 import { messageOf, SurfError } from '../../base/errors.ts';
 import { parseJson } from '../../base/json-lines.ts';
 import { sha256 } from '../../base/files.ts';
+import { batchLines, batchLineSchema, restoreBatch, type BatchLine } from '../../engine/backup/batches.ts';
 import {
   restoreSchedule,
   scheduleLines,
@@ -27,7 +28,7 @@ import { announcePresence } from '../../engine/fleet.ts';
 import { allProfileNames } from '../../engine/profile-choice.ts';
 import { runLineSchema, runLines, restoreRun, type RunLine } from '../../engine/backup/runs.ts';
 
-/* A backup is JSON Lines in ASCII: a header, one line a round, its files in pieces, one line a workflow run or schedule, and a count that shows the file to be whole. */
+/* A backup is JSON Lines in ASCII: a header, one line a round, its files in pieces, one line a workflow run, schedule or batch, and a count that shows the file to be whole. */
 const FORMAT = 1;
 const header = z.object({ surf_backup: z.int().positive() });
 const footer = z.object({ rounds: z.int() });
@@ -65,6 +66,7 @@ const backup: Handler<'backup'> = async ({ file }, call) => {
     }
     for await (const run of runLines(call)) yield lineWithDigest(run);
     for await (const schedule of scheduleLines(call)) yield lineWithDigest(schedule);
+    for await (const batch of batchLines(call)) yield lineWithDigest(batch);
     yield line({ rounds });
   }
   // A rename replaces whatever has the name, be it a link or a device.
@@ -90,7 +92,7 @@ const backup: Handler<'backup'> = async ({ file }, call) => {
 const tooNew = (file: string): SurfError =>
   new SurfError('record_too_new', `A newer surf wrote ${file}. Nothing was restored.`);
 
-async function* readBackup(file: string): AsyncGenerator<RoundLine | RunLine | ScheduleLine | Piece> {
+async function* readBackup(file: string): AsyncGenerator<RoundLine | RunLine | ScheduleLine | BatchLine | Piece> {
   const isSound = pieceChecker();
   const refuse = (why: string): SurfError =>
     new SurfError('input_unreadable', `${file} ${why}. Nothing was restored.`, {
@@ -117,7 +119,8 @@ async function* readBackup(file: string): AsyncGenerator<RoundLine | RunLine | S
         throw refuse(`has been altered at line ${number}: the ${altered} is not the one that round ${round.id} had`);
       if (isDigestWrong(value)) throw refuse(`has been altered at line ${number}`);
       const piece = round ? undefined : pieceSchema.safeParse(value).data;
-      const run = round || piece ? undefined : runLineSchema.or(scheduleLineSchema).safeParse(value).data;
+      const run =
+        round || piece ? undefined : runLineSchema.or(scheduleLineSchema).or(batchLineSchema).safeParse(value).data;
       if (piece && isSound(piece)) yield piece;
       else if (run) yield run;
       else if (round) {
@@ -150,6 +153,7 @@ const restore: Handler<'restore'> = async ({ file }, call) => {
     if ('record' in entry) tally[await restoreRound(call.store, entry, destination)]++;
     else if ('run' in entry) tally[await restoreRun(call, entry)]++;
     else if ('schedule' in entry) tally[await restoreSchedule(call, entry)]++;
+    else if ('batch' in entry) await restoreBatch(call, entry);
     else await writePiece(entry);
   }
   return tally;

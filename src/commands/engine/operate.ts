@@ -4,6 +4,7 @@ import { assertStoreIsSafe } from '../../engine/store/safety.ts';
 import { runMaintenanceJob } from '../../store/queues.ts';
 import type { Handler } from '../../engine/services.ts';
 import { writeAllOwedFiles } from '../../engine/output/owed-files.ts';
+import { sweepBatches } from '../../engine/batches/control.ts';
 import { announcePresence } from '../../engine/fleet.ts';
 import { maintainStore } from '../../engine/store/upkeep.ts';
 
@@ -25,7 +26,9 @@ const dashboard: Handler<'dashboard'> = async ({ scope = 'full' }, { dashboardUr
 const reap: Handler<'reap'> = async (_, call) => {
   const delivered = await writeAllOwedFiles(call);
   const { queued, tabs_closed } = (await runMaintenanceJob(call.store, call.machine, 'reap', REAP_TIMEOUT_MS))!;
-  return { queued, delivered, tabs_closed, ...(await maintainStore(call, true)) };
+  const upkeep = await maintainStore(call, true);
+  await sweepBatches(call);
+  return { queued, delivered, tabs_closed, ...upkeep };
 };
 
 export const operateHandlers = { up, dashboard, reap };

@@ -3,8 +3,10 @@ import { hasEnded, stateOf } from '../../../machines/round/state.ts';
 import { runHasEnded } from '../../../machines/workflow/state.ts';
 import { parseDuration } from '../../contract/duration.ts';
 import { failureOf, misuse, wrongState } from '../../base/errors.ts';
-import { isPanelId, isRunId } from '../../contract/ids.ts';
+import { isBatchId, isPanelId, isRunId } from '../../contract/ids.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
+import { roundsOfBatch, sweepBatches } from '../../engine/batches/control.ts';
+import { loadBatch } from '../../home/batch-files.ts';
 import { assertIdOrFilter } from '../../engine/rounds/control.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import {
@@ -44,6 +46,10 @@ async function seriesFrom(store: Store, round: Round): Promise<Round[]> {
 async function chooseById(store: Store, id: string, isThread: boolean): Promise<Chosen> {
   if (isThread) return { rounds: await loadThread(store, id), runs: [] };
   if (isRunId(id)) return { rounds: [], runs: [await loadRun(store, id)] };
+  if (isBatchId(id)) {
+    const { paths } = store.home;
+    return { rounds: await roundsOfBatch({ store, paths }, await loadBatch(paths, id)), runs: [] };
+  }
   if (isPanelId(id)) {
     const rounds = await roundsInPanel(store, id);
     // This throws the error for an unknown panel.
@@ -145,6 +151,7 @@ const deleteStored: Handler<'delete'> = async (input, call) => {
     if (id === undefined || failureOf(error).code !== 'record_corrupt') throw error;
     return { deleted: dry_run || (await deleteUnreadable(store, id)) ? [id] : [], kept: [] };
   });
+  if (!dry_run) await sweepBatches(call);
   if (dry_run || outcome.deleted.length === 0) return { ...outcome, dry_run };
   await eraseDeleted(store);
   await Promise.all([sweepFiles(call), publish(store, { kind: 'resync' })]);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { storedFileSchema } from '../../../machines/round/stored-files.ts';
+import { batchFields } from './batch-fields.ts';
 import { defineCommand, presets } from '../define.ts';
 import {
   callersId,
@@ -88,7 +89,7 @@ export const askCommands = {
       ...tabChoice.shape,
       sentinel: sentinel('In place of a minted one').meta({ internal: true }).optional(),
       file_set: fileSet.meta({ internal: true, reaches: 'files' }).optional(),
-      batch: inputPath('Queue one round for each line of this JSON Lines file').optional().meta(runWaits),
+      ...batchFields,
       output_dir: outputPath("Write a batch's answers and their index to this folder", 'DIR').optional(),
     }),
     output: queuedRound,

@@ -3,6 +3,7 @@ import { hasEnded } from '../../../machines/round/state.ts';
 import { alreadyExists, SurfError } from '../../base/errors.ts';
 import { mintRoundId } from '../../contract/ids.ts';
 import { askerOf } from '../../contract/protocol.ts';
+import { assertNoBatchFlags } from '../../contract/rounds/batch-fields.ts';
 import { contextFlagsIn } from '../../contract/rounds/prompt.ts';
 import { isCursorProfile } from '../../home/cursor.ts';
 import { localProfileNames } from '../../home/profiles.ts';
@@ -49,11 +50,12 @@ async function assertSentinelIsNew({ store }: Call, sentinel: string): Promise<v
   });
 }
 
-function assertQueueable(asked: AskInput, call: Call): void {
-  if (asked.dry_run || asked.input || asked.batch || asked.output_dir)
+export function assertQueueable(asked: AskInput, call: Call): void {
+  assertNoBatchFlags(asked);
+  if (asked.dry_run || asked.input || asked.output_dir)
     throw new SurfError(
       'bad_usage',
-      'The engine takes a prompt to queue: --dry-run, --input and --batch are for the command line.',
+      'The engine takes a prompt to queue: --dry-run, --input and --output-dir are for the command line.',
     );
   const [packing] = contextFlagsIn(asked);
   if (packing)

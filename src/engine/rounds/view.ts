@@ -168,7 +168,7 @@ export async function viewRound(store: Store, round: Round): Promise<RoundView> 
 }
 
 /** What an output file gets of a captured round: its value if one was asked for, and else its answer. */
-export async function readResultText(store: Store, { id, answer }: Round): Promise<string> {
+export async function readResultText(store: Store, { id, answer }: Pick<Round, 'id' | 'answer'>): Promise<string> {
   const text = await readText(store, id, 'answer');
   return answer?.excerpt ? valueTextOf(text, answer.excerpt) : text;
 }

@@ -1,0 +1,120 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { crashWindow } from '../../base/crash-window.ts';
+import { errnoOf, failureOf, SurfError, type Failure } from '../../base/errors.ts';
+import { sha256, writeAtomically } from '../../base/files.ts';
+import {
+  findBatch,
+  loadBatch,
+  noteWritten,
+  readPart,
+  readRows,
+  readWritten,
+  saveBatch,
+  type Batch,
+} from '../../home/batch-files.ts';
+import type { Table } from '../../sheets/table.ts';
+import type { Services } from '../services.ts';
+import { fillSheet, openSheet, type Filled } from './fill.ts';
+import { fileKeyOf, fileLanes, isBeingQueued } from './locks.ts';
+import { fileMark } from './rows.ts';
+import { isUnfinished, withStandings, type StandingRow } from './standing.ts';
+
+type Home = Pick<Services, 'store' | 'paths'>;
+
+/** Why each batch's output was not written at the last attempt. */
+export const writeFailures = new Map<string, Failure>();
+
+/** The sheets of the batches that are being written, since a large one takes a second to read. */
+const opened = new Map<string, { base: string; table: Table }>();
+
+export function forgetOutput(id: string): void {
+  opened.delete(id);
+  writeFailures.delete(id);
+}
+
+async function fill({ store, paths }: Home, batch: Batch, table: Table): Promise<Filled & { rows: StandingRow[] }> {
+  const rows = await withStandings(store, (await readRows(paths, batch)).rows);
+  return { rows, ...(await fillSheet(store, batch, table, rows, await readWritten(paths, batch.id))) };
+}
+
+const tableOf = async ({ paths }: Home, batch: Batch): Promise<Table> =>
+  opened.get(batch.id)?.base === batch.base
+    ? opened.get(batch.id)!.table
+    : openSheet(await readPart(paths, batch, 'base'), batch);
+
+/** A batch's sheet with the answers so far. */
+export const filledSheet = (home: Home, batch: Batch): Promise<Buffer> =>
+  fileLanes.run(fileKeyOf(batch), 'read', undefined, async () => {
+    const latest = await loadBatch(home.paths, batch.id);
+    return (await fill(home, latest, await tableOf(home, latest))).bytes;
+  });
+
+/** Refuses a file that Excel or LibreOffice has open, as its lock file shows. Saving there would undo what we write. */
+function assertNotOpen(output: string): void {
+  const name = basename(output);
+  const lock = [`~$${name}`, `.~lock.${name}#`].map((one) => join(dirname(output), one)).find((one) => existsSync(one));
+  if (lock)
+    throw new Error(`it is open in another program. It is filled in once that has closed it, or ${lock} is gone.`);
+}
+
+const contentOf = (file: string): Promise<Buffer> =>
+  readFile(file).catch((error: unknown) => {
+    if (errnoOf(error) === 'ENOENT') return Buffer.alloc(0);
+    throw error;
+  });
+
+/** If somebody has changed the output, it becomes the sheet that is filled from now on. */
+async function withEditsAdopted({ paths }: Home, batch: Batch, current: Buffer): Promise<Batch> {
+  const base = sha256(current);
+  if (current.length === 0 || [batch.base, batch.source].includes(base)) return batch;
+  if ((await readWritten(paths, batch.id)).has(fileMark(current))) return batch;
+  opened.set(batch.id, { base, table: await openSheet(current, batch) });
+  return saveBatch(paths, { ...batch, base, isEdited: true }, [current]);
+}
+
+async function write(home: Home, stored: Batch, output: string): Promise<void> {
+  assertNotOpen(output);
+  const wasBeingQueued = isBeingQueued(stored.id);
+  const current = await contentOf(output);
+  const batch = await withEditsAdopted(home, stored, current);
+  const table = await tableOf(home, batch);
+  opened.set(batch.id, { base: batch.base, table });
+  const { bytes, marks, cutAnswers, rows } = await fill(home, batch, table);
+  if (!bytes.equals(current)) {
+    await noteWritten(home.paths, batch.id, [...marks, fileMark(bytes)]);
+    if (!current.equals(await contentOf(output))) return write(home, batch, output);
+    crashWindow('before', 'sheet');
+    await writeAtomically(output, bytes);
+    crashWindow('after', 'sheet');
+  }
+  const isComplete = !wasBeingQueued && !rows.some(({ standing }) => isUnfinished(standing));
+  if (isComplete !== batch.isComplete || cutAnswers !== batch.cutAnswers)
+    await saveBatch(home.paths, { ...batch, isComplete, cutAnswers });
+  if (isComplete) opened.delete(batch.id);
+}
+
+/** Brings a batch's output up to date. Returns the failure, if it cannot. */
+export async function writeSheet(home: Home, { id, output }: Batch): Promise<Failure | undefined> {
+  if (output === null) return undefined;
+  await fileLanes.run(output, 'write', undefined, async () => {
+    const batch = await findBatch(home.paths, id);
+    try {
+      if (batch) await write(home, batch, output);
+      writeFailures.delete(id);
+    } catch (error) {
+      const hint = `Nothing is lost. Put that right, or write a copy: surf result ${id} --output FILE`;
+      const message = `${output} cannot be written: ${failureOf(error).message}`;
+      writeFailures.set(id, failureOf(new SurfError('output_unwritable', message, { details: { id }, hint })));
+    }
+  });
+  return writeFailures.get(id);
+}
+
+/** Notes that a batch has work again, so that a daemon which starts later still writes its output. */
+export const markIncomplete = ({ paths }: Home, batch: Batch): Promise<unknown> =>
+  fileLanes.run(fileKeyOf(batch), 'mark', undefined, async () => {
+    const latest = await findBatch(paths, batch.id);
+    return latest?.isComplete && saveBatch(paths, { ...latest, isComplete: false });
+  });
