@@ -26,8 +26,8 @@ export async function tour(world: World, page: Page, visit: (name: string) => Pr
 
   async function view(name: string, route: string, ready: string): Promise<void> {
     await page.goto('about:blank');
-    await applyLook(page, 'light');
     await page.goto(url + route);
+    await applyLook(page, 'light');
     await until(ready);
     await visit(name);
   }
