@@ -3,11 +3,12 @@ import { askAgain, cancelRows } from '../../engine/batches/control.ts';
 import { queueLanes } from '../../engine/batches/locks.ts';
 import { markIncomplete } from '../../engine/batches/output.ts';
 import { mapInGroups, mayAskAgain } from '../../engine/batches/standing.ts';
-import { rowsOf, stateOfRow, viewBatch } from '../../engine/batches/view.ts';
+import { causeOfRow, rowsOf, stateOfRow, viewBatch } from '../../engine/batches/view.ts';
 import { assertIdOrFilter } from '../../engine/rounds/control.ts';
 import { readResultText } from '../../engine/rounds/view.ts';
 import type { Handler, HandlersOf } from '../../engine/services.ts';
 import { listBatches, loadBatch } from '../../home/batch-files.ts';
+import { findRound } from '../../store/records.ts';
 import { askBatch } from './ask.ts';
 import { resultHandlers } from './result.ts';
 
@@ -21,13 +22,23 @@ const batches: Handler<'batches'> = async ({ limit }, call) => {
 
 const status: Handler<'batch.status'> = async ({ id = '' }, call) => viewBatch(call, await loadBatch(call.paths, id));
 
-const listRows: Handler<'batch.rows'> = async ({ id, state, offset, limit }, call) => {
+const listRows: Handler<'batch.rows'> = async ({ id, state, code, offset, limit }, call) => {
   const batch = await loadBatch(call.paths, id);
-  const chosen = (await rowsOf(call, batch)).filter((row) => !state || stateOfRow(batch, row) === state);
+  const chosen = (await rowsOf(call, batch)).filter(
+    (row) => (!state || stateOfRow(batch, row) === state) && (!code || causeOfRow(row)?.code === code),
+  );
   const rows = await mapInGroups(chosen.slice(offset, offset + limit), async (row) => {
     const { line, standing } = row;
     const answer = standing?.state === 'answered' ? await readResultText(call.store, standing) : undefined;
-    return { line, id: standing?.id ?? null, state: stateOfRow(batch, row), code: standing?.problem?.code, answer };
+    const title = standing && (await findRound(call.store, standing.firstId))?.round.request.title;
+    return {
+      line,
+      id: standing?.id ?? null,
+      title,
+      state: stateOfRow(batch, row),
+      code: standing?.problem?.code,
+      answer,
+    };
   });
   return { rows, total: chosen.length, more: offset + limit < chosen.length };
 };

@@ -35,12 +35,14 @@ async function writeFolder(call: Call, view: ThreadView, rounds: Round[], folder
   await writeOutput(join(folder, 'thread.md'), undefined, threadMarkdown(view, artifactPathOf));
 }
 
-const thread: Handler<'thread'> = async ({ id, format, output, output_dir }, call) => {
+const thread: Handler<'thread'> = async ({ id, last, format, output, output_dir }, call) => {
   const rounds = await loadThread(call.store, id);
-  const view = await viewThread(call.store, rounds);
+  const view = await viewThread(call.store, rounds, last);
   const isJson = format ? format === 'json' : /\.json$/i.test(output ?? '');
   if (output) await writeOutput(output, undefined, isJson ? jsonOf(view) : threadMarkdown(view));
-  if (output_dir) await writeFolder(call, view, rounds, output_dir);
+  const shown = new Set(view.turns.flatMap(({ answers }) => answers.map((answer) => answer.id)));
+  const exported = last ? rounds.filter((round) => shown.has(round.id)) : rounds;
+  if (output_dir) await writeFolder(call, view, exported, output_dir);
   return view;
 };
 

@@ -46,6 +46,7 @@ export const batchCommands = withNames({
     input: z.strictObject({
       id: batchId,
       state: choice(rowStates, `Only these: ${rowStates.join(', ')}`, 'STATE').optional(),
+      code: text('CODE', 'Only those with this cause of failure').optional(),
       offset: wholeNumber('N', 'Pass over this many').default(0),
       limit: positiveNumber('N', 'List at most this many').max(10_000).default(50),
     }),

@@ -36,6 +36,7 @@ export const batchView = z.object({
   created_at: jobFields.created_at,
   ended_at: jobFields.ended_at,
   waiting: jobFields.waiting,
+  held_round: z.string().optional().describe('A round that `waiting` or `error` is true of'),
   warnings: z.array(z.string()),
   error: jobFields.error,
 });
@@ -63,6 +64,8 @@ export const rowView = z.object({
   line: z.int(),
   /** Its latest round. */
   id: z.string().nullable(),
+  /** The start of its prompt. */
+  title: z.string().optional(),
   state: z.enum(rowStates),
   code: z.string().optional(),
   answer: z.string().optional(),

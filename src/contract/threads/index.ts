@@ -36,13 +36,14 @@ export const threadCommands = withNames({
         ['markdown', 'json'],
         'By default Markdown, or JSON for an --output that ends in .json',
       ).optional(),
+      last: positiveNumber('N', 'Only its latest N turns').optional(),
       output: outputPath('Write it to this file').optional(),
       output_dir: outputPath('Write thread.md, thread.json and the artifacts to this folder', 'DIR').optional(),
     }),
     output: threadView,
     text: (thread, { format, output, output_dir }) =>
       (output ?? output_dir)
-        ? `Wrote thread ${thread.id}, of ${thread.turn_count} turn${thread.turn_count === 1 ? '' : 's'}.`
+        ? `Wrote thread ${thread.id}, of ${thread.turns.length} turn${thread.turns.length === 1 ? '' : 's'}.`
         : format === 'json'
           ? asJson(thread)
           : threadMarkdown(thread),

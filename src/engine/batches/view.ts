@@ -39,12 +39,18 @@ export function secondsLeft(endings: number[], startedAt: number, left: number, 
   return Math.ceil((left * Math.max((last - first) / rows, stalled)) / 1000);
 }
 
+/** Why a row has failed, is cancelled or needs a person. */
+export function causeOfRow({ standing }: StandingRow): Pick<Failure, 'code' | 'message'> | undefined {
+  if (!standing || !(hasNoAnswer(standing) || standing.state === 'needs_human')) return undefined;
+  return standing.problem ?? { code: 'cancelled', message: 'The round was cancelled.' };
+}
+
 function failuresOf(rows: StandingRow[]): BatchView['failures'] {
   const causes = new Map<string, BatchView['failures'][number]>();
-  for (const { line, standing } of rows) {
-    if (!standing || !(hasNoAnswer(standing) || standing.state === 'needs_human')) continue;
-    const { id, problem } = standing;
-    const { code, message } = problem ?? { code: 'cancelled' as const, message: 'The round was cancelled.' };
+  for (const row of rows) {
+    const [{ line, standing }, problem] = [row, causeOfRow(row)];
+    if (!standing || !problem) continue;
+    const [{ id }, { code, message }] = [standing, problem];
     if (!causes.has(code)) {
       const { hint } = failure(code, message, { details: { id } });
       causes.set(code, { code, message, hint, count: 0, can_retry: 0, rows: [] });
@@ -103,6 +109,7 @@ export async function viewBatch(home: Home, batch: Batch): Promise<BatchView> {
   const left = counts.queued + counts.running;
   const hasEnded = left + counts.needs_human === 0;
   const waiting = await viewFirstWaiting(home, standings);
+  const held = waiting.find((round) => round.waiting && !ROUTINE.includes(round.waiting.code));
   const needs = waiting.map(personNeeded);
   const isStuck = counts.running === 0 && !isBeingQueued(id) && needs.length > 0 && needs.every(Boolean);
   const endings = standings.flatMap(({ state, endedAt }) => (state === 'cancelled' ? [] : (endedAt ?? [])));
@@ -124,7 +131,8 @@ export async function viewBatch(home: Home, batch: Batch): Promise<BatchView> {
     asked_by: batch.askedBy,
     created_at: iso(batch.createdAt),
     ended_at: hasEnded ? iso(endedAt) : null,
-    waiting: waiting.find((round) => round.waiting && !ROUTINE.includes(round.waiting.code))?.waiting ?? null,
+    waiting: held?.waiting ?? null,
+    held_round: (isStuck ? waiting[0] : held)?.id,
     warnings: [writeFailures.get(id)?.message ?? [], cutAnswers > 0 ? cut : []].flat(),
     error: isStuck ? needs[0] : hasEnded && counts.answered < rows.length ? noAnswerFailure(id, tally) : undefined,
   };

@@ -57,9 +57,13 @@ async function viewTurn(store: Store, first: Round, thread: Map<string | null, R
   return { id: jobIdOf(first), prompt, answers: views };
 }
 
-export async function viewThread(store: Store, rounds: Round[]): Promise<ThreadView> {
+/** A thread with all of its turns, or only the `last` few. */
+export async function viewThread(store: Store, rounds: Round[], last = Infinity): Promise<ThreadView> {
   const thread = new Map(rounds.map((round) => [round.id, round]));
-  const turns = rounds.filter((round) => entryOf(round).turns > 0).map((first) => viewTurn(store, first, thread));
+  const turns = rounds
+    .filter((round) => entryOf(round).turns > 0)
+    .slice(-last)
+    .map((first) => viewTurn(store, first, thread));
   const [summary, ...views] = await Promise.all([summaryOf(store, outlineOf(rounds.map(entryOf))), ...turns]);
   return { ...summary!, turns: views };
 }
