@@ -1,5 +1,6 @@
 import { runStates, type RunState } from '../../machines/workflow/state.ts';
-import { isPanelId, isRunId } from '../contract/ids.ts';
+import type { RowState } from '../contract/batches/views.ts';
+import { isBatchId, isPanelId, isRunId } from '../contract/ids.ts';
 import type { Filter } from '../contract/rounds/fields.ts';
 import { Cell, useCell } from './cell.ts';
 
@@ -15,11 +16,21 @@ const filterFields = [
   'since',
 ] as const;
 
+/** Which of a batch's rows are listed. */
+export interface RowFilter {
+  state?: RowState;
+  code?: string;
+  offset?: number;
+}
+
 export type Route =
   | { view: 'overview' }
-  | { view: 'rounds'; filter: Filter; before: string | undefined }
+  | { view: 'rounds' | 'threads'; filter: Filter; before: string | undefined }
   | { view: 'round' | 'panel' | 'run'; id: string }
   | { view: 'runs'; state: RunState | undefined; before: string | undefined }
+  | { view: 'thread'; id: string; at: string | undefined }
+  | { view: 'batches' }
+  | { view: 'batch'; id: string; filter: RowFilter }
   | { view: 'tab'; tabId: number }
   | { view: 'unknown' };
 
@@ -34,6 +45,12 @@ export const links = {
   round: (id: string): string => `#/rounds/${id}`,
   run: (id: string): string => `#/runs/${id}`,
   runs: (state?: RunState, before?: string): string => listLink('runs', { state, before }),
+  threads: (filter: Filter = {}, before?: string): string => listLink('threads', { ...filter, before }),
+  /** The link to the thread of a round or a panel. It opens at the turn of the round `at`. */
+  thread: (id: string, at?: string): string => listLink(`threads/${id}`, { at }),
+  batches: '#/batches',
+  batch: (id: string, { state, code, offset }: RowFilter = {}): string =>
+    listLink(`batches/${id}`, { state, code, offset: offset ? String(offset) : undefined }),
   tab: (tabId: number): string => `#/tabs/${tabId}`,
   rounds: (filter: Filter = {}, before?: string): string => listLink('rounds', { ...filter, before }),
 };
@@ -49,9 +66,15 @@ function parseRoute(hash: string): Route {
   if (section === '') return { view: 'overview' };
   // Given a run's id, `show` answers with a run, which a round's page could not draw.
   if (id && (section === 'runs' || (section === 'rounds' && isRunId(id)))) return { view: 'run', id };
+  if (id && (section === 'batches' || (section === 'rounds' && isBatchId(id)))) {
+    const [state, code, offset] = ['state', 'code', 'offset'].map((name) => query.get(name) || undefined);
+    return { view: 'batch', id, filter: { state: state as RowState | undefined, code, offset: Number(offset) || 0 } };
+  }
+  if (section === 'batches') return { view: 'batches' };
   if (section === 'rounds' && id) return { view: isPanelId(id) ? 'panel' : 'round', id };
   const before = query.get('before') || undefined;
-  if (section === 'rounds') return { view: 'rounds', filter: filterIn(query), before };
+  if (section === 'threads' && id) return { view: 'thread', id, at: query.get('at') || undefined };
+  if (section === 'rounds' || section === 'threads') return { view: section, filter: filterIn(query), before };
   if (section === 'runs') return { view: 'runs', state: runStates.find((one) => one === query.get('state')), before };
   if (section === 'tabs' && Number(id) > 0) return { view: 'tab', tabId: Number(id) };
   return { view: 'unknown' };

@@ -25,8 +25,10 @@ export const untilSaved = (world: World) =>
 
 const older = ({ createdAt }: Round, number: number): Partial<Round> => ({ createdAt: createdAt - number });
 
+const primes = (_: number): [prompt: string, answer: string] => ['Name a prime.', 'Seven.'];
+
 /** Copies of a round that really ran, journal and all: running this many would take a day. */
-export async function storeCopies(world: World, id: string, count = STORED, vary = older) {
+export async function storeCopies(world: World, id: string, count = STORED, vary = older, texts = primes) {
   const store = openStore({ redisUrl: null }, world.paths, pino({ enabled: false }));
   const [{ round, revision }, journal] = await Promise.all([
     loadRound(store, id),
@@ -41,8 +43,7 @@ export async function storeCopies(world: World, id: string, count = STORED, vary
       'create',
       copy.id,
       { indexes: indexesOf(copy), writes, byRequest: keys.byRequest(copy.id), expiresAt: Number.MAX_SAFE_INTEGER },
-      'Name a prime.',
-      'Seven.',
+      ...texts(number),
     );
   });
   store.disconnect();

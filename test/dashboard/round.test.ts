@@ -50,7 +50,7 @@ test('a new round lights its path, grows its answer, and can be followed up', as
 
   await textOf(answer).toContain(`You said: After ${prompt}`);
   await link(card(page, 'Thread'), `${prompt} Second line.`).click();
-  await textOf(card(page, 'Thread')).toBe(`Thread Follow-up After ${prompt} captured`);
+  await textOf(card(page, 'Thread')).toBe(`Thread Read the whole thread Follow-up After ${prompt} captured`);
   expect(world.sends(`After ${prompt}`)).toMatchObject([{ conversationId: world.sends(prompt)[0]!.conversationId }]);
 });
 

@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Round } from '../../machines/round/record.ts';
 import type { ProblemCode } from '../../machines/round/problems.ts';
 import { eventually } from '../bench/measure.ts';
@@ -29,6 +31,18 @@ COMMIT;
 
 1. Give each event an id, so that consumers can drop a duplicate.
 2. Delete rows from \`outbox\` only once the broker has confirmed them.`;
+
+const SECOND_ANSWER = `Give **each database its own outbox**, and make the consumer idempotent:
+
+\`\`\`ts
+export async function handle(event: OrderPlaced, db: Database): Promise<void> {
+  // A second delivery of the same event changes nothing.
+  const { rowCount } = await db.query('INSERT INTO seen (id) VALUES ($1) ON CONFLICT DO NOTHING', [event.id]);
+  if (rowCount === 1) await reserveStock(event.items, { retries: 3 });
+}
+\`\`\`
+
+Avoid a two-phase commit: it makes each database wait for the other.`;
 
 const earlierPrompts = [
   'Summarise this week’s incident reports',
@@ -63,6 +77,8 @@ function backdated(round: Round, number: number): Partial<Round> {
   const code = number % 17 === 3 ? earlierFailures[Math.floor(scatter(3) * earlierFailures.length)] : undefined;
   return {
     createdAt,
+    updatedAt: createdAt,
+    conversation: { ...round.conversation!, id: `earlier-${number}` },
     acceptedAt: createdAt + 1500,
     endedAt: Math.round(createdAt + 14_000 + 70_000 * scatter(7) ** 3 + 15_000 * scatter(11)),
     request: { ...round.request, title: earlierPrompts[number % earlierPrompts.length]!, label: 'nightly' },
@@ -83,6 +99,7 @@ export async function stageScene(world: World) {
   });
   await world.ended(captured);
   world.site.set({ tokenDelayMs: 0 });
+  world.site.script('And with two databases?', { answer: SECOND_ANSWER });
   const followUp = await world.call('follow', { id: captured, prompt: 'And with two databases?', label: 'design' });
   await world.ended(followUp.id);
   await storeCopies(world, followUp.id, 340, (round, number) =>
@@ -117,4 +134,45 @@ export async function stageScene(world: World) {
     running.push(id);
   }
   return { captured, parked, cooling, running: running[0]! };
+}
+
+/** A conversation of long answers with code. Its last turn really ran, and the earlier ones are copies of that. */
+export async function storeLongThread(world: World, turns: number) {
+  const answerTo = (turn: number) => `Answer ${turn}.\n\n${`${ANSWER}\n\n${SECOND_ANSWER}\n\n`.repeat(8)}The end.`;
+  const prompt = `Question ${turns}, of ${randomUUID()}`;
+  world.site.script(prompt, { steps: [{ kind: 'text', text: answerTo(turns) }] });
+  const { id: last } = await world.ended(await world.ask(prompt));
+  const ids = Array.from({ length: turns - 1 }, () => randomUUID().replaceAll('-', ''));
+  const earlier = (round: Round, number: number): Partial<Round> => ({
+    id: ids[number]!,
+    createdAt: round.createdAt - turns + number,
+    request: { ...round.request, title: `Question ${number + 1}`, parentId: ids[number - 1] ?? null },
+  });
+  await storeCopies(world, last, ids.length, earlier, (number) => [`Question ${number + 1}`, answerTo(number + 1)]);
+  return [...ids, last];
+}
+
+/** Queues a batch that asks `prompt` of each city, and gives its id. */
+export async function queueCities(world: World, prompt: string, cities: string[], ...flags: string[]): Promise<string> {
+  writeFileSync(join(world.folder, 'cities.csv'), `City\n${cities.join('\n')}\n`);
+  const { json, stderr } = await world.surf(['ask', prompt, '--batch', 'cities.csv', '--detach', '--json', ...flags]);
+  if (!json?.id) throw new Error(`The batch was not queued: ${stderr}`);
+  return json.id;
+}
+
+/** A batch that is under way, with answers and failures of two causes. It is left paused. */
+export async function stageBatch(world: World) {
+  const account = { provider: 'claude', profile: 'studio' };
+  const asked = (city: string) => `Describe ${city} in one sentence.`;
+  const done = ['Lisbon', 'Kyoto', 'Nairobi', 'Oslo', 'Quito', 'Tbilisi'];
+  for (const city of done) world.site.script(asked(city), { answer: `${city} is best seen on foot, in spring.` });
+  for (const city of ['Kyoto', 'Quito'])
+    world.site.script(asked(city), { steps: [{ kind: 'error', text: 'Something went wrong.' }] });
+  const queue = (cities: string[]) =>
+    queueCities(world, asked('%{City}'), cities, '--output', 'out.csv', '--provider', 'claude', '--profile', 'studio');
+  await world.call('result', { id: await queue(done), wait: true });
+  await world.call('account', { action: 'pause', ...account });
+  const id = await queue([...done, 'Hanoi', 'Perth', 'Accra', 'Lima', 'Riga', 'Porto']);
+  await world.call('cancel', { id: (await world.call('batch.rows', { id, state: 'queued' })).rows[0].id });
+  return id;
 }

@@ -2,7 +2,7 @@ import type { Page } from 'playwright-core';
 import { dashboardUrl } from '../support/operator.ts';
 import type { World } from '../support/world.ts';
 import { settledRun, startRun } from '../workflows/support.ts';
-import { stageScene } from './scene.ts';
+import { stageBatch, stageScene, storeLongThread } from './scene.ts';
 
 export const looks = {
   light: { colorScheme: 'light', width: 1280 },
@@ -43,6 +43,8 @@ export async function tour(world: World, page: Page, visit: (name: string) => Pr
 
   await view('empty', '#/', '.counts');
   await view('no-rounds', '#/rounds', '.empty');
+  await view('no-threads', '#/threads', '.empty');
+  await view('no-batches', '#/batches', '.empty');
   await view('no-such-page', '#/nowhere', '.empty');
   const { captured, parked, cooling, running } = await stageScene(world);
 
@@ -80,6 +82,21 @@ export async function tour(world: World, page: Page, visit: (name: string) => Pr
   });
   await world.call('result', { id: panel, wait: true });
   await view('panel', `#/rounds/${panel}`, '.markdown');
+
+  await view('threads', '#/threads', 'table');
+  await view('search', '#/threads?text=outbox+event', 'mark');
+  await view('thread', `#/threads/${captured}`, '.hljs-keyword');
+  await dialog('delete-thread', 'Delete…');
+  await view('thread-running', `#/threads/${running}`, '.markdown');
+  await view('thread-parked', `#/threads/${parked}`, '.notice');
+  await view('thread-panel', `#/threads/${panel}`, '.markdown');
+  await view('thread-long', `#/threads/${(await storeLongThread(world, 40))[0]}`, '.turn:nth-child(40) .hljs-keyword');
+
+  const batch = await stageBatch(world);
+  await view('batches', '#/batches', 'table');
+  await view('batch', `#/batches/${batch}`, 'main:has(.notice) table');
+  await dialog('ask-failed-again', 'Ask the failed again…');
+  await dialog('cancel-batch', 'Cancel…');
 
   const run = await startRun(world, { name: 'Weekly digest', steps: [{ sleep: '1ms' }, { approve: 'Send it?' }] });
   await settledRun(world, run);

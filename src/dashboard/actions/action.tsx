@@ -41,7 +41,7 @@ export function ActionButton({ action, look }: { action: Action; look?: 'primary
   if (!isAllowed(action)) return null;
   // The button is never `disabled`, which would drop the keyboard's focus.
   return (
-    <button type="button" className={look} title={action.line} aria-disabled={isRunning} onClick={onClick}>
+    <button type="button" className={look} title={action.line} aria-disabled={isRunning || undefined} onClick={onClick}>
       {action.label}
     </button>
   );

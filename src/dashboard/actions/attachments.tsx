@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import type { DOMAttributes, ReactNode } from 'react';
 import { errorOf } from '../../base/errors.ts';
 import { mintRoundId } from '../../contract/ids.ts';
 import { assertAttachable } from '../../contract/rounds/attachments.ts';
@@ -36,6 +36,18 @@ export async function upload(file: File): Promise<Attachment> {
   if (failure) throw errorOf(failure);
   return { name, ...output.stored!, secret: output.secret };
 }
+
+/** The handlers of a form that takes dropped and pasted files. */
+export const takingFiles = (attach: (picked: File[]) => void): DOMAttributes<HTMLFormElement> => ({
+  onDragOver: (event) => event.dataTransfer.types.includes('Files') && event.preventDefault(),
+  onDrop(event) {
+    if (event.dataTransfer.files.length === 0) return;
+    event.preventDefault();
+    attach([...event.dataTransfer.files]);
+  },
+  // Cells from a spreadsheet come as text and as a picture, of which the text is meant.
+  onPaste: ({ clipboardData: pasted }) => !pasted.getData('text') && attach([...pasted.files]),
+});
 
 interface AttachmentsProps {
   files: Attachment[];

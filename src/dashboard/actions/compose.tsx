@@ -11,7 +11,7 @@ import { Dialog, useClose } from '../ui/dialog.tsx';
 import { LabelInput } from '../ui/label-input.tsx';
 import { FailureNotice } from '../ui/placeholders.tsx';
 import { toast } from '../ui/toast.tsx';
-import { Attachments, upload } from './attachments.tsx';
+import { Attachments, takingFiles, upload } from './attachments.tsx';
 import { commandLine } from './command-line.ts';
 import { lineFor, modesOf, queueDraft } from './draft-request.ts';
 import { blankDraft, draftNamed, modes, type Draft } from './draft.ts';
@@ -34,16 +34,15 @@ function purposeOf({ parent, again }: ComposeProps): { title: string; name: stri
   return { title: 'Follow up', name: `follow ${id}`, initial };
 }
 
-function submitOnCtrlEnter({ key, ctrlKey, metaKey, currentTarget }: KeyboardEvent<HTMLTextAreaElement>): void {
+export function submitOnCtrlEnter({ key, ctrlKey, metaKey, currentTarget }: KeyboardEvent<HTMLTextAreaElement>): void {
   if (key === 'Enter' && (ctrlKey || metaKey)) currentTarget.form?.requestSubmit();
 }
 
 /** The form's two slow jobs, copying files and queueing, and the last thing that went wrong. */
-function useSubmission(cell: Cell<Draft>, initial: Draft) {
+export function useSubmission(cell: Cell<Draft>, initial: Draft, onQueued: (id: string) => void) {
   const [failure, setFailure] = useState<Failure>();
   const [isUploading, startUploading] = useTransition();
   const [isSending, startSending] = useTransition();
-  const close = useClose();
   const isOpen = useRef(true);
   useEffect(() => () => void (isOpen.current = false), []);
 
@@ -74,8 +73,7 @@ function useSubmission(cell: Cell<Draft>, initial: Draft) {
     const next = cell.get().prompt === sent.prompt ? { ...initial, ...where } : cell.get();
     cell.set({ ...next, requestId: mintRoundId() });
     if (!isOpen.current) return toast({ done: 'Queued.', line: commandLine('status', [output.id]) });
-    close();
-    go(links.round(output.id));
+    onQueued(output.id);
   }
 
   return {
@@ -95,7 +93,11 @@ export function Compose(props: ComposeProps): ReactNode {
   const cell = draftNamed(name, initial);
   const draft = useCell(cell);
   const edit = (changes: Partial<Draft>): void => cell.set({ ...cell.get(), ...changes });
-  const { failure, setFailure, isUploading, isBusy, attach, send } = useSubmission(cell, initial);
+  const close = useClose();
+  const { failure, setFailure, isUploading, isBusy, attach, send } = useSubmission(cell, initial, (id) => {
+    close();
+    go(links.round(id));
+  });
 
   if (!overview) return null;
 
@@ -114,14 +116,7 @@ export function Compose(props: ComposeProps): ReactNode {
           event.preventDefault();
           if (!isBusy) send(sites);
         }}
-        onDragOver={(event) => event.dataTransfer.types.includes('Files') && event.preventDefault()}
-        onDrop={(event) => {
-          if (event.dataTransfer.files.length === 0) return;
-          event.preventDefault();
-          attach([...event.dataTransfer.files]);
-        }}
-        // Cells from a spreadsheet come as text and as a picture, of which the text is meant.
-        onPaste={({ clipboardData: pasted }) => !pasted.getData('text') && attach([...pasted.files])}
+        {...takingFiles(attach)}
       >
         {props.parent && <blockquote>{props.parent.title}</blockquote>}
         <textarea

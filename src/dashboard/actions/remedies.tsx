@@ -14,7 +14,7 @@ interface Account {
   profile: string;
 }
 
-const goToRound = (label: string, id: string): Action => ({
+export const goToRound = (label: string, id: string): Action => ({
   label,
   line: commandLine('status', [id]),
   needs: 'read',

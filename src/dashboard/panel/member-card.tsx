@@ -4,6 +4,7 @@ import { ActionButton } from '../actions/action.tsx';
 import { remediesForRound } from '../actions/remedies.tsx';
 import { roundActions } from '../actions/round-actions.tsx';
 import { useOverview } from '../engine/overview.ts';
+import { Extras } from '../round/extras.tsx';
 import { links } from '../route.ts';
 import { Badge, StateBadge } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
@@ -42,7 +43,9 @@ export function MemberCard({ title, round, draft, note }: MemberCardProps): Reac
           <Badge tone="warn">partial, not proven</Badge>
         </p>
       )}
-      {text ? <Markdown text={text} /> : <Empty title={ended_at ? 'There is no answer.' : 'No answer yet.'} />}
+      {text && <Markdown text={text} />}
+      {!text && round.artifacts.length === 0 && <Empty title={ended_at ? 'There is no answer.' : 'No answer yet.'} />}
+      <Extras round={round} />
       {round.warnings.map((warning) => (
         <p key={warning} className="muted small">
           {warning}

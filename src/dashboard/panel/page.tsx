@@ -1,4 +1,4 @@
-import { useEffect, useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { letterOf } from '../../../machines/round/panel.ts';
 import { firstRoundIdOf } from '../../contract/ids.ts';
 import type { PanelView } from '../../contract/panels/views.ts';
@@ -7,24 +7,14 @@ import { commandLine } from '../actions/command-line.ts';
 import { askingFirst } from '../actions/confirm.tsx';
 import { doneTo } from '../actions/decisions.ts';
 import { call } from '../engine/api.ts';
-import { follow } from '../engine/stream.ts';
 import { useQuery } from '../engine/use-query.ts';
 import { Heading } from '../round/heading.tsx';
+import { useDrafts } from '../round/use-drafts.ts';
 import { links } from '../route.ts';
 import { Card } from '../ui/card.tsx';
 import { CommandLine } from '../ui/copy.tsx';
 import { Empty, Queried } from '../ui/placeholders.tsx';
 import { MemberCard } from './member-card.tsx';
-
-/** The drafts of a panel's rounds. They share one stream, since a browser has only six connections. */
-function useDrafts({ id, ended_at }: PanelView): Record<string, string> {
-  const [drafts, setDrafts] = useState({});
-  useEffect(() => {
-    if (ended_at) return undefined;
-    return follow('panel.result', { id, wait: true, patient: true }, { update: (next) => setDrafts(next.drafts) });
-  }, [id, ended_at]);
-  return ended_at ? {} : drafts;
-}
 
 const cancel = ({ id, title, ended_at }: PanelView): Action =>
   askingFirst(
@@ -57,7 +47,7 @@ function Judge({ panel: { judge, members, ended_at }, drafts }: { panel: PanelVi
 
 function Panel({ panel }: { panel: PanelView }): ReactNode {
   const { id, members, judge, answered, quorum, ended_at } = panel;
-  const drafts = useDrafts(panel);
+  const drafts = useDrafts(ended_at ? undefined : id);
   const mayCancel = !ended_at || members.some((member) => !member.ended_at);
   return (
     <>

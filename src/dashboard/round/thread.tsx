@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { useQuery } from '../engine/use-query.ts';
+import { links } from '../route.ts';
 import { StateBadge } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
 import { RoundLink } from '../ui/round-link.tsx';
@@ -24,9 +25,8 @@ function Parent({ id }: { id: string }): ReactNode {
 }
 
 export function Thread({ round, followUps }: { round: RoundView; followUps: RoundView[] }): ReactNode {
-  if (!round.parent_id && followUps.length === 0) return null;
   return (
-    <Card title="Thread">
+    <Card title="Thread" aside={<a href={links.thread(round.id, round.id)}>Read the whole thread</a>}>
       <ul className="rows">
         {round.parent_id && <Parent id={round.parent_id} />}
         {followUps.map((followUp) => (

@@ -15,15 +15,18 @@ interface FieldProps {
   filter: Filter;
   name: keyof Filter;
   label: string;
+  /** The address of the list under a filter. */
+  linkTo?: (filter: Filter) => string;
 }
 
-function SelectFilter({ filter, name, label, options }: FieldProps & { options: readonly string[] }): ReactNode {
+export function SelectFilter(props: FieldProps & { options: readonly string[] }): ReactNode {
+  const { filter, name, label, options, linkTo = links.rounds } = props;
   const chosen = filter[name] ?? '';
   return (
     <select
       aria-label={label}
       value={chosen}
-      onChange={({ target }) => go(links.rounds({ ...filter, [name]: target.value }))}
+      onChange={({ target }) => go(linkTo({ ...filter, [name]: target.value }))}
     >
       <option value="">Any {label.toLowerCase()}</option>
       {[...new Set([...options, chosen])].map((option) => option && <option key={option}>{option}</option>)}
@@ -38,7 +41,7 @@ function leaveOnEscape(event: KeyboardEvent<HTMLElement>): void {
   event.currentTarget.blur();
 }
 
-function TextFilter({ filter, name, label }: FieldProps): ReactNode {
+export function TextFilter({ filter, name, label, linkTo = links.rounds }: FieldProps): ReactNode {
   const Input = name === 'label' ? LabelInput : 'input';
   const input = useRef<HTMLInputElement>(null);
   const pause = useRef<number>(undefined);
@@ -57,7 +60,7 @@ function TextFilter({ filter, name, label }: FieldProps): ReactNode {
     clearTimeout(pause.current);
     pause.current = window.setTimeout(() => {
       pause.current = undefined;
-      replaceRoute(links.rounds({ ...latest.current, [name]: text.trim() }));
+      replaceRoute(linkTo({ ...latest.current, [name]: text.trim() }));
     }, TYPING_PAUSE_MS);
   }
 

@@ -1,4 +1,6 @@
 import { useEffect, type ReactNode } from 'react';
+import { BatchesPage } from '../batches/list.tsx';
+import { BatchPage } from '../batches/page.tsx';
 import { useCell } from '../cell.ts';
 import { connection, refreshEverything, watchChanges } from '../engine/changes.ts';
 import { setClock } from '../engine/clock.ts';
@@ -13,6 +15,8 @@ import { links, useRoute, type Route } from '../route.ts';
 import { RunsPage } from '../runs/list.tsx';
 import { RunPage } from '../runs/page.tsx';
 import { TabPage } from '../tab/page.tsx';
+import { ThreadsPage } from '../threads/list.tsx';
+import { ThreadPage } from '../threads/page.tsx';
 import { DialogOutlet } from '../ui/dialog.tsx';
 import { Empty, FailureNotice } from '../ui/placeholders.tsx';
 import { ToastOutlet } from '../ui/toast.tsx';
@@ -30,6 +34,14 @@ function View({ route }: { route: Route }): ReactNode {
       return <RoundPage key={route.id} id={route.id} />;
     case 'panel':
       return <PanelPage key={route.id} id={route.id} />;
+    case 'threads':
+      return <ThreadsPage filter={route.filter} before={route.before} />;
+    case 'thread':
+      return <ThreadPage key={`${route.id} ${route.at}`} id={route.id} at={route.at} />;
+    case 'batches':
+      return <BatchesPage />;
+    case 'batch':
+      return <BatchPage key={route.id} id={route.id} filter={route.filter} />;
     case 'runs':
       return <RunsPage state={route.state} before={route.before} />;
     case 'run':

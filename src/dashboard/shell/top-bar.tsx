@@ -33,6 +33,12 @@ export function TopBar({ view, connection, needingPerson }: TopBarProps): ReactN
         <a href={links.rounds()} aria-current={['rounds', 'round', 'panel'].includes(view) && 'page'}>
           Rounds
         </a>
+        <a href={links.threads()} aria-current={view.startsWith('thread') && 'page'}>
+          Threads
+        </a>
+        <a href={links.batches} aria-current={view.startsWith('batch') && 'page'}>
+          Batches
+        </a>
         <a href={links.runs()} aria-current={view.startsWith('run') && 'page'}>
           Runs
         </a>

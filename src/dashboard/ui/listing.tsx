@@ -28,21 +28,23 @@ interface PagerProps {
   before: string | undefined;
   next: string | null | undefined;
   linkTo: (before?: string) => string;
+  /** Whether the list goes by how well its items match, and not by age. */
+  isRanked?: boolean;
 }
 
-export function Pager({ line, before, next, linkTo }: PagerProps): ReactNode {
+export function Pager({ line, before, next, linkTo, isRanked }: PagerProps): ReactNode {
   return (
     <footer className="pager spread wrapping">
       <CommandLine line={line} />
       <div className="buttons">
         {before && (
           <a className="button" href={linkTo()}>
-            Newest
+            {isRanked ? 'Best matches' : 'Newest'}
           </a>
         )}
         {next && (
           <a className="button" href={linkTo(next)}>
-            Older
+            {isRanked ? 'More' : 'Older'}
           </a>
         )}
       </div>

@@ -1,0 +1,125 @@
+import type { ReactNode } from 'react';
+import { timeLeftText } from '../../contract/batches/text.ts';
+import type { BatchView } from '../../contract/batches/views.ts';
+import { ActionButtons } from '../actions/action.tsx';
+import { goToRound, remediesFor, remediesForRound } from '../actions/remedies.tsx';
+import { useOverview } from '../engine/overview.ts';
+import { useQuery } from '../engine/use-query.ts';
+import { count, plural } from '../format.ts';
+import { Heading } from '../round/heading.tsx';
+import { links, type RowFilter } from '../route.ts';
+import { Card } from '../ui/card.tsx';
+import { FailureNotice, Queried } from '../ui/placeholders.tsx';
+import { StatusNotice } from '../ui/status-notice.tsx';
+import { Elapsed } from '../ui/time.tsx';
+import { batchActions } from './actions.ts';
+import { endedRows, ProgressBar } from './progress.tsx';
+import { Rows, showRows } from './rows.tsx';
+
+function Progress({ batch }: { batch: BatchView }): ReactNode {
+  const { title, counts, total, seconds_left, created_at, ended_at, output } = batch;
+  const figures: Record<string, ReactNode> = {
+    Answered: (
+      <>
+        <output>{count(counts.answered)}</output> <small>of {count(total)}</small>
+      </>
+    ),
+    Failed: <span className={counts.failed ? 'bad toned' : 'muted'}>{count(counts.failed)}</span>,
+    [ended_at ? 'Took' : 'Since it was queued']: <Elapsed from={created_at} to={ended_at} />,
+    ...(!ended_at && {
+      'Time left': seconds_left === null ? <small>not known</small> : `about ${timeLeftText(seconds_left)}`,
+    }),
+  };
+  return (
+    <Card title="Progress" className="batch-progress" aside={`${Math.floor((100 * endedRows(batch)) / total)}% done`}>
+      <dl className="figures">
+        {Object.entries(figures).map(([name, value]) => (
+          <div key={name}>
+            <dt className="muted small">{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+      <ProgressBar batch={batch} />
+      <p className="facts">
+        {title && <span>Prompt: {title}</span>}
+        {output && (
+          <span>
+            Written to <code>{output}</code>
+          </span>
+        )}
+      </p>
+    </Card>
+  );
+}
+
+function Failures({ batch: { id, failures } }: { batch: BatchView }): ReactNode {
+  if (failures.length === 0) return null;
+  return (
+    <Card title="Failures by cause">
+      <ul className="rows causes">
+        {failures.map(({ code, message, count: amount, rows }) => (
+          <li key={code}>
+            <strong className="figure">{count(amount)}</strong>
+            <div className="grow">
+              <p>
+                {message} <code className="tag">{code}</code>
+              </p>
+              <p className="facts">
+                {rows.map((row) => (
+                  <a key={row.line} href={links.round(row.id)}>
+                    Line {row.line}
+                  </a>
+                ))}
+                {amount > rows.length && <span>and {count(amount - rows.length)} more</span>}
+              </p>
+            </div>
+            <button type="button" onClick={() => showRows(id, { code })}>
+              Show {plural(amount, 'row')}
+            </button>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+/** What holds a batch, as one of its rounds tells it, with that round's remedy. */
+function Hold({ id }: { id: string }): ReactNode {
+  const { data } = useQuery('status', { id }, (changed) => changed === id);
+  const overview = useOverview();
+  if (!data || !('id' in data)) return null;
+  const remedies = data.error ? remediesFor(data.error.code, data, overview) : remediesForRound(data, overview);
+  const buttons = (
+    <ActionButtons actions={[...remedies, goToRound('Open its round', id)]} urgent={remedies.length > 0} />
+  );
+  return data.error ? (
+    <FailureNotice failure={data.error} tone="warn">
+      {buttons}
+    </FailureNotice>
+  ) : (
+    <StatusNotice of={data}>{buttons}</StatusNotice>
+  );
+}
+
+function Batch({ batch, filter }: { batch: BatchView; filter: RowFilter }): ReactNode {
+  const { file, sheet, total, held_round } = batch;
+  return (
+    <>
+      {/* Its trouble is told below: what holds it, and its failures by cause. */}
+      <Heading round={{ ...batch, title: file, waiting: null, error: undefined }} actions={batchActions(batch)}>
+        <span>{plural(total, 'row')}</span>
+        {sheet && <span>sheet {sheet}</span>}
+      </Heading>
+      {held_round && <Hold id={held_round} />}
+      <Progress batch={batch} />
+      <Failures batch={batch} />
+      <Rows batch={batch} filter={filter} />
+    </>
+  );
+}
+
+export function BatchPage({ id, filter }: { id: string; filter: RowFilter }): ReactNode {
+  const query = useQuery('batch.status', { id });
+  return <Queried query={query}>{(batch) => <Batch batch={batch} filter={filter} />}</Queried>;
+}

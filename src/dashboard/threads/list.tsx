@@ -1,0 +1,118 @@
+import type { ReactNode } from 'react';
+import { states } from '../../../machines/round/state.ts';
+import type { Filter } from '../../contract/rounds/fields.ts';
+import type { ListedThread } from '../../contract/threads/views.ts';
+import type { Excerpt } from '../../contract/views/excerpt.ts';
+import { commandLine } from '../actions/command-line.ts';
+import { useOverview } from '../engine/overview.ts';
+import { useQuery } from '../engine/use-query.ts';
+import { count } from '../format.ts';
+import { SelectFilter, TextFilter } from '../rounds/filters.tsx';
+import { links } from '../route.ts';
+import { StateBadge } from '../ui/badge.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { Pager, StateLinks } from '../ui/listing.tsx';
+import { Empty, Queried } from '../ui/placeholders.tsx';
+import { Table, type Column } from '../ui/table.tsx';
+import { Ago } from '../ui/time.tsx';
+
+const PAGE = 30;
+
+function Passage({ excerpt: { from, text, marks } }: { excerpt: Excerpt }): ReactNode {
+  return (
+    <p className="excerpt muted small">
+      <span className="tag">{from}</span>{' '}
+      {marks.flatMap(({ start, end }, position) => [
+        text.slice(marks[position - 1]?.end, start),
+        <mark key={start}>{text.slice(start, end)}</mark>,
+      ])}
+      {text.slice(marks.at(-1)?.end)}
+    </p>
+  );
+}
+
+const titleAndMatch = ({ id, title, match }: ListedThread): ReactNode => (
+  <>
+    <a className="round-link clipped medium" href={links.thread(id, match?.round_id)} title={title}>
+      {title || id}
+    </a>
+    {match && <Passage excerpt={match.excerpt} />}
+  </>
+);
+
+const columnsUnder = (filter: Filter): Column<ListedThread>[] => [
+  { title: 'State', className: 'state', cell: ({ state }) => <StateBadge state={state} /> },
+  { title: 'Thread', cell: titleAndMatch },
+  {
+    title: 'Label',
+    className: 'wide-only name clipped',
+    cell: ({ label }) =>
+      label && (
+        <a className="tag" href={links.threads({ ...filter, label })}>
+          {label}
+        </a>
+      ),
+  },
+  { title: 'Sites', className: 'wide-only name clipped muted', cell: ({ providers }) => providers.join(', ') },
+  { title: 'Turns', className: 'wide-only figure brief', cell: ({ turn_count }) => count(turn_count) },
+  { title: 'Updated', className: 'figure muted', cell: ({ updated_at }) => <Ago time={updated_at} /> },
+];
+
+function Filters({ filter }: { filter: Filter }): ReactNode {
+  const shared = { filter, linkTo: links.threads };
+  return (
+    <search className="stack">
+      <StateLinks
+        states={states}
+        chosen={filter.state}
+        counts={undefined}
+        linkTo={(state) => links.threads({ ...filter, state })}
+      />
+      <div className="filters">
+        <div className="search">
+          <Icon name="search" />
+          <TextFilter {...shared} name="text" label="Search for words in prompts and answers" />
+        </div>
+        <TextFilter {...shared} name="label" label="Label" />
+        <SelectFilter {...shared} name="provider" label="Provider" options={useOverview()?.providers ?? []} />
+        <SelectFilter {...shared} name="since" label="Age" options={['1h', '24h', '7d', '30d']} />
+      </div>
+    </search>
+  );
+}
+
+export function ThreadsPage({ filter, before }: { filter: Filter; before: string | undefined }): ReactNode {
+  const { text: search, state, provider, label, since } = filter;
+  const flags = { search, state, provider, label, since, before };
+  const query = useQuery('threads', { ...flags, limit: PAGE });
+  const isFiltered = Object.values(flags).some(Boolean);
+  return (
+    <>
+      <header className="page-head">
+        <h1 className="grow">Threads</h1>
+        {isFiltered && <a href={links.threads()}>Clear the filter</a>}
+      </header>
+      <Filters filter={filter} />
+      <Queried query={query}>
+        {({ threads }) => (
+          <div className="card" aria-busy={query.isBehind}>
+            {threads.length > 0 ? (
+              <Table columns={columnsUnder(filter)} rows={threads} keyOf={({ id }) => id} />
+            ) : isFiltered ? (
+              <Empty title="No thread matches.">{search && 'A search finds those that have all of its words.'}</Empty>
+            ) : (
+              <Empty title="No threads yet.">Each new round starts one, and its follow-ups join it.</Empty>
+            )}
+          </div>
+        )}
+      </Queried>
+      <Pager
+        line={commandLine('threads', [], flags)}
+        before={before}
+        next={query.data?.next}
+        linkTo={(cursor) => links.threads(filter, cursor)}
+        isRanked={!!search}
+      />
+    </>
+  );
+}

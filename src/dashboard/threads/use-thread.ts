@@ -1,0 +1,62 @@
+import { useEffect, useEffectEvent, useState } from 'react';
+import { isPanelId } from '../../contract/ids.ts';
+import type { ThreadView, TurnView } from '../../contract/threads/views.ts';
+import { call } from '../engine/api.ts';
+import { lastChange } from '../engine/changes.ts';
+import { useQuery, type Query } from '../engine/use-query.ts';
+
+/** How many of the latest turns are kept up to date. Earlier ones are fetched once, and again if one changes. */
+const LIVE_TURNS = 3;
+const RETRY_MS = 2000;
+
+export const hasRound = ({ id, answers }: TurnView, roundId: string | undefined): boolean =>
+  id === roundId || answers.some((answer) => answer.id === roundId);
+
+/** The id that stands for a turn in a command: its panel's, or that of its answer's last part. */
+export const jobOf = ({ id, answers }: TurnView): string => (isPanelId(id) ? id : answers[0]!.id);
+
+/** The known turns, with the latest in place of their end. An unchanged turn stays the same object, and is not drawn again. */
+function merged(known: TurnView[], latest: TurnView[]): TurnView[] {
+  const joinsAt = known.findIndex(({ id }) => id === latest[0]?.id);
+  const reused = (turn: TurnView): TurnView => {
+    const same = known.find(({ id }) => id === turn.id);
+    return same && JSON.stringify(same) === JSON.stringify(turn) ? same : turn;
+  };
+  return [...known.slice(0, Math.max(0, joinsAt)), ...latest.map(reused)];
+}
+
+/** A thread, live. It has its latest turns at once, so that a long one opens as fast as a short one, and then all. */
+export function useThread(id: string): Query<ThreadView> {
+  const [turns, setTurns] = useState<TurnView[]>([]);
+  const query = useQuery('thread', { id, last: LIVE_TURNS }, (changed) =>
+    turns.some((turn) => hasRound(turn, changed)),
+  );
+  const latest = query.data;
+  const [mergedFrom, setMergedFrom] = useState(latest);
+  if (latest !== mergedFrom) {
+    setMergedFrom(latest);
+    setTurns(merged(turns, latest?.turns ?? []));
+  }
+
+  const [fetches, setFetches] = useState(0);
+  const earlier = turns.slice(0, -LIVE_TURNS);
+  const isEarlier = useEffectEvent((changed?: string) => earlier.some((turn) => hasRound(turn, changed)));
+  useEffect(() => lastChange.subscribe(() => isEarlier(lastChange.get()?.id) && setFetches((n) => n + 1)), []);
+
+  const hasGaps = !!latest && turns.length !== latest.turn_count;
+  const fetchAll = useEffectEvent(async (signal: AbortSignal) => {
+    const { output } = await call('thread', { id }, signal);
+    if (signal.aborted) return;
+    // The live turns may be newer than these.
+    if (output) setTurns((known) => merged(merged(known, output.turns), known.slice(-LIVE_TURNS)));
+    else setTimeout(() => setFetches((n) => n + 1), RETRY_MS);
+  });
+  useEffect(() => {
+    const leaving = new AbortController();
+    if (hasGaps || fetches > 0) void fetchAll(leaving.signal);
+    return () => leaving.abort();
+  }, [hasGaps, fetches]);
+
+  const isGone = query.failure?.code === 'unknown_round';
+  return { ...query, data: latest && !isGone ? { ...latest, turns } : undefined };
+}
