@@ -8,7 +8,8 @@ import { root, type Output } from './build-output.ts';
 
 /** The files that Node is started on, the package's export, and its extension for Pi. */
 export const entries = {
-  cli: 'src/cli/main.ts',
+  cli: 'src/cli/launch.ts',
+  'cli-main': 'src/cli/main.ts',
   supervisor: 'src/daemon/supervisor/main.ts',
   daemon: 'src/daemon/main.ts',
   worker: 'workers/main.ts',
@@ -46,6 +47,15 @@ const precomputedManifest: Plugin = {
   },
 };
 
+/** Commander needs `child_process` only for subcommands that are programs. We have none, and it is slow to load. */
+const commanderWithoutProcesses: Plugin = {
+  name: 'commander without processes',
+  transform: {
+    filter: { id: /commander\/lib\/command\.js$/ },
+    handler: (code) => ({ code: code.replace("require('node:child_process')", 'undefined'), map: null }),
+  },
+};
+
 function isExternal(id: string, importer: string | undefined): boolean {
   if (importer === undefined || BUNDLED.test(id)) return false;
   const library = /^(?:@[^/]+\/)?[^/]+/.exec(id)![0];
@@ -55,14 +65,14 @@ function isExternal(id: string, importer: string | undefined): boolean {
 
 /** The modules that the CLI imports as it starts. */
 function startupModules(graph: ChunkingContext): Set<string> {
-  const modules = new Set([join(root, entries.cli)]);
+  const modules = new Set([join(root, entries['cli-main'])]);
   for (const id of modules) for (const imported of graph.getModuleInfo(id)?.importedIds ?? []) modules.add(imported);
   return modules;
 }
 
 /**
  * Compiles each source file to one CommonJS file, which Node loads faster than an ES module. Only what the CLI needs at
- * its start is bundled: its own part as `cli`, and the part that other processes use too as `shared`. No module is in
+ * its start is bundled: its own part as `cli-main`, and the part that other processes use too as `shared`. No module is in
  * two files, so none has two copies of its state.
  */
 export async function buildNode(stamp: Build, plugins: Plugin[]): Promise<Output> {
@@ -73,14 +83,15 @@ export async function buildNode(stamp: Build, plugins: Plugin[]): Promise<Output
     external: isExternal,
     preserveEntrySignatures: 'allow-extension',
     transform: { target: 'node20', define: { SURF_BUILD: JSON.stringify(stamp) } },
-    plugins: [defaultImports, precomputedManifest, ...plugins],
+    plugins: [defaultImports, precomputedManifest, commanderWithoutProcesses, ...plugins],
   });
 
   let startup: Set<string> | undefined;
   function fileOf(id: string, graph: ChunkingContext): string | null {
     const source = relative(root, id);
     if (id.startsWith('\0')) return 'shared';
-    if ((startup ??= startupModules(graph)).has(id)) return /^src\/cli\/|node_modules/.test(source) ? 'cli' : 'shared';
+    if ((startup ??= startupModules(graph)).has(id))
+      return /^src\/cli\/|node_modules/.test(source) ? 'cli-main' : 'shared';
     return graph.getModuleInfo(id)?.isEntry ? null : source.replace(/\.ts$/, '');
   }
 

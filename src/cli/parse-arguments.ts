@@ -59,6 +59,8 @@ const wordsOf = ({ name }: ManifestEntry): string[] => name.split(' ');
 /** Commands that list their family of commands when they are given no arguments. */
 const GROUPS = ['scroll', 'wait', 'dialog', 'emulate'];
 
+const VERSION_FLAGS = ['-V', '--version'];
+
 /** Parses a command line. Undefined if it asked for help or the version, which has then been printed. */
 export async function parseArguments(typed: string[]): Promise<Parsed | undefined> {
   const given = normalizeArguments(typed[0] === 'help' ? [...typed.slice(1), '--help'] : typed);
@@ -69,11 +71,12 @@ export async function parseArguments(typed: string[]): Promise<Parsed | undefine
     return undefined;
   }
   // With no command named, the others are there for Commander to suggest.
-  const entries = named ? [named] : allEntries().filter((entry) => wordsOf(entry).length === 1);
+  const others = named || VERSION_FLAGS.includes(given[0]!) ? [] : allEntries();
+  const entries = named ? [named] : others.filter((entry) => wordsOf(entry).length === 1);
   const rest = named && withFileFlagsRepeated(named, gatherUnknownFlags(named, given.slice(wordsOf(named).length)));
   const args = rest ? [named.name, ...rest] : given;
   const program = new Command('surf')
-    .version(build.version, '-V, --version', 'Print the version')
+    .version(build.version, VERSION_FLAGS.join(', '), 'Print the version')
     .helpOption('-h, --help', 'Print this help')
     .enablePositionalOptions()
     .option('--json', 'Print JSON')

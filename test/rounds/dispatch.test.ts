@@ -219,7 +219,7 @@ test('the command line queues a round and reports on it with no code but its bun
   const asked = await loadedBy('ask', prompt, '--detach');
   const shown = await loadedBy('status', asked.stdout.trim());
 
-  const bundle = ['list-modules.cjs', 'cli.cjs', 'rolldown-runtime.cjs', 'shared.cjs'];
+  const bundle = ['list-modules.cjs', 'cli.cjs', 'rolldown-runtime.cjs', 'shared.cjs', 'cli-main.cjs'];
   expect([asked.files, shown.files]).toEqual([bundle, bundle]);
   expect(shown.stdout).toContain(asked.stdout.trim());
 });

@@ -1,0 +1,59 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Script } from 'node:vm';
+
+/*
+ * The program `surf`. It loads the CLI's bundle with a V8 code cache, so that the bundle is not compiled again for every
+ * command. Node's own compile cache would do, but Node 20 lacks it.
+ */
+
+/** The files that every command loads, each after those that it needs. */
+const BUNDLE = ['rolldown-runtime.cjs', 'shared.cjs', 'cli-main.cjs'];
+const dist = import.meta.dirname;
+
+/** A cache holds the functions that were run, so each command has its own. It is code, so it is kept with the code. */
+function cacheFolder(word = ''): string {
+  const isCommand = /^[\w.-]+$/.test(word) && existsSync(join(dist, 'commands', `${word}.json`));
+  return join(dist, '../node_modules/.cache/surf', process.versions.v8, isCommand ? word : '_other');
+}
+
+/** A cache's bytes, unless someone other than the code's owner wrote them. */
+function read(file: string, owner: number): Buffer | undefined {
+  try {
+    return statSync(file, { throwIfNoEntry: false })?.uid === owner ? readFileSync(file) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function save(file: string, bytes: Buffer): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o755 });
+    writeFileSync(`${file}.${process.pid}`, bytes, { mode: 0o644, flush: true });
+    renameSync(`${file}.${process.pid}`, file);
+  } catch {
+    // A read-only installation works as well, only slower.
+  }
+}
+
+function compile(path: string, cache: string): Script {
+  const { ctimeMs, uid } = statSync(path);
+  // V8 checks only that the source is as long as it was, so a cache starts with the time of its source's last change.
+  const stamp = Buffer.from(Float64Array.of(ctimeMs).buffer);
+  const saved = read(cache, uid);
+  const cachedData = saved?.subarray(0, stamp.length).equals(stamp) ? saved.subarray(stamp.length) : undefined;
+  const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(path, 'utf8')}\n})`;
+  const script = new Script(source, { filename: path, cachedData });
+  if ((!cachedData || script.cachedDataRejected) && uid === process.getuid?.())
+    process.once('exit', (code) => code === 0 && save(cache, Buffer.concat([stamp, script.createCachedData()])));
+  return script;
+}
+
+const caches = cacheFolder(process.argv[2]);
+for (const file of BUNDLE) {
+  const path = join(dist, file);
+  const run = compile(path, join(caches, `${file}.bin`)).runInThisContext() as (...scope: unknown[]) => void;
+  const loaded = { id: path, filename: path, exports: {}, loaded: true };
+  require.cache[path] = loaded as NodeJS.Module;
+  run(loaded.exports, require, loaded, path, dist);
+}
