@@ -1,0 +1,42 @@
+import { blockNumbered, blocksIn, textAt, type Block } from '../../base/answers/fences.ts';
+import { badPatch, hasFileHeader, parsePatch, type FilePatch } from './parse.ts';
+
+/** Words between two patches that say that they do not belong together. */
+const OFFERS_CHOICE =
+  /\b(alternative(ly)?|optional(ly)?|(option|approach|variant|solution|version) (\d|[a-c])|if you('d| would)? (prefer|rather)|another (way|option|approach)|instead(?! of)|revert|undo)\b|(^|\. )\W*or\b/im;
+
+/** The blocks that are the answer's patch. It does not choose among alternatives. */
+function patchBlocksIn(answer: string): Block[] {
+  const all = blocksIn(answer);
+  const blocks = all.filter((block) => /^(u?diff|patch)$/.test(block.language) || hasFileHeader(textAt(answer, block)));
+  const between = all.flatMap((block, at) =>
+    blocks[0] && block.start > blocks[0].start && block.start <= blocks.at(-1)!.start
+      ? answer.slice(all[at - 1]!.outer[1], block.outer[0])
+      : [],
+  );
+  const cue = OFFERS_CHOICE.exec(between.join('\n'))?.[0];
+  if (!cue) return blocks;
+  const numbers = blocks.map((block) => all.indexOf(block) + 1).join(', ');
+  throw badPatch(
+    `The answer's patches, in blocks ${numbers}, may be alternatives: it says "${cue.replace(/^\W+/, '')}" between them.`,
+    'Name each block that you want with: --block N',
+  );
+}
+
+/** The patch in an answer: in the blocks with these numbers, else in all that hold one, else in its bare text. */
+export function patchIn(given: string, numbers: number[] = []): FilePatch[] {
+  const answer = given.replaceAll('\r\n', '\n');
+  // A bare patch may have a Markdown file's fences among its lines.
+  const isBare = numbers.length === 0 && hasFileHeader(answer.slice(0, blocksIn(answer)[0]?.outer[0]));
+  const blocks = numbers.length > 0 ? [...new Set(numbers)].map((one) => blockNumbered(answer, one)) : undefined;
+  const chosen = blocks ?? (isBare ? [] : patchBlocksIn(answer));
+  if (chosen.some(({ isClosed }) => !isClosed)) throw badPatch("The patch's block is not closed, so it may be cut off.");
+  const parts = (isBare ? [answer] : chosen.map((block) => textAt(answer, block))).map(parsePatch);
+  if (parts.length === 0) throw badPatch('The answer has no patch.');
+  const stray = chosen[parts.findIndex((files) => files.length === 0)];
+  if (stray) {
+    const number = blocksIn(answer).findIndex(({ start }) => start === stray.start) + 1;
+    throw badPatch(`Block ${number} names no file.`, 'Ask for a unified diff, or name the blocks to apply with: --block N');
+  }
+  return parts.flat();
+}
