@@ -1,4 +1,5 @@
 import type { ProblemCode } from '../../machines/round/problems.ts';
+import { gitErrors } from './git-errors.ts';
 import { modelErrors } from './model-errors.ts';
 import { remoteErrors } from './remote-errors.ts';
 
@@ -95,6 +96,7 @@ export const errors = {
   ...roundErrors,
   ...modelErrors,
   ...remoteErrors,
+  ...gitErrors,
   cancelled: entry('failure', 'See how far it got: surf show ID'),
   not_finished: entry('unfinished', 'The round goes on. Collect it with: surf result ID --wait'),
   interrupted: entry('interrupted', 'Recover with: surf result ID'),

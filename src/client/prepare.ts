@@ -99,15 +99,25 @@ async function withContext(given: RoundInput, caller: CallerContext): Promise<Ro
   if (options.copy && (!input.dry_run || options.transport === 'upload'))
     throw misuse('ask', '--copy goes with --dry-run, and puts everything in the message.');
   if (options.session && !options.with_page) throw misuse('ask', '--session goes with --with-page.');
+  const hasChange = options.diff || options.staged;
+  if (hasChange && options.repomix) throw misuse('ask', '--repomix cannot go with --diff or --staged.');
   const hasPage = options.with_page || options.page_tab || options.with_url?.length;
-  if (files?.length || piped.length > 0 || options.repomix || hasPage)
+  if (files?.length || piped.length > 0 || options.repomix || hasChange || hasPage)
     return pack(input, options.copy ? { ...options, transport: 'inline' } : options, piped, caller);
   if (options.transport || options.max_file_size) throw misuse('ask', 'There is no context: name some with --files.');
   return input;
 }
 
+/** In `ask --diff "Review this"` the flag has taken the prompt. No revision has a space outside braces, or no ASCII. */
+function withPromptFromDiff(given: RoundInput): RoundInput {
+  const { diff, prompt, input } = given;
+  const isPrompt = typeof diff === 'string' && /\s|^\P{ASCII}+$/u.test(diff.replaceAll(/\{.*\}/g, ''));
+  return isPrompt && prompt === undefined && input === undefined ? { ...given, prompt: diff, diff: true } : given;
+}
+
 /** The first stage of asking: refuses what needs no engine to refuse, reads the prompt, and packs its context. */
-export async function prepare({ input, ...given }: RoundInput, caller: CallerContext): Promise<RoundInput> {
+export async function prepare(asked: RoundInput, caller: CallerContext): Promise<RoundInput> {
+  const { input, ...given } = caller.streams ? withPromptFromDiff(asked) : asked;
   await assertPermitted(caller.client.configuration, 'ask', { ...given, input });
   assertOutputs(given);
   if (given.check_sources && given.detach) throw checkNeedsAnswer('--detach');

@@ -59,6 +59,8 @@ export interface Surf {
   answer(id: string, options?: WaitOptions): Promise<AnsweredRound>;
   /** Asks once for each row of a file, and waits until all have ended. Rows that failed are in `failures`. */
   batch(file: string, options?: BatchOptions): Promise<BatchView>;
+  /** Applies the patch in a round's answer to a git repository on this machine: all of it, or none. */
+  apply(id: string, options?: Omit<InputOf<'apply'>, 'id'>): Promise<OutputOf<'apply'>>;
   /** Stops the engine. Unfinished rounds go on at its next start. A remote client may not. */
   down(): Promise<void>;
 }
@@ -130,6 +132,11 @@ export async function connect({ env, policy, onWarning }: ConnectOptions = {}): 
       if (batch.error) signal?.throwIfAborted();
       if (batch.error && batch.error.code !== 'batch_failed') throw errorOf(batch.error);
       return batch as BatchView;
+    },
+
+    async apply(id, { directory, block, dry_run = false } = {}) {
+      const input = { id, directory, block: block?.map(Number), dry_run };
+      return (await import('./patch/index.ts')).applyAnswer(input, { client });
     },
 
     async down() {

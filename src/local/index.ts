@@ -11,6 +11,7 @@ import type { LocalCall, LocalHandler } from './handler.ts';
  */
 const handlers: { [Name in Exclude<LocalCommandName, LibraryCommand | 'mcp'>]: () => Promise<LocalHandler<Name>> } = {
   verify: async () => (await import('./rounds/verify.ts')).verify,
+  apply: async () => (await import('../client/patch/index.ts')).applyAnswer,
   fetch: async () => (await import('./web/fetch.ts')).fetchAddresses,
   'web.search': async () => (await import('./web/search.ts')).search,
   'research.plan': async () => (await import('./web/research.ts')).plan,

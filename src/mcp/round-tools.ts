@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { z } from 'zod';
-import { alreadyExists, failureOf } from '../base/errors.ts';
+import { alreadyExists, failureOf, misuse } from '../base/errors.ts';
 import { withSourcesChecked } from '../client/check-sources.ts';
 import { contextSummary } from '../client/context-summary.ts';
 import { dryRun, enqueue, type Verb } from '../client/enqueue.ts';
@@ -29,6 +29,8 @@ const askFields = {
   effort: true,
   file: true,
   files: true,
+  diff: true,
+  staged: true,
   files_root: true,
   allow_file: true,
   allow_sensitive: true,
@@ -169,6 +171,17 @@ const jobTools: Tool[] = [
   inEngine('cancel', { input: oneRound, annotations: { destructiveHint: true, idempotentHint: true } }),
   inEngine('recover', { input: oneRound, annotations: SENDS }),
   ...threadTools,
+  defineTool({
+    name: 'surf_apply',
+    description: commands.apply.summary,
+    input: commands.apply.input,
+    annotations: { destructiveHint: true, openWorldHint: false },
+    async run(input, { caller, isRemote }) {
+      if (isRemote && !input.directory)
+        throw misuse('apply', 'Give `directory`: the engine does not share your folder.');
+      return { value: await caller.local.run('apply', input) };
+    },
+  }),
   ...workflowTools(collect),
 ];
 

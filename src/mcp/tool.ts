@@ -112,10 +112,13 @@ export function listingOf(tool: Tool): Listing {
 
 /** Refuses a relative path, or `files`, with no absolute `files_root` to start from. */
 function assertNeedsNoFolder(tool: Tool, input: Fields): void {
-  const { files_root: root, files } = input;
+  const { files_root: root } = input;
   if (typeof root === 'string' && isAbsolute(root)) return;
   assertAbsolutePaths(tool, input);
-  if (files) throw new SurfError('bad_usage', '`files` needs `files_root`: the engine does not share your folder.');
+  // A browser tool's `diff` is about its page.
+  const field = 'files_root' in tool.input.shape && ['files', 'diff', 'staged'].find((name) => input[name]);
+  if (field)
+    throw new SurfError('bad_usage', `\`${field}\` needs \`files_root\`: the engine does not share your folder.`);
 }
 
 /** Parses a tool's input, and makes its paths absolute. */

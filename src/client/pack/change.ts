@@ -63,9 +63,13 @@ export async function packChange(options: ContextOptions, root: string): Promise
     });
     all.push({ ...parts, path: file.path });
     if ((total += (parts.patch?.bytes ?? 0) + (parts.whole?.bytes ?? 0)) > MAX_CONTEXT_BYTES)
-      throw new SurfError('context_too_large', `With ${file.path} the change passes ${inMegabytes(MAX_CONTEXT_BYTES)}.`, {
-        hint: "Leave some of it out with: --files '!GLOB'",
-      });
+      throw new SurfError(
+        'context_too_large',
+        `With ${file.path} the change passes ${inMegabytes(MAX_CONTEXT_BYTES)}.`,
+        {
+          hint: "Leave some of it out with: --files '!GLOB'",
+        },
+      );
   }
   refusals.throwIfAny();
 

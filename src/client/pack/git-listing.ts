@@ -5,6 +5,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import glob from 'fast-glob';
 import { SurfError } from '../../base/errors.ts';
 import { findProgram } from '../../home/programs.ts';
+import { HOOK_VARIABLES } from '../git/repository.ts';
 
 export const isWithin = (folder: string, path: string): boolean => `${path}/`.startsWith(join(folder, '/'));
 
@@ -19,9 +20,6 @@ export function filesOnDisk(folder: string, depth: number): string[] {
   const paths = glob.sync('**', { ...options, followSymbolicLinks: false });
   return paths.filter((path) => !path.endsWith('/')).map((path) => join(folder, path));
 }
-
-/** Variables to unset for git. A hook sets them for its own repository and folder. */
-const HOOK_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
 const cannotList = (folder: string, why: string, hint: string): SurfError =>
   new SurfError('input_unreadable', `Git cannot say which files in ${folder} it ignores: ${why}`, { hint });

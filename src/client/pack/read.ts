@@ -27,6 +27,14 @@ export function sourceOf(path: string, bytes: Buffer, text = decodeText(bytes, p
   return { path, bytes: bytes.length, sha256: sha256(bytes), tokens: tokensIn(utf8), sensitive: null, utf8, chars };
 }
 
+/** A source whose text has been scanned. One with a secret is refused, unless that is allowed. */
+export async function scannedSource(name: string, bytes: Buffer, mayBeSecret: boolean): Promise<Source> {
+  const text = decodeText(bytes, name);
+  const secret = await findSecret(text);
+  if (secret && !mayBeSecret) throw new SurfError('sensitive_blocked', `${name} holds ${secret}.`);
+  return { ...sourceOf(name, bytes, text), sensitive: secret ? 'secret_content' : null };
+}
+
 async function read({ path, real, stats, sensitive }: Selected, { consent, maxFileBytes }: Rules): Promise<Source> {
   const mayBeSecret = isAllowed(real, consent);
   if (sensitive && !mayBeSecret) {
@@ -37,10 +45,7 @@ async function read({ path, real, stats, sensitive }: Selected, { consent, maxFi
   if (stats.size > maxFileBytes)
     throw new SurfError('context_too_large', `${path} has ${stats.size} bytes; the limit for one is ${maxFileBytes}.`);
   const bytes = readFileSync(real);
-  const text = decodeText(bytes, path);
-  const secret = !sensitive && (await findSecret(text));
-  if (secret && !mayBeSecret) throw new SurfError('sensitive_blocked', `${path} holds ${secret}.`);
-  return { ...sourceOf(path, bytes, text), sensitive: secret ? 'secret_content' : sensitive };
+  return sensitive ? { ...sourceOf(path, bytes), sensitive } : scannedSource(path, bytes, mayBeSecret);
 }
 
 /** Why a file that could not be packed is passed over rather than refused. One that was named never is. */

@@ -30,13 +30,17 @@ export function patchIn(given: string, numbers: number[] = []): FilePatch[] {
   const isBare = numbers.length === 0 && hasFileHeader(answer.slice(0, blocksIn(answer)[0]?.outer[0]));
   const blocks = numbers.length > 0 ? [...new Set(numbers)].map((one) => blockNumbered(answer, one)) : undefined;
   const chosen = blocks ?? (isBare ? [] : patchBlocksIn(answer));
-  if (chosen.some(({ isClosed }) => !isClosed)) throw badPatch("The patch's block is not closed, so it may be cut off.");
+  if (chosen.some(({ isClosed }) => !isClosed))
+    throw badPatch("The patch's block is not closed, so it may be cut off.");
   const parts = (isBare ? [answer] : chosen.map((block) => textAt(answer, block))).map(parsePatch);
   if (parts.length === 0) throw badPatch('The answer has no patch.');
   const stray = chosen[parts.findIndex((files) => files.length === 0)];
   if (stray) {
     const number = blocksIn(answer).findIndex(({ start }) => start === stray.start) + 1;
-    throw badPatch(`Block ${number} names no file.`, 'Ask for a unified diff, or name the blocks to apply with: --block N');
+    throw badPatch(
+      `Block ${number} names no file.`,
+      'Ask for a unified diff, or name the blocks to apply with: --block N',
+    );
   }
   return parts.flat();
 }

@@ -18,7 +18,9 @@ const sideOf = ({ lines }: Hunk, without: HunkLine['mark']): string[] =>
   lines.flatMap(({ mark, text }) => (mark === without ? [] : text.replace(BOM, '').trimEnd()));
 
 function placesOf(wanted: string[], lines: string[]): number[] {
-  return wanted.length === 0 ? [] : lines.flatMap((_, at) => (wanted.every((one, n) => lines[at + n] === one) ? at : []));
+  return wanted.length === 0
+    ? []
+    : lines.flatMap((_, at) => (wanted.every((one, n) => lines[at + n] === one) ? at : []));
 }
 
 /**
@@ -41,9 +43,15 @@ function locate(hunk: Hunk, lines: string[], name: string): number | 'applied' {
   if (isDoneAsStated || (places.length === 0 && done.length > 0)) return 'applied';
   if (places.length === 1) return places[0]!;
   if (places.length > 1)
-    throw badPatch(`${name} fits at lines ${places.slice(0, 10).map((at) => at + 1).join(', ')}, and names none of them.`);
+    throw badPatch(
+      `${name} fits at lines ${places
+        .slice(0, 10)
+        .map((at) => at + 1)
+        .join(', ')}, and names none of them.`,
+    );
   const missing = before.find((line) => !lines.includes(line))?.slice(0, QUOTED_CHARS);
-  const why = missing === undefined ? 'does not have its lines in that order' : `has no line ${JSON.stringify(missing)}`;
+  const why =
+    missing === undefined ? 'does not have its lines in that order' : `has no line ${JSON.stringify(missing)}`;
   throw badPatch(`${name} does not fit: the file ${why}.`);
 }
 
@@ -90,7 +98,10 @@ export function applyHunks(original: string, hunks: Hunk[], path: string): Patch
   if (applied >= 0 && places.every((place) => place === 'applied')) return 'applied';
   if (applied >= 0) throw badPatch(`Hunk ${applied + 1} of ${path} seems to be applied already, and others are not.`);
 
-  const edits = withoutConflicts(hunks.flatMap((hunk, at) => editsOf(hunk, places[at] as number)), path);
+  const edits = withoutConflicts(
+    hunks.flatMap((hunk, at) => editsOf(hunk, places[at] as number)),
+    path,
+  );
   const endingNear = (at: number): string => /\r?\n$/.exec(lines[at] ?? '')?.[0] ?? /\r?\n/.exec(original)?.[0] ?? '\n';
   const hadNewline = lines.at(-1)?.endsWith('\n') ?? true;
   if (!hadNewline) lines[lines.length - 1] += endingNear(0);

@@ -39,7 +39,12 @@ export async function applyAnswer(
   const base = isGiven ? folder : baseOf(repository, patches, (await client.call('show', { id }, { signal })).context);
 
   const { writes, files } = planPatch(patches, top, base);
-  const needs = writes.map(({ path }): Need => ({ reach: 'files', by: 'apply', isChange: true, path: join(top, path) }));
+  const needs = writes.map(({ path }): Need => ({
+    reach: 'files',
+    by: 'apply',
+    isChange: true,
+    path: join(top, path),
+  }));
   await assertNeedsMet(client.configuration, () => needs);
   checkWithGit(repository, writes);
   if (!dry_run) writeAll(top, writes);

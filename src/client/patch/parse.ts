@@ -58,8 +58,10 @@ function isPathPair(lines: string[], at: number, isInHunk: boolean): boolean {
 
 /** Notes what a line between a file's header and its first hunk says. */
 function readHeaderLine(file: FilePatch, line: string): void {
-  if (UNSUPPORTED.test(line)) throw badPatch(`${file.to ?? file.from}: surf applies no binary patch, copy, link or submodule.`);
-  const [, name, value = ''] = /^(rename from|rename to|\*\*\* Move to:|(?:new|new file|deleted file) mode) (.+)/.exec(line) ?? [];
+  if (UNSUPPORTED.test(line))
+    throw badPatch(`${file.to ?? file.from}: surf applies no binary patch, copy, link or submodule.`);
+  const [, name, value = ''] =
+    /^(rename from|rename to|\*\*\* Move to:|(?:new|new file|deleted file) mode) (.+)/.exec(line) ?? [];
   if (name === 'rename from') file.from = unquotePath(value);
   if (name === 'rename to' || name === '*** Move to:') Object.assign(file, { to: unquotePath(value), isRename: true });
   if (name === 'new file mode') file.from = null;
@@ -115,7 +117,8 @@ export function parsePatch(text: string): FilePatch[] {
       if (!line.startsWith('@@')) readHunkLine(hunk, line);
     } else if (hunk) readHunkLine(hunk, line);
     else if (file) readHeaderLine(file, line);
-    else if (/^[-+]/.test(line) && !/^(---|- )/.test(line)) throw badPatch('A changed line of the patch is in no file.');
+    else if (/^[-+]/.test(line) && !/^(---|- )/.test(line))
+      throw badPatch('A changed line of the patch is in no file.');
   }
   return files.map((file) => ({ ...file, hunks: file.hunks.flatMap((one) => trimmed(one) ?? []) }));
 }

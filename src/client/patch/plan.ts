@@ -37,7 +37,8 @@ function safePath(given: string, top: string, base: string): string {
   for (let depth = 1; depth <= names.length; depth++) {
     const stats = lstatSync(join(top, ...names.slice(0, depth)), { throwIfNoEntry: false });
     if (stats?.isSymbolicLink()) throw unsafe(given, 'is or passes a symbolic link');
-    if (stats && !(depth < names.length ? stats.isDirectory() : stats.isFile())) throw unsafe(given, 'cannot be a regular file');
+    if (stats && !(depth < names.length ? stats.isDirectory() : stats.isFile()))
+      throw unsafe(given, 'cannot be a regular file');
   }
   return path;
 }
@@ -72,7 +73,8 @@ function byFile(patches: FilePatch[], top: string, base: string): FilePatch[] {
   }
   const named = [...files.values()].flatMap(({ from, to }) => [...new Set([from, to])].filter((path) => path !== null));
   const twice = named.find((path, at) => named.indexOf(path) < at);
-  if (twice) throw badPatch(`The answer does two different things to ${twice}.`, 'Apply one block at a time: --block N');
+  if (twice)
+    throw badPatch(`The answer does two different things to ${twice}.`, 'Apply one block at a time: --block N');
   return [...files.values()];
 }
 
@@ -94,7 +96,10 @@ function planFile({ from, to, hunks, isExecutable }: FilePatch, top: string): Pl
   const [before, target] = [from && readState(top, from), to && to !== from && readState(top, to)];
   if (from && !before) {
     if (!to || target) return 'applied';
-    throw badPatch(`The patch changes ${from}, and ${top} has no such file.`, 'If its paths start in another folder, name that with: --directory DIR');
+    throw badPatch(
+      `The patch changes ${from}, and ${top} has no such file.`,
+      'If its paths start in another folder, name that with: --directory DIR',
+    );
   }
   const old = before || null;
   const patched = applyHunks(old?.text ?? '', from ? hunks : hunks.map(asAddition), path);
@@ -103,14 +108,20 @@ function planFile({ from, to, hunks, isExecutable }: FilePatch, top: string): Pl
   if (target && !from && target.text === text) return 'applied';
   if (target) throw badPatch(`The patch makes ${path}, which exists already.`);
   if (!to && text.trim()) throw badPatch(`The patch deletes ${path}, but does not show all of its lines.`);
-  if (from === to && hunks.length === 0 && isExecutable === undefined) throw badPatch(`The patch of ${path} has no changed lines.`);
+  if (from === to && hunks.length === 0 && isExecutable === undefined)
+    throw badPatch(`The patch of ${path} has no changed lines.`);
   const after = to ? { text, mode: modeAfter(old?.mode, isExecutable) } : null;
   if (from === to && text === old!.text && after!.mode === old!.mode) return 'applied';
 
   const isMoved = !!from && !!to && from !== to;
   const change = isMoved ? 'renamed' : !from ? 'added' : to ? 'modified' : 'deleted';
   return {
-    writes: isMoved ? [{ path, before: null, after }, { path: from, before: old, after: null }] : [{ path, before: old, after }],
+    writes: isMoved
+      ? [
+          { path, before: null, after },
+          { path: from, before: old, after: null },
+        ]
+      : [{ path, before: old, after }],
     files: [{ path, change, ...(isMoved && { from }), added, removed }],
   };
 }
@@ -121,7 +132,8 @@ export function planPatch(patches: FilePatch[], top: string, base: string): Plan
   const files = byFile(patches, top, base);
   const plans = files.map((file) => planFile(file, top));
   const open = plans.filter((plan) => plan !== 'applied');
-  if (open.length === 0) throw new SurfError('already_applied', 'The patch seems to be applied already. Nothing was changed.');
+  if (open.length === 0)
+    throw new SurfError('already_applied', 'The patch seems to be applied already. Nothing was changed.');
   const done = files[plans.indexOf('applied')];
   if (done) throw badPatch(`The patch of ${done.to ?? done.from} seems to be applied already, and others are not.`);
   return { writes: open.flatMap(({ writes }) => writes), files: open.flatMap((plan) => plan.files) };

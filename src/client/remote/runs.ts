@@ -81,7 +81,21 @@ async function contextFilesOf({ args }: CommandStep, plan: ClientPlan): Promise<
   return files;
 }
 
+/** Refuses a step that needs the client's git repository, of which the host has no mirror. */
+function assertNeedsNoRepository({ tool, route, args }: CommandStep): void {
+  const usesGit = tool === 'apply' || (route === 'round' && (args.diff || args.staged));
+  if (usesGit && !isOnHost(args.directory ?? args.files_root))
+    throw new SurfError(
+      'bad_usage',
+      `The run is on the host, so its "${tool}" step cannot use this machine's git repository.`,
+      {
+        hint: 'Run `surf ask --diff` or `surf apply` here, outside the workflow.',
+      },
+    );
+}
+
 async function stageStep(step: CommandStep, plan: ClientPlan, cargo: Cargo): Promise<void> {
+  assertNeedsNoRepository(step);
   const { space, uploads } = cargo;
   const wholePaths = (paths: string[]): string[] =>
     paths.filter((path) => path && !isOnHost(path)).map((path) => clientPathOf(path, plan.folder));

@@ -18,8 +18,8 @@ const contextEntry = z.object({
 });
 export type ContextEntry = z.infer<typeof contextEntry>;
 
-/** A file that a folder or a glob holds, and that was passed over. */
-const skipped = z.object({ path: z.string(), reason: z.enum(['binary', 'secret_name']) });
+/** A file that a folder, a glob or a change holds, and that was passed over. Of a `large` one, the patch is sent. */
+const skipped = z.object({ path: z.string(), reason: z.enum(['binary', 'secret_name', 'large']) });
 export type Skipped = z.infer<typeof skipped>;
 
 export const contextManifest = z.object({
@@ -30,6 +30,8 @@ export const contextManifest = z.object({
   tokens: z.int(),
   files: z.array(contextEntry),
   skipped: z.array(skipped).optional(),
+  /** With `--diff` or `--staged`: what is compared, and the files in the patch. */
+  change: z.object({ title: z.string(), paths: z.array(z.string()) }).optional(),
   /** How much came from stdin, a `<(…)` or `--context-text`. */
   piped_bytes: z.int().optional(),
   page: z.object({ title: z.string(), url: z.string() }).optional(),
@@ -46,7 +48,13 @@ export const contextFields = {
   files: repeated('GLOB', 'Send the text of these files, or leave out those after a !; - is stdin')
     .meta({ reaches: 'files' })
     .optional(),
-  files_root: inputPath('Where --files starts from; by default, the current folder', 'DIR')
+  diff: z
+    .union([z.boolean(), z.string().min(1)])
+    .meta({ value: 'REF', isValueOptional: true, reaches: 'files' })
+    .describe("Send git's uncommitted change and its files; or all since REF, or a range A..B")
+    .optional(),
+  staged: z.boolean().meta({ reaches: 'files' }).describe('Send the staged change and its files').optional(),
+  files_root: inputPath('Where --files and --diff start from; by default, the current folder', 'DIR')
     .meta({ names: 'only' })
     .optional(),
   context_text: text('TEXT', 'Send this text as context; - is stdin').optional(),

@@ -1,4 +1,5 @@
 import { withNames } from '../define.ts';
+import { applyCommands } from './apply.ts';
 import { askCommands } from './ask.ts';
 import { controlCommands } from './control.ts';
 import { fileCommands } from './files.ts';
@@ -10,6 +11,7 @@ import { resultCommands } from './result.ts';
 export const roundCommands = withNames({
   ...askCommands,
   ...resultCommands,
+  ...applyCommands,
   ...listCommands,
   ...controlCommands,
   ...previewCommands,

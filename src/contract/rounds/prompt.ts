@@ -21,6 +21,8 @@ export function normalizePrompt(text = ''): string {
 /** The names of `contextFields`. They are repeated here so that the command line loads no zod; the compiler checks them. */
 const contextFlags: Record<keyof ContextOptions, null> = {
   files: null,
+  diff: null,
+  staged: null,
   files_root: null,
   context_text: null,
   allow_file: null,
