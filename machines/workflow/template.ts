@@ -55,6 +55,8 @@ export interface Scope {
 /** What a placeholder names, or undefined if there is no such thing. */
 export function valueAt({ name, path }: Reference, lookup: Lookup): Json | undefined {
   const bound = lookup(name);
+  // An answer's JSON hides its round's fields, since a field that it lacks must not become the round's.
+  if (path[0] === '_round') return follow(bound?.details, path.slice(1));
   const value = follow(bound?.value, path);
   return value === undefined && !isObject(bound?.value) ? follow(bound?.details, path) : value;
 }

@@ -70,7 +70,7 @@ test('the engine asks for one repair, whoever waits and whatever is killed', asy
   ]);
   expect([world.sends(prompt).length, one.repairs().length]).toEqual([1, 1]);
   // Without its first round, a deleted repair cannot be queued again.
-  expect((await world.call('delete', { id: `${id}r`, dry_run: true })).rounds).toHaveLength(2);
+  expect((await world.call('delete', { id: `${id}r`, dry_run: true })).deleted).toHaveLength(2);
 });
 
 test('a repair that fails too ends it, and the text is kept', async ({ world, prompt, one }) => {
@@ -110,7 +110,7 @@ test('code is not guessed at, and a block can be taken afterwards', async ({ wor
 test("a workflow uses a repaired value's fields", async ({ world, prompt, one }) => {
   const id = await startRun(world, [
     { tool: 'ask', args: { prompt, schema: `${one.field}.json` }, as: 'count' },
-    { tool: 'ask', args: { prompt: `Got %{count.${one.field}}` } },
+    { tool: 'follow', args: { id: '%{count._round.id}', prompt: `Got %{count.${one.field}}` } },
   ]);
 
   expect(await settledRun(world, id)).toMatchObject({ state: 'completed', output: 'You said: Got 7' });

@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -16,7 +16,17 @@ import { startWeb } from '../browser/web.ts';
 import { cleanEnv, DIST } from '../support/cli.ts';
 import { isFullRun, testWith } from '../support/fixtures.ts';
 import { shortTimes, type World } from '../support/world.ts';
-import { EXAMPLE_PAGE, examples, files, givenFiles, onlyParsed, stubbed, type Example } from './examples.ts';
+import {
+  answers,
+  CHANGED_STORE,
+  EXAMPLE_PAGE,
+  examples,
+  files,
+  givenFiles,
+  onlyParsed,
+  stubbed,
+  type Example,
+} from './examples.ts';
 
 // The parser reads its catalogue from the build.
 vi.mock(import('../../src/home/paths.ts'), async (original) => ({
@@ -47,6 +57,7 @@ surf() {
 tsx() { PATH=$REAL "${resolve('node_modules/.bin/tsx')}" "$@"; }
 jq() { PATH=$REAL command jq "$@"; }
 grep() { PATH=$REAL command grep "$@"; }
+git() { if [[ $1 == diff ]]; then PATH=$REAL command git "$@"; fi; }
 cat() { PATH=$REAL command cat "$@"; }
 local_curl() { PATH=$REAL command curl --noproxy '*' --connect-to ::127.0.0.1: "$@"; }
 # A stream has no end.
@@ -85,7 +96,7 @@ async function runPage(page: string, folder: string, env: object, fill: (text: s
 test.for(Object.keys(examples))('the contract takes each command of %s', async (page, { onTestFinished }) => {
   const folder = mkdtempSync(join(tmpdir(), 'surf-examples-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  const inert = ['tsx', 'curl', 'jq'].map((program) => `${program}() { echo x; }\n`).join('');
+  const inert = ['tsx', 'curl', 'jq', 'git'].map((program) => `${program}() { echo x; }\n`).join('');
   const noted = `surf() { printf '%s\\0' "$@" $'\\1' >> "$HOME/calls"; echo true; }\nset +o pipefail\n`;
 
   const calls = await runPage(page, folder, {}, (text) => text, inert + noted);
@@ -124,6 +135,25 @@ async function standIns(world: World, page: string, origin: string): Promise<(te
   return (block) => pairs.reduce((filled, [pattern, value]) => filled.replaceAll(pattern, () => value), block);
 }
 
+/** Makes a page's folder a repository, in which one change is staged and another is not. */
+function startChange(folder: string): void {
+  const git = (...args: string[]) =>
+    execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
+      cwd: folder,
+      stdio: 'pipe',
+    });
+  save(folder, '.gitignore', 'calls\nnode_modules\n.*/\n');
+  for (const args of [
+    ['init', '-b', 'main'],
+    ['add', '.'],
+    ['commit', '-m', 'First'],
+  ])
+    git(...args);
+  save(folder, 'notes.md', '# More notes\n');
+  git('add', 'notes.md');
+  save(folder, 'src/store.ts', CHANGED_STORE);
+}
+
 test.for(isFullRun ? Object.keys(examples) : IN_CI)(
   'the examples of %s run',
   async (page, { world, onTestFinished }) => {
@@ -136,6 +166,8 @@ test.for(isFullRun ? Object.keys(examples) : IN_CI)(
     save(folder, 'code.zip', zipOf({ 'main.py': '' }));
     mkdirSync(join(folder, 'node_modules'));
     symlinkSync(resolve('.'), join(folder, 'node_modules/surf-engine'));
+    if (examples[page]!.some(({ text }) => /git diff|ask .*--diff/.test(text))) startChange(folder);
+    for (const [opening, answer] of Object.entries(answers)) world.site.script(opening, { answer });
     const skipped = onlyParsed.map(({ source }) => source.replace('\\b', '( |$)')).join('|');
     const env = { ...world.env, ONLY_PARSED: skipped, SURF_SESSION: basename(page, '.md') };
     for (const args of [['go', web.origin], ['read']])
@@ -145,5 +177,9 @@ test.for(isFullRun ? Object.keys(examples) : IN_CI)(
     if (examples[page]!.some(({ text }) => text.includes('surf sources'))) world.site.set({ skin: 'classic' });
 
     await runPage(page, folder, env, await standIns(world, page, web.origin));
+
+    if (page !== 'README.md') return;
+    expect(world.sends('What could this break?')[0]!.text).toContain(`+${CHANGED_STORE}`);
+    expect(readFileSync(join(folder, 'src/store.ts'), 'utf8')).toContain('=> 2');
   },
 );

@@ -53,7 +53,7 @@ export const onlyParsed = [
  * Programs that would leave the test's world, start the tests again, or are not on every machine. They do nothing
  * here. One that is neither listed nor in the test's prelude is not found.
  */
-export const stubbed = ['npm', 'npx', 'git', 'sudo', 'brew', 'ssh', 'redis-server', 'docker', 'systemctl', 'nc', 'pi'];
+export const stubbed = ['npm', 'npx', 'sudo', 'brew', 'ssh', 'redis-server', 'docker', 'systemctl', 'nc', 'pi'];
 
 /** A block that is not shell is saved as `file`, where the page's commands may use it, and given to `check`. */
 export const files: { holds: RegExp; file: string; check: string }[] = [
@@ -65,6 +65,7 @@ export const files: { holds: RegExp; file: string; check: string }[] = [
   },
   { holds: /"semantic": /, file: 'order.json', check: 'surf workflow.validate order.json' },
   { holds: /^name: shop/, file: '.surf/playbooks/shop/playbook.yaml', check: 'surf pb ops shop' },
+  { holds: /"people": /, file: 'city.json', check: 'surf ask Hi --schema city.json --dry-run' },
   { holds: /"deniedOrigins"/, file: 'policy.json', check: 'surf ask Hi --dry-run --policy policy.json' },
   { holds: /^\{"prompt"/, file: 'rfcs.jsonl', check: 'surf ask --batch rfcs.jsonl --dry-run' },
   {
@@ -83,11 +84,22 @@ export const givenFiles: Record<string, string> = {
   'package.json': '{}\n',
   'db/add.sql': 'ALTER TABLE users ADD age int;\n',
   'results.json': '{"results": [{"url": "http://localhost/"}]}\n',
+  'city.json': '{"type": "object", "properties": {"people": {"type": "integer"}}, "required": ["people"]}\n',
   'design.md': '# Design\n',
   'notes.md': '# Notes\n',
   'task.md': 'Solve the task.\n',
   'flow.yaml': 'args: { email: { required: true } }\nsteps: [{ sleep: 0 }]\n',
   'src/mustard/README.md': '# Mustard\n',
+};
+
+/** What `src/store.ts` is changed to, for a page whose examples need a git change. */
+export const CHANGED_STORE = 'export const write = () => 1;\n';
+
+/** The site's answers to the prompts whose examples go on to use them, by how each prompt opens. */
+export const answers: Record<string, string> = {
+  'Describe ': '```json\n{"country": "Norway", "people": 700000}\n```',
+  'Write a Python script': '```python\nprint(len(input().split()))\n```',
+  'Fix what is wrong': `\`\`\`diff\n--- a/src/store.ts\n+++ b/src/store.ts\n@@ -1 +1 @@\n-${CHANGED_STORE}+export const write = () => 2;\n\`\`\``,
 };
 
 /** Every page of example.com. */

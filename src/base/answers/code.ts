@@ -2,7 +2,7 @@ import { blocksIn, listOfBlocks, textAt, type Block } from './fences.ts';
 import type { Finding } from './value.ts';
 
 /** The languages of the blocks that go with code: how to install or run it, and what it prints. */
-const ASIDE = /^(|sh|bash|zsh|shell|console|terminal|powershell|cmd|bat|text|txt|plaintext|plain|output)$/;
+export const ASIDE = /^(|sh|bash|zsh|shell|console|terminal|powershell|cmd|bat|text|txt|plaintext|plain|output)$/;
 /** A document may hold fences of its own, so what looks like an aside may be the rest of it. */
 const DOCUMENT = /^(markdown|md|mdx)$/;
 

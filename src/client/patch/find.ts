@@ -1,3 +1,4 @@
+import { ASIDE } from '../../base/answers/code.ts';
 import { blockNumbered, blocksIn, textAt, type Block } from '../../base/answers/fences.ts';
 import { badPatch, hasFileHeader, parsePatch, type FilePatch } from './parse.ts';
 
@@ -6,8 +7,7 @@ const OFFERS_CHOICE =
   /\b(alternative(ly)?|optional(ly)?|(option|approach|variant|solution|version) (\d|[a-c])|if you('d| would)? (prefer|rather)|another (way|option|approach)|instead(?! of)|revert|undo)\b|(^|\. )\W*or\b/im;
 
 /** The blocks that are the answer's patch. It does not choose among alternatives. */
-function patchBlocksIn(answer: string): Block[] {
-  const all = blocksIn(answer);
+function patchBlocksIn(answer: string, all: Block[]): Block[] {
   const blocks = all.filter((block) => /^(u?diff|patch)$/.test(block.language) || hasFileHeader(textAt(answer, block)));
   const between = all.flatMap((block, at) =>
     blocks[0] && block.start > blocks[0].start && block.start <= blocks.at(-1)!.start
@@ -23,24 +23,34 @@ function patchBlocksIn(answer: string): Block[] {
   );
 }
 
+interface Found {
+  patches: FilePatch[];
+  /** The blocks of code that are no patch, and may be part of what the answer wants done: `2 (js)`. */
+  otherCode: string[];
+}
+
 /** The patch in an answer: in the blocks with these numbers, else in all that hold one, else in its bare text. */
-export function patchIn(given: string, numbers: number[] = []): FilePatch[] {
+export function patchIn(given: string, numbers: number[] = []): Found {
   const answer = given.replaceAll('\r\n', '\n');
+  const all = blocksIn(answer);
   // A bare patch may have a Markdown file's fences among its lines.
-  const isBare = numbers.length === 0 && hasFileHeader(answer.slice(0, blocksIn(answer)[0]?.outer[0]));
+  const isBare = numbers.length === 0 && hasFileHeader(answer.slice(0, all[0]?.outer[0]));
   const blocks = numbers.length > 0 ? [...new Set(numbers)].map((one) => blockNumbered(answer, one)) : undefined;
-  const chosen = blocks ?? (isBare ? [] : patchBlocksIn(answer));
+  const chosen = blocks ?? (isBare ? [] : patchBlocksIn(answer, all));
   if (chosen.some(({ isClosed }) => !isClosed))
     throw badPatch("The patch's block is not closed, so it may be cut off.");
   const parts = (isBare ? [answer] : chosen.map((block) => textAt(answer, block))).map(parsePatch);
   if (parts.length === 0) throw badPatch('The answer has no patch.');
   const stray = chosen[parts.findIndex((files) => files.length === 0)];
   if (stray) {
-    const number = blocksIn(answer).findIndex(({ start }) => start === stray.start) + 1;
+    const number = all.findIndex(({ start }) => start === stray.start) + 1;
     throw badPatch(
       `Block ${number} names no file.`,
       'Ask for a unified diff, or name the blocks to apply with: --block N',
     );
   }
-  return parts.flat();
+  const otherCode = (blocks || isBare ? [] : all).flatMap(({ start, language }, at) =>
+    ASIDE.test(language) || chosen.some((block) => block.start === start) ? [] : `${at + 1} (${language})`,
+  );
+  return { patches: parts.flat(), otherCode };
 }

@@ -39,7 +39,7 @@ function locate(hunk: Hunk, lines: string[], name: string): number | 'applied' {
   const places = placesOf(before, lines).filter((at) => !isInResult(at));
   const stated = places.find((at) => at + 1 === hunk.oldStart);
   if (stated !== undefined) return stated;
-  const isDoneAsStated = after.length >= before.length && done.some((at) => at + 1 === hunk.newStart);
+  const isDoneAsStated = done.some((at) => at + 1 === hunk.newStart);
   if (isDoneAsStated || (places.length === 0 && done.length > 0)) return 'applied';
   if (places.length === 1) return places[0]!;
   if (places.length > 1)

@@ -34,9 +34,13 @@ export async function applyAnswer(
   const round = await client.call('result', { id }, { signal });
   if (kindOf(round.id)) throw misuse('apply', `Name one round of ${round.id}. See them with: surf status ${round.id}`);
   if (round.error) throw errorOf(round.error);
-  const patches = patchIn(round.response!, block);
+  const { patches, otherCode } = patchIn(round.response!, block);
+  if (otherCode.length > 0)
+    client.warn(`These blocks of code are no patch, and are left out: ${otherCode.join(', ')}.`);
   const isGiven = directory !== undefined || top === folder;
-  const base = isGiven ? folder : baseOf(repository, patches, (await client.call('show', { id }, { signal })).context);
+  const base = isGiven
+    ? folder
+    : baseOf(repository, patches, (await client.call('show', { id: round.id }, { signal })).context);
 
   const { writes, files } = planPatch(patches, top, base);
   const needs = writes.map(({ path }): Need => ({

@@ -22,6 +22,8 @@ function isWorthShowing(notice: Notice): boolean {
   const [state, { at }] = [subjectOf(notice), notice.change];
   // A cancellation is not announced, since whoever cancelled it knows.
   if (!(state in outcomes)) return false;
+  // A round that has a continuation or a repair has not failed yet.
+  if ('round' in notice && notice.round?.continued_in) return false;
   if (!('run' in notice) || !notice.run || state === 'needs_human') return true;
   return notice.run.schedule === null
     ? Date.parse(at) - Date.parse(notice.run.created_at) >= UNWATCHED_MS
