@@ -5,7 +5,7 @@ import { prepare, type RoundInput } from '../client/prepare.ts';
 import { nounAndId } from '../contract/ids.ts';
 import type { ContextManifest } from '../contract/rounds/context.ts';
 import { table } from '../contract/text.ts';
-import { awaitAnswer, reportOutcome } from './collect.ts';
+import { awaitAnswer, awaitRound, reportOutcome } from './collect.ts';
 import type { Invocation } from './invocation.ts';
 import { cancelOnLateInput } from './late-input.ts';
 import { isStdinRead, isStream } from './streams.ts';
@@ -32,8 +32,16 @@ async function printDryRun(verb: Verb, asked: RoundInput, copies: boolean, invoc
   return exitCodes.ok;
 }
 
+/** In `ask --diff "Review this"` the flag has taken the prompt. A revision has some ASCII, and spaces only in braces. */
+function withPromptFromDiff(given: RoundInput): RoundInput {
+  const { diff, prompt, input } = given;
+  const isPrompt = typeof diff === 'string' && /\s|^\P{ASCII}+$/u.test(diff.replaceAll(/\{.*\}/g, ''));
+  return isPrompt && prompt === undefined && input === undefined ? { ...given, prompt: diff, diff: true } : given;
+}
+
 /** `ask` and `follow`: queue the round, say its id and, unless detached, collect it. */
-export async function ask(verb: Verb, given: RoundInput, invocation: Invocation): Promise<number> {
+export async function ask(verb: Verb, typed: RoundInput, invocation: Invocation): Promise<number> {
+  const given = withPromptFromDiff(typed);
   const { batch, output_dir } = given;
   if (batch !== undefined) return (await import('./ask-batch.ts')).askBatch({ ...given, batch }, invocation);
   if (output_dir)
@@ -64,7 +72,9 @@ export async function ask(verb: Verb, given: RoundInput, invocation: Invocation)
   const lateCancel = mayAskAgain ? cancelOnLateInput(round, invocation) : undefined;
   // A round writes its output on the machine that queued it. That may be another for an attached round, so ask here too.
   const output = attached ? asked.output : undefined;
-  const outcome = await awaitAnswer({ id, wait: true, timeout: asked.timeout, output }, invocation);
+  // What grows is the answer's whole text, which is not printed if a value is wanted.
+  const wait = (asked.schema ?? asked.extract) ? awaitRound : awaitAnswer;
+  const outcome = await wait({ id, wait: true, timeout: asked.timeout, output }, invocation);
   if (!(await lateCancel?.wasCancelled())) return reportOutcome(outcome, invocation, asked);
   say(`stdin had input after all, so ${id} was cancelled unsent.`);
   return ask(verb, given, invocation);

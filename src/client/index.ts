@@ -69,7 +69,18 @@ export class Client {
     // A remote host does not see this home's policy.
     const policies = remote ? await policiesOf(this.configuration) : this.configuration.policies;
     const origin = await this.origin();
-    const caller = { build, dist: distPath(''), settings, session, origin, hidesSecrets, via, timeZone, policies, actsFor };
+    const caller = {
+      build,
+      dist: distPath(''),
+      settings,
+      session,
+      origin,
+      hidesSecrets,
+      via,
+      timeZone,
+      policies,
+      actsFor,
+    };
     const request = { command, input, asText, caller };
     let configuration = this.configuration;
     let [isOnce, wasUpgraded, startedAt] = [false, false, 0];

@@ -35,7 +35,7 @@ export async function readPrompt(source: PromptSource, caller: CallerContext): P
 }
 
 /** The input with the schema itself in place of its file's name. */
-export async function withSchemaRead<Input extends RoundInput>(input: Input, caller: CallerContext): Promise<Input> {
+async function withSchemaRead(input: RoundInput, caller: CallerContext): Promise<RoundInput> {
   if (typeof input.schema !== 'string') return input;
   const { readSchemaFile } = await import('./read-schema.ts');
   return { ...input, schema: await readSchemaFile(await readablePath(input.schema, caller), input) };
@@ -108,16 +108,8 @@ async function withContext(given: RoundInput, caller: CallerContext): Promise<Ro
   return input;
 }
 
-/** In `ask --diff "Review this"` the flag has taken the prompt. No revision has a space outside braces, or no ASCII. */
-function withPromptFromDiff(given: RoundInput): RoundInput {
-  const { diff, prompt, input } = given;
-  const isPrompt = typeof diff === 'string' && /\s|^\P{ASCII}+$/u.test(diff.replaceAll(/\{.*\}/g, ''));
-  return isPrompt && prompt === undefined && input === undefined ? { ...given, prompt: diff, diff: true } : given;
-}
-
 /** The first stage of asking: refuses what needs no engine to refuse, reads the prompt, and packs its context. */
-export async function prepare(asked: RoundInput, caller: CallerContext): Promise<RoundInput> {
-  const { input, ...given } = caller.streams ? withPromptFromDiff(asked) : asked;
+export async function prepare({ input, ...given }: RoundInput, caller: CallerContext): Promise<RoundInput> {
   await assertPermitted(caller.client.configuration, 'ask', { ...given, input });
   assertOutputs(given);
   if (given.check_sources && given.detach) throw checkNeedsAnswer('--detach');

@@ -136,6 +136,39 @@ test.runIf(isFullRun)("a panel's value has each site's, and the judge's", async 
   expect(one.repairs()).toHaveLength(1);
 });
 
+test.runIf(isFullRun)(
+  "a batch's row is repaired once, however often the batch is run",
+  async ({ world, prompt, one }) => {
+    const rows = saveFile(world, 'rows.jsonl', JSON.stringify({ prompt, output: 'row.json' }));
+
+    for (const folder of ['first', 'second']) {
+      const asked = await world.surf(['ask', '--batch', rows, '--schema', one.file, '--output-dir', folder]);
+      const { rounds } = JSON.parse(readFileSync(join(world.folder, folder, 'index.json'), 'utf8'));
+      expect(asked.code).toBe(0);
+      expect(readFileSync(join(world.folder, folder, rounds[0].file), 'utf8')).toBe(`${one.good}\n`);
+    }
+
+    expect(readFileSync(join(world.folder, 'row.json'), 'utf8')).toBe(`${one.good}\n`);
+    expect([world.sends(prompt).length, one.repairs().length]).toEqual([1, 1]);
+  },
+);
+
+test.runIf(isFullRun)(
+  'a restored round asks for no repair again, and finds the one that it had',
+  async ({ world, ownWorld, prompt, one }) => {
+    const id = await world.ask(prompt, { schema: one.schema });
+    await world.ended(id);
+    const file = join(world.folder, 'all.backup');
+    await world.call('backup', { file });
+    const other = await ownWorld();
+
+    await other.call('restore', { file });
+
+    expect(await other.ended(id)).toMatchObject({ value: one.value });
+    expect(other.site.ledger).toEqual([]);
+  },
+);
+
 test.runIf(isFullRun)('the last round of a series is checked', async ({ world, prompt, one }) => {
   const id = await world.ask(`Before ${prompt}`, { follow_up: [prompt], schema: one.schema });
 
