@@ -6,7 +6,7 @@ import type { CommandStep } from './plan.ts';
 import type { Problem, Branch } from './record.ts';
 import { isHalted } from './tasks.ts';
 import type { Bound } from './template.ts';
-import { walk } from './interpreter.ts';
+import { keepInput, walk } from './interpreter.ts';
 
 const CRASH_PAUSE_MS = 250;
 const interruptedProblem: Problem = {
@@ -59,7 +59,13 @@ function applyDecision(draft: Draft, branch: Branch): void {
       if (node.kind !== 'command' || !task.input) return void (branch.task = null);
       // A round that may have been queued keeps its key, and is found rather than sent again.
       const attempt = task.attempt + Number(node.route !== 'round' || task.child !== undefined);
-      return draft.update(task, { status: 'running', attempt, crashes: undefined, child: undefined });
+      try {
+        // The step may have been corrected.
+        const input = keepInput(draft, branch, node);
+        return draft.update(task, { status: 'running', attempt, input, crashes: undefined, child: undefined });
+      } catch (error) {
+        return fail(draft, branch, problemOf(error));
+      }
     }
   }
 }

@@ -1,7 +1,7 @@
 import type { Json, Plan } from './plan.ts';
 import type { Decision, Problem, Ref } from './record.ts';
 
-/** The plan and values that a record points to. They never change, so reading them keeps the machine pure. */
+/** The plan and values that a record points to. Neither changes once stored, so reading them keeps the machine pure. */
 export interface Sources {
   plan: Plan;
   read: (ref: Ref) => Json;
@@ -28,10 +28,19 @@ export type StepEvent =
   | { type: 'step.failed'; number: number; of?: string; problem: Problem; harm: Harm }
   | { type: 'step.queued'; number: number; child: string };
 
+/** A corrected workflow, which has been stored and fits every position in the record. */
+export interface Correction {
+  plan: string;
+  fingerprint: string;
+  hasSecrets: boolean;
+  /** The numbers of the stopped steps that the correction has replaced with others. */
+  replaced: number[];
+}
+
 /** The events that need no plan, so that any machine may send them. */
 export type ControlEvent =
   | { type: 'cancel' }
-  | { type: 'resume'; decisions: { number: number; decision: Decision; answer?: string }[] }
+  | { type: 'resume'; decisions: { number: number; decision: Decision; answer?: string }[]; correction?: Correction }
   /** The outcome of the run's steps is no longer known: it comes from a backup, or its files cannot be used. */
   | { type: 'doubted'; problem: Problem }
   | { type: 'tidied' };

@@ -24,6 +24,10 @@ function inputForDisplay(input: Fields, { hides = [] }: CommandStep): Fields {
   return Object.fromEntries(entries.map(([name, value]) => [name, hides.includes(name) ? HIDDEN : clipped(value)]));
 }
 
+/** Stores a command's input for display. Throws if a placeholder names nothing. */
+export const keepInput = (draft: Draft, branch: Branch, step: CommandStep): Ref =>
+  draft.keep({ value: inputForDisplay(renderFields(step.args, { lookup: draft.lookup(branch) }, step.syntax), step) });
+
 function iterationsOf(draft: Draft, node: Node & { kind: 'loop' }, scope: Scope): Pick<Frame, 'count' | 'list'> {
   const given = render(node.list ?? node.times!, scope);
   if (node.list !== undefined && !Array.isArray(given))
@@ -74,7 +78,7 @@ function enter(draft: Draft, branch: Branch, nodeIndex: number): void {
 
   switch (node.kind) {
     case 'command': {
-      const input = draft.keep({ value: inputForDisplay(renderFields(node.args, scope, node.syntax), node) });
+      const input = keepInput(draft, branch, node);
       const task = Object.assign(newTask(draft, branch, nodeIndex), { input });
       if (node.route !== 'page' || branch.restsUntil <= draft.at) return draft.mark(task);
       return void Object.assign(task, { status: 'pausing', until: branch.restsUntil });

@@ -1,6 +1,6 @@
 import { assertEvent, assign, setup, transition } from 'xstate';
 import { Draft, type Additions } from './draft.ts';
-import type { StampedRunEvent } from './events.ts';
+import type { Correction, StampedRunEvent } from './events.ts';
 import { markOf, type Mark, type Problem, type Run, type Task } from './record.ts';
 import { runHasEnded, type RunState } from './state.ts';
 import { hasWorkNow, isHalted, isComplete, tasksOf } from './tasks.ts';
@@ -44,7 +44,12 @@ function withOutcomesUnknown(run: Run, problem: Problem, at: number): Context {
   return withTasks({ ...run, strands, taken: run.taken + 1 }, () => ({ status, problem }));
 }
 
-const awaitingDecision: Task['status'][] = ['asking', 'unknown', 'failed'];
+function withCorrection(run: Run, { plan, fingerprint, hasSecrets }: Correction): Run {
+  return { ...run, correction: plan, fingerprint, owesTidying: run.owesTidying || hasSecrets };
+}
+
+/** A step that is `awaiting` is among these since a failed run takes no note of rounds that fail later. */
+const decidable: Task['status'][] = ['asking', 'unknown', 'failed', 'awaiting'];
 
 const runSetup = setup({
   types: { context: {} as Context, events: {} as StampedRunEvent, input: {} as Context },
@@ -57,8 +62,9 @@ const runSetup = setup({
     isBetweenSteps: ({ context: { run } }) => tasksOf(run, 'pausing').some(({ problem }) => !problem),
     isDecidable: ({ context: { run }, event }) => {
       assertEvent(event, 'resume');
-      const waiting = tasksOf(run, ...awaitingDecision).map(({ number }) => number);
-      return event.decisions.length > 0 && event.decisions.every(({ number }) => waiting.includes(number));
+      const { decisions, correction } = event;
+      const waiting = tasksOf(run, ...decidable).map(({ number }) => number);
+      return (decisions.length > 0 || !!correction) && decisions.every(({ number }) => waiting.includes(number));
     },
     owesTidying: ({ context: { run } }) => run.owesTidying,
   },
@@ -71,9 +77,12 @@ const runSetup = setup({
     }),
     decide: update(({ context: { run }, event }) => {
       assertEvent(event, 'resume');
-      return withTasks(run, (task) => {
-        const decided = event.decisions.find(({ number }) => number === task.number);
-        return decided && { ...decided, status: 'decided' };
+      const { decisions, correction } = event;
+      return withTasks(correction ? withCorrection(run, correction) : run, (task) => {
+        const decided = decisions.find(({ number }) => number === task.number);
+        // With no input a step is entered anew, and so the one that now stands in its place is taken.
+        const input = correction?.replaced.includes(task.number) ? undefined : task.input;
+        return decided && { ...decided, input, status: 'decided' };
       });
     }),
     cancel: update(({ context: { run } }) => ({

@@ -83,13 +83,15 @@ export interface Program {
 }
 
 /** The format version of a run's record and of its plan. */
-export const RUN_VERSION = 1;
+export const RUN_VERSION = 2;
 
 /** All that a run starts with, and keeps. */
 export interface Plan extends Program {
   version: number;
   /** The run's arguments. A secret is replaced by its stand-in. */
   args: Fields;
+  /** Those of `args` that were not given, and so have their default. */
+  defaulted?: string[];
   onError: 'stop' | 'continue';
   stepDelayMs: number;
   autoWait: boolean;
@@ -118,7 +120,8 @@ export interface Plan extends Program {
 export const isNewer = (stored: unknown): boolean => isObject(stored) && Number(stored.version) > RUN_VERSION;
 
 /** The part of a plan that the caller asked for. The rest changes whenever a release adds a flag. */
-export function requestedPartOf({ version: _v, signatures: _s, askedBy: _a, credential, ...asked }: Plan): Json {
+export function requestedPartOf(plan: Plan): Json {
+  const { version: _v, signatures: _s, askedBy: _a, defaulted: _d, credential, ...asked } = plan;
   return { ...asked, ...(credential?.scope !== 'full' && { scope: credential?.scope }) } as unknown as Json;
 }
 
@@ -127,6 +130,9 @@ export const isOwnVerb = (tool: string): boolean => tool === 'ask' || tool === '
 
 /** The variable in which a probe leaves its answer for the test that follows. */
 export const PROBE = '$probe';
+
+/** The run's argument that holds stdin's text. As a value, the text is never read as a template. */
+export const PIPED = 'piped_0';
 
 /** Why a step cannot be taken. */
 export class StepFault extends Error {

@@ -93,6 +93,8 @@ export const runSchema = z.object({
   key: z.string().nullable(),
   fingerprint: z.string(),
   schedule: z.string().nullable(),
+  /** The name of the plan that has taken the place of the first, if the workflow has been corrected. */
+  correction: z.string().regex(/^\w+$/).optional(),
   state: z.enum(runStates),
   strands: z.array(branchSchema),
   strandsMade: z.int(),

@@ -36,6 +36,12 @@ export function placeholdersIn(text: string): { written: string; reference: Refe
   );
 }
 
+/** The variables that a template's placeholders name, however deep they are in it. */
+export function namesIn(template: Json): string[] {
+  if (typeof template === 'string') return placeholdersIn(template).flatMap(({ reference }) => reference?.name ?? []);
+  return typeof template === 'object' && template !== null ? Object.values(template).flatMap(namesIn) : [];
+}
+
 function follow(start: Json | undefined, path: string[]): Json | undefined {
   let value = start;
   for (const name of path) {

@@ -29,7 +29,7 @@ const tryAgain = entry('failure', 'Nothing was sent. Queue it again: surf retry 
 
 const restart = entry(
   'failure',
-  'Go on from the failed step with `surf resume ID --step STEP`, or past it with: surf resume ID --skip --step STEP',
+  'Go on from the failed step with `surf resume ID --step STEP`, adding `--file FILE` for a corrected workflow, or past it with: surf resume ID --skip --step STEP',
 );
 
 const roundErrors: Record<ProblemCode, Entry> = {
@@ -188,6 +188,10 @@ export const errors = {
   content_unreadable: entry('failure', 'Open the address in a browser: surf go ADDRESS'),
 
   bad_workflow: entry('usage', 'Correct it, then check with: surf workflow.validate FILE'),
+  workflow_changed: entry(
+    'usage',
+    'Put that step back as it was, and see what has run with `surf show ID`. To take every step anew: surf do --file FILE',
+  ),
   unknown_workflow: entry('usage', 'List them: surf workflow.list'),
   unknown_playbook: entry('usage', 'List them: surf playbook list'),
   unknown_record: entry('usage', 'List them: surf pb record list'),

@@ -3,6 +3,7 @@ import { assertWritable, STANDARD_STREAM } from '../client/paths.ts';
 import { awaitJob } from '../client/wait.ts';
 import type { CommandName, InputOf, UpdateOf } from '../contract/index.ts';
 import { waitingText } from '../contract/text.ts';
+import { hasCorrection } from '../contract/workflows/correction.ts';
 import { runText, startText, stepLine } from '../contract/workflows/text.ts';
 import type { Invocation } from './invocation.ts';
 import { readText } from './piped-input.ts';
@@ -59,7 +60,10 @@ async function start(name: 'do' | 'use', given: InputOf<'do'>, invocation: Invoc
 }
 
 async function resume(given: InputOf<'resume'>, invocation: Invocation): Promise<number> {
-  const input = given.input === STANDARD_STREAM ? { ...given, input: (await readText()).trimEnd() } : given;
+  const typed = given.input === STANDARD_STREAM ? { ...given, input: (await readText()).trimEnd() } : given;
+  const input = hasCorrection(typed)
+    ? await (await import('../workflows/index.ts')).withCorrectionCompiled(typed, invocation)
+    : typed;
   const run = await invocation.client.call('resume', input, { signal: invocation.signal });
   if (input.detach) return printResult(invocation.json, run, runText(run));
   const tell_from = invocation.json ? undefined : run.revision;

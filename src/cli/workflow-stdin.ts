@@ -1,4 +1,4 @@
-import { isObject } from '../../machines/workflow/plan.ts';
+import { isObject, PIPED } from '../../machines/workflow/plan.ts';
 import { misuse } from '../base/errors.ts';
 import { parseJson } from '../base/json-lines.ts';
 import { assertNoSecretText } from '../base/secrets/check.ts';
@@ -8,9 +8,6 @@ import type { InputOf } from '../contract/index.ts';
 import type { PreparedRun } from '../contract/workflows/start.ts';
 import { readText } from './piped-input.ts';
 import { isTerminal, say } from './terminal.ts';
-
-/** The run's argument that holds stdin's text. As a value, the text is never read as a template. */
-const PIPED = 'piped_0';
 
 /** As in a shell's pipeline, stdin goes to the first step: `git diff | surf do 'ask "Review"'`. Only a round takes it. */
 export async function withStdinAsContext(plan: PreparedRun['plan'], streams: Streams): Promise<PreparedRun['plan']> {

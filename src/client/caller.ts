@@ -78,7 +78,7 @@ export interface LocalCommands {
     signal?: AbortSignal,
   ): Promise<OutputOf<Name> & { error?: Failure }>;
   dryRun(name: 'ask' | 'follow', input: InputOf<'ask'>): Promise<DryRun>;
-  prepareRun(name: 'do' | 'use', input: object): ReturnType<PrepareRun>;
+  prepareRun(name: 'do' | 'use' | 'resume', input: object): ReturnType<PrepareRun>;
   fetchPages(urls: string[], options: FetchOptions): ReturnType<typeof fetchPages>;
   sourcesDryRun(input: InputOf<'sources'>): Promise<{ url: string | null; files: DryRun['attachments'] }>;
 }

@@ -5,6 +5,7 @@ import type { CommandName, InputOf, LocalCommandName, OutputOf } from '../contra
 import { commandFor, mintRoundId } from '../contract/ids.ts';
 import { manifest } from '../contract/manifest.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
+import { hasCorrection } from '../contract/workflows/correction.ts';
 import { loadConfiguration, type Environment } from '../home/settings.ts';
 import type { SourceCheck, SourceCheckFlags } from '../contract/web/source-check.ts';
 import { enqueueBatch, prepareBatch } from './batch.ts';
@@ -84,12 +85,13 @@ async function call(client: Client, command: EngineCommand, given: object, optio
   // The id makes it harmless to send the request again.
   if (internalFields.includes('request_id')) input.request_id ??= mintRoundId();
   if (internalFields.includes('folder')) input.folder ??= caller.folder;
-  if (client.isRemote && (command === 'do' || command === 'use')) {
+  if (client.isRemote && (command === 'do' || command === 'use' || (command === 'resume' && hasCorrection(input)))) {
     // The workflow is read here, where its files are. This layer has no compiler, so a helper process does that.
     const { inHelperProcess } = await import('./helper-process.ts');
     const signal = options.signal ?? new AbortController().signal;
-    const { local } = inHelperProcess(client.configuration, input.folder as string, signal);
-    const { rehearsal, ...prepared } = await local.prepareRun(command, input);
+    const folder = (input.folder as string | undefined) ?? caller.folder;
+    const { local } = inHelperProcess(client.configuration, folder, signal);
+    const { rehearsal, ...prepared } = await local.prepareRun(command, { ...input, folder });
     if (input.dry_run) return rehearsal;
     input.prepared = prepared;
   }

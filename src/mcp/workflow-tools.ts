@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { misuse } from '../base/errors.ts';
 import { commands, type InputOf } from '../contract/index.ts';
+import { hasCorrection } from '../contract/workflows/correction.ts';
 import { defineTool, type Fields, type Tool, type ToolCall, type ToolResult } from './tool.ts';
 
 type Collect = (input: InputOf<'result'>, call: ToolCall) => Promise<ToolResult>;
@@ -8,14 +9,18 @@ type Collect = (input: InputOf<'result'>, call: ToolCall) => Promise<ToolResult>
 const ACTS = { destructiveHint: true, openWorldHint: true };
 const record = (description: string) => z.record(z.string(), z.unknown()).describe(description).optional();
 
+/** Over stdio, stdin is the client's connection. */
+function assertNoStdin({ workflow }: Fields): void {
+  if (workflow === '-') throw misuse('do', 'A tool has no stdin: give the workflow itself.');
+}
+
 async function startAndCollect(
   name: 'do' | 'use',
   input: Fields & Pick<InputOf<'do'>, 'timeout'>,
   call: ToolCall,
   collect: Collect,
 ): Promise<ToolResult> {
-  // Over stdio, stdin is the client's connection.
-  if (input.workflow === '-') throw misuse('do', 'A tool has no stdin: give the workflow itself.');
+  assertNoStdin(input);
   const { startRun } = await import('../workflows/index.ts');
   const started = await startRun(name, input, call.caller, async (plan) => ({ ...plan, keepsFiles: true }));
   return 'id' in started && !input.detach
@@ -61,9 +66,22 @@ export const workflowTools = (collect: Collect): Tool[] => [
   defineTool({
     name: 'surf_resume',
     description: `${commands.resume.summary} Give its step. Approve only on the user's word.`,
-    input: commands.resume.input.pick({ id: true, retry: true, skip: true, reject: true, input: true, step: true }),
+    input: commands.resume.input
+      .pick({ id: true, retry: true, skip: true, reject: true, input: true, step: true })
+      .extend({
+        workflow: z
+          .string()
+          .describe('The corrected workflow, as for surf_do. Finished steps must be unchanged')
+          .optional(),
+        definition: record('Or its definition'),
+        args: record('Its changed arguments'),
+      }),
     annotations: ACTS,
-    async run(input, call) {
+    async run(given, call) {
+      assertNoStdin(given);
+      const input = hasCorrection(given)
+        ? await (await import('../workflows/index.ts')).withCorrectionCompiled(given, call.caller, { keepsFiles: true })
+        : given;
       await call.caller.client.call('resume', input, { signal: call.caller.signal });
       return collect({ id: input.id }, call);
     },

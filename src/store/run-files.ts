@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { mkdir, open, readFile, rm, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -14,6 +15,8 @@ import { unreadable } from './migrate.ts';
 const PRIVATE = 0o600;
 const MAX_CACHED_BYTES = 32 * 1024 * 1024;
 
+const planFileOf = (correction?: string): string => (correction ? `plan-${correction}.json` : 'plan.json');
+
 /** What a workflow run, or a schedule, keeps in the home. Pages' text and secrets are here, and never in Redis. */
 export class RunFiles implements AsyncDisposable {
   readonly folder: string;
@@ -27,19 +30,26 @@ export class RunFiles implements AsyncDisposable {
     this.valuesFile = join(this.folder, 'values.jsonl');
   }
 
-  async create(plan: Plan, secrets: Secrets, values: string | Buffer = ''): Promise<void> {
+  async create(plan: Plan, secrets: Secrets, values: string | Buffer = '', correction?: string): Promise<void> {
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
     const write = (name: string, content: string | Buffer) =>
       writeFileAtomic(join(this.folder, name), content, { mode: PRIVATE });
     await Promise.all([
-      write('plan.json', JSON.stringify(plan)),
+      write(planFileOf(correction), JSON.stringify(plan)),
       Object.keys(secrets).length > 0 ? write('secrets.json', JSON.stringify(secrets)) : this.forgetSecrets(),
       values.length > 0 && write('values.jsonl', values),
     ]);
   }
 
-  async plan(): Promise<Plan> {
-    const file = join(this.folder, 'plan.json');
+  /** Stores a corrected plan beside the others, and returns its name. It counts once the run's record names it. */
+  async addPlan(plan: Plan, secrets: Secrets): Promise<string> {
+    const correction = randomBytes(8).toString('hex');
+    await this.create(plan, secrets, '', correction);
+    return correction;
+  }
+
+  async plan(correction?: string): Promise<Plan> {
+    const file = join(this.folder, planFileOf(correction));
     const parsed = parsePlan(parseJson(await readFile(file, 'utf8')));
     if ('plan' in parsed) return parsed.plan;
     throw unreadable(file, parsed);

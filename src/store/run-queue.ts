@@ -4,7 +4,7 @@ import type { Store } from './connection.ts';
 import { withQueue } from './queues.ts';
 
 /** A job takes a run as far as it can go for now, or starts one for a schedule. */
-export type RunJob = { run: string } | { schedule: string; workflow: string };
+export type RunJob = { run: string } | { schedule: string; workflow: string; paused?: boolean };
 
 export const runQueueName = (machine: string): string => `runs-${machine}`;
 const gone = { removeOnComplete: true, removeOnFail: true };
@@ -15,8 +15,9 @@ export async function enqueueRuns(store: Store, machine: string, ids: string[]):
 }
 
 export async function putSchedule(store: Store, machine: string, given: Omit<ScheduleView, 'next_at'>): Promise<void> {
-  const { name, workflow, cron, timezone } = given;
-  const template = { name: 'schedule', data: { schedule: name, workflow } satisfies RunJob, opts: gone };
+  const { name, workflow, cron, timezone, paused } = given;
+  // BullMQ cannot pause one scheduler, so a paused schedule's jobs come and do nothing.
+  const template = { name: 'schedule', data: { schedule: name, workflow, paused } satisfies RunJob, opts: gone };
   await withQueue(store, runQueueName(machine), (queue) =>
     queue.upsertJobScheduler(name, { pattern: cron, tz: timezone }, template),
   );
@@ -24,14 +25,14 @@ export async function putSchedule(store: Store, machine: string, given: Omit<Sch
 
 export async function listSchedules(store: Store, machine: string): Promise<ScheduleView[]> {
   const schedulers = await withQueue(store, runQueueName(machine), (queue) => queue.getJobSchedulers(0, -1, true));
-  return schedulers.map(({ key, pattern, tz, next, template }) => ({
-    name: key,
-    workflow: (template!.data as { workflow: string }).workflow,
-    cron: pattern!,
-    timezone: tz!,
-    next_at: next ? iso(next) : null,
-  }));
+  return schedulers.map(({ key, pattern, tz, next, template }) => {
+    const { workflow, paused = false } = template!.data as { workflow: string; paused?: boolean };
+    return { name: key, workflow, cron: pattern!, timezone: tz!, paused, next_at: next && !paused ? iso(next) : null };
+  });
 }
+
+export const findSchedule = async (store: Store, machine: string, name: string): Promise<ScheduleView | undefined> =>
+  (await listSchedules(store, machine)).find((one) => one.name === name);
 
 export const removeSchedule = (store: Store, machine: string, name: string): Promise<boolean> =>
   withQueue(store, runQueueName(machine), (queue) => queue.removeJobScheduler(name));

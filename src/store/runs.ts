@@ -156,6 +156,7 @@ export async function commitRun(
 ): Promise<boolean> {
   const operation = randomUUID();
   const writes = runWrites(run, event, marks, revision + 1, operation, before.state);
+  if (run.fingerprint !== before.fingerprint) writes.push(['SET', keys.byFingerprint(run.fingerprint), run.id]);
   const change = { revision, operation, journal: keys.journal(run.id), limits: [], indexes: indexesOfRun(run), writes };
   crashWindow('before', event);
   const outcome = await runScript(store, 'commit', run.id, change);

@@ -117,5 +117,5 @@ export function bindArguments(declared: DeclaredArguments, given: GivenArguments
     }
     args[name] = value;
   }
-  return { args, secrets };
+  return { args, secrets, defaulted: Object.keys(args).filter((name) => !words.has(name)) };
 }

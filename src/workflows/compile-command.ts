@@ -17,7 +17,14 @@ import { isSecretWord } from './arguments.ts';
 import { checkTemplate, within, type Location } from './location.ts';
 import type { stepSchemas } from './schema.ts';
 import { errorAt, suggestion } from './source.ts';
-import { fieldName, refusalOf, stepCommandNamed, stepCommandNames, type StepCommand } from './step-commands.ts';
+import {
+  fieldName,
+  helpFor,
+  refusalOf,
+  stepCommandNamed,
+  stepCommandNames,
+  type StepCommand,
+} from './step-commands.ts';
 
 type Written = z.infer<typeof stepSchemas.tool>;
 
@@ -39,13 +46,13 @@ function checkLiteral(tool: StepCommand, field: string, value: Json, location: L
     parseInput({ name: tool.name, input }, { [field]: coerceField(value, tool.fields[field]) });
   } catch (error) {
     const why = messageOf(error).replace(/^--[\w-]+: /, '');
-    throw errorAt(location, `"${field}" is wrong: ${why}`, `See: surf ${tool.name} --help`);
+    throw errorAt(location, `"${field}" is wrong: ${why}`, helpFor(tool));
   }
 }
 
 function argumentsOf(tool: StepCommand, given: Fields, location: Location): Fields {
   const args: Fields = { ...tool.implied };
-  const help = `See: surf ${tool.name} --help`;
+  const help = helpFor(tool);
   for (const [written, template] of Object.entries(given)) {
     const at = within(location, 'args', written);
     const field = fieldName(written);

@@ -1,6 +1,7 @@
 import { basename, isAbsolute, join, resolve } from 'node:path';
 import { CronExpressionParser } from 'cron-parser';
 import type { Fields, Program } from '../../machines/workflow/plan.ts';
+import { namesIn } from '../../machines/workflow/template.ts';
 import { messageOf, misuse, SurfError } from '../base/errors.ts';
 import type { CallerContext } from '../client/caller.ts';
 import { queueJob } from '../client/enqueue.ts';
@@ -8,7 +9,8 @@ import type { Command } from '../contract/define.ts';
 import { mintRoundId, runIdOf } from '../contract/ids.ts';
 import { commands, type InputOf, type OutputOf } from '../contract/index.ts';
 import { parseInput } from '../contract/parse-input.ts';
-import { runTarget, type PreparedRun, type PrepareRun, type RunInput } from '../contract/workflows/start.ts';
+import { runTarget } from '../contract/workflows/start.ts';
+import type { CorrectionInput, PreparedRun, PrepareRun, RunInput } from '../contract/workflows/start.ts';
 import type { Asker } from '../home/access/index.ts';
 import { packageFolder } from '../home/own-command.ts';
 import { useSiteFiles } from '../providers/index.ts';
@@ -25,6 +27,9 @@ import { parseSource, readSource, suggestion, type Source } from './source.ts';
 import { stepCommandNamed, stepCommandNames } from './step-commands.ts';
 
 type DoInput = Exclude<RunInput, { op: string }>;
+type WorkflowInput = DoInput | CorrectionInput;
+
+const isCorrection = (input: RunInput | CorrectionInput): input is CorrectionInput => 'id' in input;
 
 interface Selection {
   program: Program;
@@ -42,9 +47,12 @@ export function searchRootsOf(folder: string, { home, credential }: Asker, warn:
   return { folder, home, credential, warn, builtIn: join(packageFolder, 'workflows') };
 }
 
-function sourceOf({ workflow, file, definition }: DoInput, roots: SearchRoots): [Source, name: string | undefined] {
+function sourceOf(input: WorkflowInput, roots: SearchRoots): [Source, name: string | undefined] {
+  const { workflow, file, definition } = input;
   if ([workflow, file, definition].filter((way) => way !== undefined).length !== 1)
-    throw misuse('do', "Give the workflow's commands or its name, or else --file.");
+    throw isCorrection(input)
+      ? misuse('resume', 'Give the corrected workflow with one of --file and --workflow.')
+      : misuse('do', "Give the workflow's commands or its name, or else --file.");
   if (definition) return [parseSource('The definition', JSON.stringify(definition, null, 2)), 'workflow'];
   if (file) {
     const path = file === '-' ? file : resolve(roots.folder, file);
@@ -59,7 +67,7 @@ function sourceOf({ workflow, file, definition }: DoInput, roots: SearchRoots): 
   return [parseInline(workflow!), undefined];
 }
 
-function chooseWorkflow(input: DoInput, roots: SearchRoots): Selection {
+function chooseWorkflow(input: WorkflowInput, roots: SearchRoots): Selection {
   const [source, name] = sourceOf(input, roots);
   if (name !== undefined) {
     const { program, definition } = compile(source, name, roots);
@@ -68,8 +76,12 @@ function chooseWorkflow(input: DoInput, roots: SearchRoots): Selection {
   }
   // A pipe declares no arguments, so it gets those that were given and that it mentions.
   const given = [...(input.arg ?? []).map((pair) => pair.split('=')[0]!), ...Object.keys(input.args ?? {})];
-  const declared = Object.fromEntries(given.filter((one) => source.text.includes(`%{${one}`)).map((one) => [one, {}]));
   const { steps } = source.value as { steps: Fields[] };
+  // In a correction, any name that no step sets must be an argument of the run.
+  const names = isCorrection(input)
+    ? namesIn(steps).filter((one) => !steps.some(({ as }) => as === one))
+    : given.filter((one) => source.text.includes(`%{${one}`));
+  const declared = Object.fromEntries(names.map((one) => [one, { required: true }]));
   const words = steps.map((step) => (typeof step.tool === 'string' ? step.tool : Object.keys(step)[0])).join(' | ');
   const title = words.length > NAME_CHARS ? `${words.slice(0, NAME_CHARS)}…` : words;
   const { program } = compile({ ...source, value: { args: declared, steps } }, title, roots);
@@ -110,8 +122,28 @@ function checkSchedule({ cron, timezone, key }: DoInput): void {
   }
 }
 
-/** Reads and checks all that `do` or `use` was given. Nothing has run if this throws. */
+const allOptional = (declared: DeclaredArguments): DeclaredArguments =>
+  Object.fromEntries(Object.entries(declared).map(([name, one]) => [name, { ...one, required: false }]));
+
+const rehearsalOf = (program: Program) => ({ dry_run: true, name: program.name, steps: outline(program) }) as const;
+
+/** Compiles a corrected workflow. Only its steps and arguments count: the run keeps the rest of its plan. */
+function prepareCorrection(input: CorrectionInput, roots: SearchRoots): Awaited<ReturnType<PrepareRun>> {
+  const { program, declared, hint } = chooseWorkflow(input, roots);
+  const { secrets, ...bound } = bindArguments(allOptional(declared), input, roots, hint);
+  const unused = { onError: 'stop', stepDelayMs: 0, autoWait: true, target: {} } as const;
+  return {
+    plan: { ...program, ...bound, ...unused, folder: roots.folder },
+    secrets,
+    isWrite: false,
+    declared: Object.entries(declared).map(([name, { required }]) => ({ name, required })),
+    rehearsal: rehearsalOf(program),
+  };
+}
+
+/** Reads and checks all that `do`, `use` or `resume` was given. Nothing has run if this throws. */
 export const prepareRun: PrepareRun = async (input, asker, warn) => {
+  if (isCorrection(input)) return prepareCorrection(input, searchRootsOf(input.folder, asker, warn));
   const { folder = asker.home, on_error: onError, step_delay: stepDelayMs, auto_wait: autoWait } = input;
   if (!isAbsolute(folder)) throw misuse('do', '"folder" must be an absolute path.');
   const target = Object.fromEntries(
@@ -124,20 +156,45 @@ export const prepareRun: PrepareRun = async (input, asker, warn) => {
   const { program, declared, hint, isWrite } =
     'op' in input ? chooseOperation(input, roots) : chooseWorkflow(input, roots);
   // A dry run only checks the workflow, so it needs none of the arguments.
-  const wanted = input.dry_run
-    ? Object.fromEntries(Object.entries(declared).map(([name, one]) => [name, { ...one, required: false }]))
-    : declared;
-  const { args, secrets } = bindArguments(wanted, input, roots, hint);
-  const run = { plan: { ...program, args, onError, stepDelayMs, autoWait, target, folder }, secrets, isWrite };
+  const { secrets, ...bound } = bindArguments(input.dry_run ? allOptional(declared) : declared, input, roots, hint);
+  const run = { plan: { ...program, ...bound, onError, stepDelayMs, autoWait, target, folder }, secrets, isWrite };
   return {
     ...('op' in input ? run : withSemanticLeave(run, input)),
-    rehearsal: { dry_run: true, name: program.name, steps: outline(program) },
+    rehearsal: rehearsalOf(program),
   };
 };
 
 /** `prepareRun`, for input that has not been parsed. */
-export const parseAndPrepareRun = (name: 'do' | 'use', given: unknown, asker: Asker, warn?: SearchRoots['warn']) =>
-  prepareRun(parseInput(commands[name] as Command, given) as RunInput, asker, warn);
+export function parseAndPrepareRun(
+  name: 'do' | 'use' | 'resume',
+  given: object,
+  asker: Asker,
+  warn?: SearchRoots['warn'],
+) {
+  // `resume` has no field for the caller's folder, since the run keeps its own.
+  const { folder, ...own } = given as { folder?: string };
+  const input = parseInput(commands[name] as Command, name === 'resume' ? own : given);
+  return prepareRun({ folder, ...input } as RunInput, asker, warn);
+}
+
+/** A workflow's source, which the engine does not need once the caller has compiled it. */
+const noSource = { arg: undefined, args: undefined, definition: undefined };
+
+/** The input of `resume` with its corrected workflow compiled in the caller, where its files are. */
+export async function withCorrectionCompiled(
+  given: InputOf<'resume'>,
+  { client, folder }: CallerContext,
+  limits: Pick<PreparedRun['plan'], 'keepsFiles'> = {},
+): Promise<InputOf<'resume'>> {
+  const warn = (words: string): void => client.warn(words);
+  const { rehearsal: _, ...prepared } = await parseAndPrepareRun(
+    'resume',
+    { ...given, folder },
+    client.configuration,
+    warn,
+  );
+  return { ...given, ...noSource, prepared: { ...prepared, plan: { ...prepared.plan, ...limits } } };
+}
 
 /** Compiles a workflow in the caller, where its files are, and queues its run. `amend` may change the plan first. */
 export async function startRun(
@@ -154,15 +211,7 @@ export async function startRun(
   prepared.plan = await amend(prepared.plan);
 
   const id = mintRoundId();
-  const request = {
-    ...input,
-    arg: undefined,
-    args: undefined,
-    inputs: undefined,
-    definition: undefined,
-    prepared,
-    request_id: id,
-  };
+  const request = { ...input, ...noSource, inputs: undefined, prepared, request_id: id };
   return queueJob(name as 'do', request, runIdOf(id), caller);
 }
 

@@ -2,7 +2,7 @@ import type { Fields, Json } from '../../machines/workflow/plan.ts';
 import { flagOf } from '../base/shell-quote.ts';
 import { withReadsAsContext } from './piped-reads.ts';
 import { errorAtOffset, suggestion, type Source } from './source.ts';
-import { fieldName, stepCommandNamed, type StepCommand } from './step-commands.ts';
+import { fieldName, helpFor, stepCommandNamed, type StepCommand } from './step-commands.ts';
 
 interface Word {
   text: string;
@@ -48,7 +48,7 @@ function argumentsOf(
   noteOffset: (field: string, word: Word) => void,
 ): Fields {
   const args: Fields = {};
-  const help = `See: surf ${tool.name} --help`;
+  const help = helpFor(tool);
   const kindOf = (field: string) => (Object.hasOwn(tool.fields, field) ? tool.fields[field] : undefined);
   const put = (field: string, value: Json, word: Word): void => {
     const earlier = args[field];

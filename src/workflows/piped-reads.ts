@@ -14,14 +14,19 @@ function contextFrom(step: Fields, name: string, { file = [] }: Fields): Fields 
   return isRead ? { context_text: `%{${name}}` } : undefined;
 }
 
-/** In `page.text | ask "Summarise this"`, the text is the round's context, unless the round names it or gives its own. */
+/**
+ * In `page.text | ask "Summarise this" | file.write out.md`, the text is the round's context and the answer is the file's
+ * content, unless the step names that value or gives its own.
+ */
 export function withReadsAsContext(given: Fields[]): Fields[] {
   const steps = structuredClone(given);
   for (const [index, step] of steps.entries()) {
     const before = steps[index - 1];
-    if (!before || stepCommandNamed(commandNameOf(step))?.route !== 'round') continue;
+    if (!before) continue;
     const args = step.args as Fields;
     const name = (before.as as string | undefined) ?? `piped_${index}`;
+    if (commandNameOf(step) === 'file.write' && !('content' in args)) [before.as, args.content] = [name, `%{${name}}`];
+    if (stepCommandNamed(commandNameOf(step))?.route !== 'round') continue;
     const texts = Object.values(args)
       .flat()
       .filter((value) => typeof value === 'string');

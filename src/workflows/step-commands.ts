@@ -6,6 +6,7 @@ import type { Command } from '../contract/define.ts';
 import { fieldsOf, isCommaList, type FieldSchema } from '../contract/describe.ts';
 import { allCommands, commands } from '../contract/index.ts';
 import { mayRepeatAsStep } from '../contract/traits.ts';
+import { fileSteps } from '../contract/workflows/file-steps.ts';
 import { request } from '../contract/workflows/request.ts';
 import { providerNames } from '../providers/index.ts';
 
@@ -71,14 +72,19 @@ const dotted = (name: string): string => name.replaceAll(' ', '.');
 const byName = (command: Declaration, as = command) =>
   [command.name, ...(command.aliases ?? [])].map((name) => [dotted(name), as] as const);
 
+/** The steps that the command line does not offer. */
+const stepsOnly = [request, commands['semantic.step'], ...Object.values(fileSteps)];
+
 /** The declarations by name. surf's own come last, so that they win over compat commands. */
 const declarations = new Map([
   ...compatCommands.flatMap((compat) => byName(compat, compat.stepAs && commands[compat.stepAs])),
-  ...[...allCommands.filter(({ example }) => example !== null), request, commands['semantic.step']].flatMap((command) =>
-    byName(command),
-  ),
+  ...[...allCommands.filter(({ example }) => example !== null), ...stepsOnly].flatMap((command) => byName(command)),
 ]);
 const cache = new Map<Declaration, StepCommand>();
+
+/** The hint that says where a step's fields are listed. */
+export const helpFor = ({ name }: StepCommand): string =>
+  stepsOnly.some((step) => step.name === name) ? 'See docs/workflows.md.' : `See: surf ${name} --help`;
 
 /** Why this command cannot be a step, if it cannot. */
 export function refusalOf(name: string): string | undefined {

@@ -41,7 +41,7 @@ test('every command needs full, but for these', () => {
   );
   expect(namesWith('rounds')).toEqual(
     words(`ask follow cancel retry recover resend collected extract download sources stash rounds.save rounds.keyed
-      batch.ask batch.cancel batch.retry
+      batch.ask batch.cancel batch.retry workflow.trigger workflow.pause workflow.unpause
       panel.ask panel.follow panel.cancel panel.collected do use resume workflow.cancel workflow.unschedule web.search`),
   );
 });

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { hostPathOf, mirrorOf, unmirrored, withClientPaths } from '../../src/base/client-paths.ts';
 import { takeRemoteFlags } from '../../src/cli/remote-flags.ts';
+import { patternOf, UNKNOWN } from '../../src/client/remote/output-patterns.ts';
 import { destinationOf, newSpace, type Space } from '../../src/client/remote/space.ts';
 import { mapPaths } from '../../src/contract/map-paths.ts';
 import { Session, type StartCall } from '../../src/daemon/remote/session.ts';
@@ -73,7 +74,12 @@ test('a folder lets in no more than it was named for', () => {
 
   expect(takenOf({ files: [join(folder, 'a.md')] })).toEqual(beside);
   expect(takenOf({ folders: [folder], addsTo: [folder] })).toEqual(beside);
-  expect(takenOf({ impliedFolders: [folder] })).toEqual([...beside, 'src/b.ts']);
+  const fitting = (path: string) => takenOf({ patterns: [patternOf(path.replaceAll('*', UNKNOWN), folder)] });
+  expect(fitting('*')).toEqual([...beside, 'src/b.ts']);
+  expect(fitting('./*')).toEqual(beside);
+  expect(fitting('*.md')).toEqual(beside);
+  expect(fitting('src/*.ts')).toEqual(['src/b.ts']);
+  expect(fitting('src/*.md')).toEqual([]);
   expect(takenOf({ folders: [folder] })).toEqual([...beside, 'src/b.ts', '.git/hooks/c']);
 });
 

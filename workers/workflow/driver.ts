@@ -87,10 +87,14 @@ export class Driver {
     if (runHasEnded(this.run.state)) await this.cleanUp();
   }
 
-  private async advance(): Promise<void> {
-    const [plan, secrets] = await Promise.all([this.files.plan(), this.files.secrets()]);
+  private async loadPlan(): Promise<void> {
+    const [plan, secrets] = await Promise.all([this.files.plan(this.run.correction), this.files.secrets()]);
     const sources: Sources = { plan, read: this.files.read, matches };
     this.context = { services: this.services, runId: this.run.id, sources, secrets, signal: this.ended.signal };
+  }
+
+  private async advance(): Promise<void> {
+    await this.loadPlan();
     this.clockOffset = (await storeTime(this.services.store)) - Date.now();
     await this.apply({ type: 'recovered' });
 
@@ -120,7 +124,9 @@ export class Driver {
 
   private async reload(): Promise<void> {
     this.isStale = false;
+    const before = this.run as Run | undefined;
     ({ run: this.run, revision: this.revision } = await loadRun(this.services.store, this.id));
+    if (before && before.correction !== this.run.correction) await this.loadPlan();
   }
 
   private async apply(event: StepEvent): Promise<void> {

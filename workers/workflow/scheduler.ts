@@ -35,7 +35,10 @@ export class RunScheduler {
       store,
       runQueueName(machine),
       settings.lockSeconds * 1000,
-      ({ data, id }) => ('run' in data ? this.drive(data.run) : startScheduled(this.services, data.schedule, id!)),
+      async ({ data, id }) => {
+        if ('run' in data) await this.drive(data.run);
+        else if (!data.paused) await startScheduled(this.services, data.schedule, id!);
+      },
     );
     worker.concurrency = SLOTS;
     worker.on('error', ({ message }) => log.debug(message));

@@ -30,12 +30,15 @@ import { batchOutputsOf, pathFieldsOf, textForPrograms } from '../../src/contrac
 import type { Command } from '../../src/contract/define.ts';
 import { commands } from '../../src/contract/index.ts';
 import type { TabBrief } from '../../src/contract/tabs/views.ts';
+import { fileStepNamed } from '../../src/contract/workflows/file-steps.ts';
 import { assertPermitted } from '../../src/home/access/index.ts';
 import { wouldReplace } from '../../src/home/outputs.ts';
 import { assertActionTaken } from './action-verdict.ts';
 import { callEngine } from './call-engine.ts';
 import { runCallerCommand } from './caller-commands.ts';
 import { withHostPaths } from './client-paths.ts';
+import { assertPathsConfined } from './confined-paths.ts';
+import { takeFileStep } from './file-steps.ts';
 import { callerOf, settingsOfRun, type StepContext } from './step-context.ts';
 import { requestScriptFor, valueOfReply } from './page-request.ts';
 import { checkRound, queueRound, sharedKeyOf, useResult } from './rounds.ts';
@@ -48,6 +51,7 @@ const OUTAGES = ['outcome_unknown', 'dispatch_unconfirmed', 'redis_unavailable',
 const NOT_SENT = /^(request_failed|bad_\w+|tab_busy|unknown_\w+|ambiguous_\w+|\w+_mismatch)$/;
 
 const commandOf = (tool: string) => (commands as Record<string, Command | undefined>)[tool];
+const declarationOf = (tool: string) => commandOf(tool) ?? compatCommandNamed(tool) ?? fileStepNamed(tool);
 const targetOf = (input: Fields): Fields =>
   Object.fromEntries(Object.entries(input).filter(([field]) => TAB_FIELDS.includes(field) || field === 'profile'));
 const namesTab = (input: Fields): boolean => TAB_FIELDS.some((field) => field in input);
@@ -64,7 +68,7 @@ function argumentsOf({ sources, secrets }: StepContext, step: Step, run: Run, br
   const entries = Object.entries(renderFields(step.args, { lookup }, step.syntax)).flatMap(([field, given]) =>
     given === null ? [] : [[field, coerceField(given, signatures[step.tool]!.fields[field])]],
   );
-  const declared = commandOf(step.tool) ?? compatCommandNamed(step.tool);
+  const declared = declarationOf(step.tool);
   const paths = declared ? pathFieldsOf(declared as Command) : [];
   const written = Object.fromEntries(entries) as Fields;
   const input = withAbsolutePaths(client ? withHostPaths(written, step, client) : written, paths, folder);
@@ -108,8 +112,7 @@ async function withPageTab(
 
 /** Holds a step to what its run's caller may do, before this process reads any file for it. */
 function assertStepPermitted({ services, sources: { plan } }: StepContext, { tool }: Step, input: Fields) {
-  const declared = commandOf(tool) ?? compatCommandNamed(tool) ?? tool;
-  return assertPermitted({ ...plan, home: services.paths.home }, declared, input);
+  return assertPermitted({ ...plan, home: services.paths.home }, declarationOf(tool) ?? tool, input);
 }
 
 /** Refuses an output that is older than the run, which may replace only what it wrote itself, as in a loop. */
@@ -135,6 +138,7 @@ function stepValueOf(tool: string, output: Json, input: Fields): Bound {
 async function perform(context: StepContext, step: Step, input: Fields, isBranch: boolean): Promise<Bound> {
   const { services, sources, signal } = context;
   const { tool, route, as, repeatable } = step;
+  if (fileStepNamed(tool)) return { value: await takeFileStep(tool, input) };
   if (route === 'caller') return stepValueOf('', await runCallerCommand(tool, input, callerOf(context)), input);
   const [name, sent] = tool === 'request' ? ['js', requestScriptFor(input)] : [tool, input];
   // With no session, a new tab becomes everybody's current one. A branch's is its own.
@@ -237,6 +241,7 @@ export async function takeStep(context: StepContext, run: Run, branch: Branch): 
     const given = argumentsOf(context, step, run, branch);
     const input = { ...defaultsOf(context, step, branch, given), ...given };
     await assertStepPermitted(context, step, input);
+    assertPathsConfined(context, step, input, (path) => argumentsOf(context, { ...step, args: path }, run, branch));
     if (context.sources.plan.keepsFiles) assertReplacesNothing(context, step, run, input);
     crashWindow('before', 'step');
     if (step.route === 'round') {

@@ -18,6 +18,7 @@ function involvesFiles(call: RemoteCall): boolean {
 export async function callRemotely(call: RemoteCall): Promise<unknown> {
   // The host sees this machine's files only as copies, so a policy on files is applied here.
   await assertPermitted(call.client.configuration, call.command, call.input);
+  if (call.command === 'resume' && call.input.prepared) return (await import('./correction.ts')).resumeCorrected(call);
   const space = mintRoundId();
   const temporary = space + mirrorOf(tmpdir());
   const withFiles = () => import('./with-files.ts');

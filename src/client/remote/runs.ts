@@ -1,14 +1,15 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CommandStep, Json, Plan } from '../../../machines/workflow/plan.ts';
-import { render } from '../../../machines/workflow/template.ts';
+import { placeholdersIn, render } from '../../../machines/workflow/template.ts';
 import { clientPathOf, hostPathOf, isOnHost } from '../../base/client-paths.ts';
 import { failureOf, SurfError } from '../../base/errors.ts';
-import { commands } from '../../contract/index.ts';
 import { mapPaths, pathUsesOf } from '../../contract/map-paths.ts';
 import type { PathUse } from '../../contract/path-table.ts';
 import type { PreparedRun } from '../../contract/workflows/start.ts';
+import { isWithin } from '../../home/access/scope.ts';
 import type { Cargo } from './cargo.ts';
+import { defaultOutputsOf, patternOf, UNKNOWN } from './output-patterns.ts';
 import type { Fields } from './send.ts';
 
 /*
@@ -23,15 +24,20 @@ function stringsIn(value: unknown): string[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
 
+/** A template with the run's arguments put in, and `UNKNOWN` for each value that only the run will have. */
+function partlyRendered(template: Json | undefined, { args }: ClientPlan, syntax: 'path' | 'text'): string[] {
+  const lookup = (name: string) => ({ value: args[name]! });
+  return stringsIn(template).flatMap((text) => {
+    const unknown = placeholdersIn(text).filter(({ reference }) => !Object.hasOwn(args, reference?.name ?? ''));
+    const marked = unknown.reduce((all, { written }) => all.replace(written, UNKNOWN), text);
+    return stringsIn(render(marked, { lookup, isLenient: true }, syntax));
+  });
+}
+
 /** A template with the run's arguments put in. Undefined if it needs a value that only the run will have. */
-function rendered(template: Json | undefined, { args }: ClientPlan, syntax: 'path' | 'text'): string[] | undefined {
-  let isKnown = true;
-  const lookup = (name: string) => {
-    isKnown &&= Object.hasOwn(args, name);
-    return isKnown ? { value: args[name]! } : undefined;
-  };
-  const value = render(template ?? null, { lookup, isLenient: true }, syntax);
-  return isKnown ? stringsIn(value) : undefined;
+function rendered(template: Json | undefined, plan: ClientPlan, syntax: 'path' | 'text'): string[] | undefined {
+  const texts = partlyRendered(template, plan, syntax);
+  return texts.some((text) => text.includes(UNKNOWN)) ? undefined : texts;
 }
 
 /** What a step's path may turn out to be: one of the run's arguments, or of the values that its steps list. */
@@ -53,7 +59,10 @@ function pathsOf({ tool, args, syntax }: CommandStep, { signatures }: ClientPlan
   const listed = Object.entries(args).map(([field, value]) => [field, field === 'actions' ? value : [value].flat()]);
   mapPaths(tool, Object.fromEntries(listed), (path, use) => (found.push([path, use]), path));
   for (const field of Object.keys(args).filter((name) => syntax[name] === 'path' && !(name in pathUsesOf(tool)))) {
-    const use: PathUse = signatures[tool]!.outputs?.includes(field) ? { path: 'out' } : { path: 'in', names: 'only' };
+    // Only its name says whether such a field is a folder. `aistudio.build` unpacks into its `output`.
+    const isFolder = field.endsWith('dir') || field === 'out' || tool === 'aistudio.build' || undefined;
+    const isOutput = signatures[tool]!.outputs?.includes(field);
+    const use: PathUse = isOutput ? { path: 'out', isFolder } : { path: 'in', names: 'only' };
     for (const path of stringsIn(args[field])) found.push([path, use]);
   }
   return found;
@@ -99,6 +108,17 @@ async function stageStep(step: CommandStep, plan: ClientPlan, cargo: Cargo): Pro
   const { space, uploads } = cargo;
   const wholePaths = (paths: string[]): string[] =>
     paths.filter((path) => path && !isOnHost(path)).map((path) => clientPathOf(path, plan.folder));
+  const expect = (paths: string[], isFolder?: boolean): void => {
+    for (const path of paths.filter((one) => !isOnHost(one)))
+      (space.patterns ??= []).push(patternOf(path, plan.folder, isFolder));
+  };
+  expect(defaultOutputsOf(step));
+  // WebGPT saves the files that an answer links to beside that answer.
+  if (step.args.auto_download)
+    for (const output of partlyRendered(step.args.output, plan, 'path')) {
+      const beside = patternOf(output.replace(/[^/\\]*$/, '').replace(/^$/, './') + UNKNOWN, plan.folder);
+      if (isWithin(plan.folder, beside.folder)) (space.patterns ??= []).push({ ...beside, onlyAdds: true });
+    }
   for (const [template, use] of pathsOf(step, plan)) {
     const known = rendered(template, plan, 'path');
     if (use.path === 'out' && known) {
@@ -106,10 +126,7 @@ async function stageStep(step: CommandStep, plan: ClientPlan, cargo: Cargo): Pro
       space.files.push(...wholePaths(known));
       space.folders.push(...wholePaths(known));
     } else if (use.path === 'out') {
-      // The folder that is written before the first value that only the run will have.
-      const start = /^(?:(?!%\{).)*[/\\]/.exec(template)?.[0];
-      if (start) space.folders.push(...wholePaths([start]));
-      else (space.impliedFolders ??= []).push(plan.folder);
+      expect(partlyRendered(template, plan, 'path'), use.isFolder ?? use.takesFreeName);
     } else {
       const paths = (known ?? candidatesIn(plan)).flatMap((one) => [one, ...one.split(',')]);
       for (const path of wholePaths(paths).filter((one) => existsSync(one))) {
@@ -123,17 +140,18 @@ async function stageStep(step: CommandStep, plan: ClientPlan, cargo: Cargo): Pro
     for (const file of await contextFilesOf(step, plan)) uploads.add(file);
 }
 
-/** Whether a step may write in the run's folder without being told where, as `download` and compat commands do. */
-const mayWriteByDefault = ({ tool, route }: CommandStep): boolean =>
-  tool === 'download' || route === 'caller' || (route !== 'page' && !Object.hasOwn(commands, tool));
+/** Notes in `cargo` what the steps read and write. */
+export async function stageSteps(plan: ClientPlan, cargo: Cargo): Promise<void> {
+  for (const node of plan.nodes) if (node.kind === 'command') await stageStep(node, plan, cargo);
+}
 
 /** The input of `do` or `use` as the host is to get it. It notes what the steps read and write in `cargo`. */
 export async function stagedRun(input: Fields, cargo: Cargo): Promise<Fields> {
   const prepared = input.prepared as PreparedRun;
   const { plan } = prepared;
   const { space, uploads, root } = cargo;
-  for (const node of plan.nodes) if (node.kind === 'command') await stageStep(node, plan, cargo);
-  const named = [...uploads.files, ...space.files, ...space.folders, ...(space.impliedFolders ?? [])];
+  await stageSteps(plan, cargo);
+  const named = [...uploads.files, ...space.files, ...space.folders, ...(space.patterns ?? [])];
   if (input.cron !== undefined && named.length > 0)
     throw new SurfError(
       'bad_usage',
@@ -142,9 +160,7 @@ export async function stagedRun(input: Fields, cargo: Cargo): Promise<Fields> {
         hint: "Name the host's files, as remote:/PATH.",
       },
     );
-  if (plan.nodes.some((node) => node.kind === 'command' && mayWriteByDefault(node)))
-    space.impliedFolders = [plan.folder];
-  [space.keepsFiles, space.keepsFolders] = [plan.keepsFiles, true];
+  [space.keepsFiles, space.keepsFolders, space.runFolder] = [plan.keepsFiles, true, plan.folder];
   cargo.addProject(plan.folder);
   const client: Plan['client'] = { root, folder: plan.folder };
   const folder = hostPathOf(plan.folder, client);

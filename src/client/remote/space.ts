@@ -12,6 +12,14 @@ import { download, transfer, unreadable, upload, type Mover } from './transfer.t
 const MAX_FILES = 10_000;
 const BACKUP_START = '{"surf_backup":';
 
+/** The files in `folder` whose relative path, with slashes, matches a regular expression. A hidden one never does. */
+export interface OutputPattern {
+  folder: string;
+  source: string;
+  /** The pattern fits the user's other files too, so what comes takes a free name and replaces none of them. */
+  onlyAdds: boolean;
+}
+
 /** A space on the host: one mirror of this client's paths. For a job, it is what the client notes until it collects. */
 export interface Space {
   name: string;
@@ -19,8 +27,10 @@ export interface Space {
   files: string[];
   /** The folders in which the host may write. */
   folders: string[];
-  /** The folders that no flag named, but in which a step may write by default. Nothing hidden may come to them. */
-  impliedFolders?: string[];
+  /** The outputs whose names only the run will know. */
+  patterns?: OutputPattern[];
+  /** For a run: the folder in which it was started. */
+  runFolder?: string;
   /** Those of `folders` in which a file takes a free name, as a download does. Their subfolders are not written in. */
   addsTo?: string[];
   /** For each file that has taken another name than the host gave it, both paths. */
@@ -85,17 +95,29 @@ function goesWith(path: string, file: string): boolean {
 const liesIn = (path: string, folder: string): boolean =>
   path.startsWith(join(folder, sep)) && realPath(path).startsWith(join(realPath(folder), sep));
 
-const isHiddenIn = (path: string, folder: string): boolean => (sep + relative(folder, path)).includes(`${sep}.`);
+function matches(path: string, { folder, source }: OutputPattern): boolean {
+  const within = relative(folder, path).replaceAll(sep, '/');
+  const names = [
+    within,
+    ...SIDECAR_ENDINGS.flatMap((end) => (within.endsWith(end) ? within.slice(0, -end.length) : [])),
+  ];
+  const fits = SIDECAR_NAME.test(parse(path).base) || names.some((name) => new RegExp(`^${source}$`).test(name));
+  return fits && liesIn(path, folder) && !`/${within}`.includes('/.');
+}
 
-function isExpected(path: string, { files, folders, impliedFolders = [], addsTo = [] }: Space): boolean {
+/** Whether the user has named this output, so that it may replace a file. */
+function isNamed(path: string, { files, folders, patterns = [], addsTo = [] }: Space): boolean {
   const { dir, base } = parse(path);
   return (
     files.some((file) => goesWith(path, file)) ||
     folders.some((folder) => (addsTo.includes(folder) ? dir === folder : liesIn(path, folder))) ||
-    impliedFolders.some((folder) => liesIn(path, folder) && !isHiddenIn(path, folder)) ||
+    patterns.some((pattern) => !pattern.onlyAdds && matches(path, pattern)) ||
     (dir === resolve(tmpdir()) && new RegExp(`^${TEMPORARY_NAME}$`).test(base))
   );
 }
+
+const isExpected = (path: string, space: Space): boolean =>
+  isNamed(path, space) || !!space.patterns?.some((pattern) => matches(path, pattern));
 
 /** Where a staged file goes on the client. The host is not trusted with that: it must be among the named outputs. */
 export function destinationOf(staged: string, space: Space): string {
@@ -117,10 +139,9 @@ async function receiveUnderFreeName(space: Space, file: StagedFile, wanted: stri
     const version = await download(mover, file.path, join(scratch, 'file'), file);
     if (!version) return;
     const { moveIntoFolder } = await import('../../base/move-file.ts');
-    (space.renamed ??= []).push([
-      wanted,
-      await moveIntoFolder(join(scratch, 'file'), dirname(wanted), parse(wanted).base),
-    ]);
+    const taken = await moveIntoFolder(join(scratch, 'file'), dirname(wanted), parse(wanted).base);
+    (space.renamed ??= []).push([wanted, taken]);
+    if (space.runFolder) mover.client.warn(`${wanted} was left as it is, and the run's file is ${taken}.`);
     space.versions[file.path] = version;
   } finally {
     await rm(scratch, { recursive: true, force: true });
@@ -162,7 +183,10 @@ export async function receive(space: Space, listed: StagedFile[], mover: Mover, 
       ? Buffer.from(withClientPaths(content.toString(), staging, process.platform === 'win32'))
       : content;
   for (const [file, path] of wanted) {
-    if (space.addsTo?.includes(dirname(path)) && !space.files.includes(path) && existsSync(path)) {
+    const isAdded = space.addsTo?.includes(dirname(path))
+      ? !space.files.includes(path)
+      : !isNamed(path, space) && (!(file.path in space.versions) || space.renamed?.some(([from]) => from === path));
+    if (isAdded && existsSync(path)) {
       await receiveUnderFreeName(space, file, path, mover);
       continue;
     }

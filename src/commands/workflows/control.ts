@@ -1,13 +1,15 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Decision, Run, Task } from '../../../machines/workflow/record.ts';
-import { stoppedTasks } from '../../../machines/workflow/tasks.ts';
+import { stoppedTasks, tasksOf } from '../../../machines/workflow/tasks.ts';
 import { SurfError, wrongState } from '../../base/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
-import { assertOwns } from '../../home/access/scope.ts';
+import { hasCorrection } from '../../contract/workflows/correction.ts';
+import { findRound } from '../../store/records.ts';
 import { controlRun, loadRun, readRunNodes } from '../../store/runs.ts';
 import type { Call, Handler } from '../../engine/services.ts';
-import { wasNeverSent } from '../../engine/workflows/never-sent.ts';
+import { assertMaySteer } from '../../engine/workflows/may-steer.ts';
+import { standingOf, wasNeverSent } from '../../engine/workflows/never-sent.ts';
 import { RunReader, viewRun } from '../../engine/workflows/view.ts';
+import { fitCorrection, type Fitted } from './correction.ts';
 
 type ResumeInput = ParsedInputOf<'resume'>;
 
@@ -17,9 +19,9 @@ const misuse = (message: string, hint: string): SurfError => new SurfError('bad_
  * How to resume a step that has a round: rejoin it if it was recovered, and send again only if unsent or on `--retry`.
  */
 async function decisionOnRound(call: Call, { id, retry }: ResumeInput, child: string, step: number): Promise<Decision> {
-  const round = await call.run('status', { id: child }).catch(() => undefined);
-  if (round && 'state' in round && round.state !== 'failed' && round.state !== 'cancelled') return 'rejoin';
-  if (retry || (await wasNeverSent(call.store, child))) return 'retry';
+  const standing = await standingOf(call.store, child);
+  if (standing === 'alive') return 'rejoin';
+  if (retry || standing === 'unsent') return 'retry';
   throw misuse(
     `The step's prompt may have reached the site, in ${child}.`,
     `Look again with \`surf recover ${child}\` and then resume, or send it anew: surf resume ${id} --retry --step ${step}`,
@@ -59,11 +61,17 @@ async function mayMeanAnother({ store }: Call, run: Run, task: Task, { plan }: R
   );
 }
 
+function assertStopped(run: Run): void {
+  if (stoppedTasks(run).length === 0)
+    throw wrongState(
+      run.id,
+      `\`resume\` is for a run that has failed or needs a person. Run ${run.id} is ${run.state}.`,
+    );
+}
+
 /** The steps that a `resume` is for: the one named, or all failed ones, or the only one that it can mean. */
 async function tasksToResume(call: Call, run: Run, { id, step }: ResumeInput, reader: RunReader): Promise<Task[]> {
   const stopped = stoppedTasks(run);
-  if (stopped.length === 0)
-    throw wrongState(id, `\`resume\` is for a run that has failed or needs a person. Run ${id} is ${run.state}.`);
   const waiting = stopped.map((task) => `step ${task.number} (${reader.step(task, run.updatedAt).title})`).join(', ');
   const hint = `Read what is asked with \`surf status ${id}\`, and name the step with --step.`;
   if (step !== undefined) {
@@ -76,18 +84,26 @@ async function tasksToResume(call: Call, run: Run, { id, step }: ResumeInput, re
   throw misuse(`It is not clear which step is meant. Waiting: ${waiting}.`, hint);
 }
 
-/** Refuses to let a caller steer a run whose steps may do more than the caller may. */
-function assertMayResume({ caller: { credential, policies = [] } }: Call, { plan }: RunReader): void {
-  const missing = policies.find((own) => !plan?.policies?.some((its) => isDeepStrictEqual(its, own)));
-  if (missing)
-    throw new SurfError(
-      'policy_denied',
-      `The run was not started under the policy ${missing.source}, as that is now.`,
-      {
-        hint: 'Its steps would not obey it. Resume it without --policy, or start it again.',
-      },
+/** The steps of a failed run whose rounds have failed unsent since it stopped, as all of a fan-out's do after a typo. */
+async function failedSince({ store }: Call, run: Run): Promise<Task[]> {
+  const tasks = run.state === 'failed' ? tasksOf(run, 'awaiting') : [];
+  const hasFailed = async ({ child }: Task): Promise<boolean> =>
+    (await findRound(store, child!))?.round.step === 'failed' && wasNeverSent(store, child!);
+  const verdicts = await Promise.all(tasks.map(hasFailed));
+  return tasks.filter((_, index) => verdicts[index]);
+}
+
+/** How to go on from a step that may have been corrected. Only a changed prompt is sent without a person's word. */
+async function decisionOnCorrected(task: Task, fitted: Fitted, asked: ResumeInput, reader: RunReader, call: Call) {
+  if (!task.child) return decisionOn(task, asked, reader, call);
+  const repeats = fitted.repeats(task);
+  const decision = repeats ? await decisionOn(task, asked, reader, call) : 'retry';
+  if (decision === 'rejoin' && repeats === 'another' && !asked.retry)
+    throw misuse(
+      `Step ${task.number} has sent its prompt in ${task.child}, and the corrected workflow would send it again.`,
+      'Leave that step in its place, or add --retry.',
     );
-  assertOwns(credential, plan?.credential, "Resuming somebody else's run");
+  return repeats === 'itself' ? decision : 'retry';
 }
 
 const resume: Handler<'resume'> = async (asked, call) => {
@@ -97,17 +113,28 @@ const resume: Handler<'resume'> = async (asked, call) => {
   let first: string | undefined;
   const { run, revision } = await controlRun(call.store, id, async (stored) => {
     const reader = await RunReader.of(call, stored);
-    assertMayResume(call, reader);
-    const tasks = await tasksToResume(call, stored, asked, reader);
+    assertMaySteer(call.caller, reader.plan, 'run');
+    assertStopped(stored);
+    const isCorrected = hasCorrection(asked);
+    // A correction is no answer: unless a flag decides something, it leaves every question open.
+    const onlyCorrects =
+      isCorrected && !(retry || skip || approve || reject) && input === undefined && asked.step === undefined;
+    const tasks = onlyCorrects ? tasksOf(stored, 'failed') : await tasksToResume(call, stored, asked, reader);
     // Another caller's decision may have been committed first, and this one must not apply to the step after it.
     const numbers = tasks.map(({ number, attempt }) => `${number}.${attempt}`).join();
     if (numbers !== (first ??= numbers)) throw wrongState(id, `Run ${id} has moved on.`);
+    const unsent = skip || (asked.step !== undefined && !isCorrected) ? [] : await failedSince(call, stored);
+    const retaken = [...tasks.filter(({ status }) => status !== 'asking' && !skip), ...unsent];
+    const fitted = isCorrected ? await fitCorrection(asked, stored, reader.plan, retaken, call) : undefined;
     const decide = async (task: Task) => ({
       number: task.number,
-      decision: await decisionOn(task, asked, reader, call),
+      decision: await (fitted && retaken.includes(task)
+        ? decisionOnCorrected(task, fitted, asked, reader, call)
+        : decisionOn(task, asked, reader, call)),
       answer: input,
     });
-    return { type: 'resume', decisions: await Promise.all(tasks.map(decide)) };
+    const decisions = await Promise.all([...tasks, ...unsent].map(decide));
+    return { type: 'resume', decisions, correction: await fitted?.save() };
   });
   return { ...(await viewRun(call, run)), revision };
 };

@@ -1,19 +1,17 @@
 import type { Json } from '../../../machines/workflow/plan.ts';
-import type { Run } from '../../../machines/workflow/record.ts';
+import type { Mark, Run } from '../../../machines/workflow/record.ts';
 import { maskSecrets } from '../../../machines/workflow/secrets.ts';
 import { runHasEnded } from '../../../machines/workflow/state.ts';
-import { tasksOf } from '../../../machines/workflow/tasks.ts';
-import { errors, failure, type Failure } from '../../base/errors.ts';
-import type { NodeView, RunResult, StepView } from '../../contract/workflows/views.ts';
+import { failure } from '../../base/errors.ts';
+import type { NodeView, RunResult, RunView, StepView } from '../../contract/workflows/views.ts';
 import { writeOutput } from '../../base/files.ts';
 import { iso } from '../../base/time.ts';
 import type { EngineEvent } from '../../store/event-bus.ts';
-import { parseCursor, formatCursor } from '../../store/listing.ts';
-import { countRuns, hasStepEnded, listRuns, loadRun, readRunJournal, readRunNodes } from '../../store/runs.ts';
+import { hasStepEnded, loadRun, readRunJournal, readRunNodes } from '../../store/runs.ts';
 import type { LoadedRun, RunEntry } from '../../store/runs.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { notFinished, waitMsOf, wakeups } from '../../engine/waiting.ts';
-import { RunReader, viewRun, toRunView } from '../../engine/workflows/view.ts';
+import { RunReader, viewRun } from '../../engine/workflows/view.ts';
 
 /**
  * How often a running run is reported, since steps may come by the hundred a second. A new state is reported at once.
@@ -43,18 +41,30 @@ async function* entriesOf({ store }: Call<never>, id: string, after: number, upT
     yield* await readRunJournal(store, id, from, Math.min(from + JOURNAL_PAGE, upTo) - 1);
 }
 
-/**
- * The journal entries of the latest steps. Each step has one for its start, or for a pause before it, and one for its
- * end.
- */
-const latestEntries = ({ store }: Call<never>, { id }: Run) => readRunJournal(store, id, -2 * LISTED_STEPS - 1, -1);
+/** The latest entries before a revision in which `LISTED_STEPS` steps ended, and whether there are earlier ones. */
+async function entriesBefore({ store }: Call<never>, id: string, before: number) {
+  const entries: RunEntry[] = [];
+  let ended = 0;
+  // Most steps have one entry for their start, or for a pause before it, and one for their end.
+  for (let upTo = before - 1; upTo > 0; upTo -= 2 * LISTED_STEPS + 1)
+    for (const entry of (
+      await readRunJournal(store, id, Math.max(0, upTo - 2 * LISTED_STEPS - 1), upTo - 1)
+    ).toReversed()) {
+      const count = entry.marks.filter(hasStepEnded).length;
+      if (ended >= LISTED_STEPS && count > 0) return { entries, earlier: entry.revision + 1 };
+      ended += count;
+      entries.unshift(entry);
+    }
+  return { entries, earlier: null };
+}
 
-const marksIn = (entries: RunEntry[]) => entries.flatMap(({ marks, at }) => marks.map((mark) => ({ mark, at })));
+const marksIn = (entries: RunEntry[]) =>
+  entries.flatMap(({ marks, at, revision }) => marks.map((mark) => ({ mark, at, revision })));
 
 /** Views of the steps that ended in these entries, or of the `latest` of them. */
 function endedSteps(entries: RunEntry[], reader: RunReader, latest = Infinity, maxChars = 0): StepView[] {
   const ended = marksIn(entries).filter(({ mark }) => hasStepEnded(mark));
-  return ended.slice(-latest).map(({ mark, at }) => reader.step(mark, at, maxChars));
+  return ended.slice(-latest).map(({ mark, at, revision }) => ({ ...reader.step(mark, at, maxChars), revision }));
 }
 
 function outputOf(run: Run, reader: RunReader): Pick<RunResult, 'output' | 'response'> {
@@ -72,43 +82,32 @@ function variablesOf(run: Run, reader: RunReader): Record<string, Json | undefin
   return Object.fromEntries(named.map(([name, ref]) => [name, reader.clipped(ref, LISTED_CHARS)]));
 }
 
-/** The problem of a round that the run waits for, if that round needs a person. */
-async function roundsTrouble(call: Call<never>, run: Run): Promise<Failure | undefined> {
-  for (const { child } of run.state === 'waiting' ? tasksOf(run, 'awaiting') : []) {
-    const { error, ended_at } = await call
-      .run('result', { id: child! })
-      .catch(() => ({}) as { error?: Failure; ended_at?: null });
-    if (error && !ended_at && errors[error.code]?.exit === 'needsPerson') return error;
-  }
-  return undefined;
-}
-
 const status: Handler<'workflow.status'> = async ({ id }, call) => viewRun(call, (await loadRun(call.store, id)).run);
 
 const result: Handler<'workflow.result'> = async ({ id, wait, timeout, output, patient, tell_from }, call) => {
   let [run, reader, reported] = [undefined as unknown as Run, undefined as RunReader | undefined, tell_from];
-  let trouble: Failure | undefined;
+  let [standing, revision] = [undefined as unknown as RunView, 0];
   for await (const loaded of follow(call, id, waitMsOf({ wait, timeout }))) {
-    run = loaded.run;
-    reader ??= await RunReader.of(call, run);
-    const view = toRunView(run, reader);
+    if (!reader || run.correction !== loaded.run.correction) reader = await RunReader.of(call, loaded.run);
+    ({ run, revision } = loaded);
+    standing = await viewRun(call, run, reader);
     const ended: StepView[] = [];
     for await (const entry of entriesOf(call, id, reported ?? Infinity, loaded.revision))
       ended.push(...endedSteps([entry], reader));
     reported = reported === undefined ? reported : loaded.revision;
-    trouble = run.state === 'needs_human' ? view.error : await roundsTrouble(call, run);
-    call.update({ ...view, error: trouble, ended });
+    const trouble = runHasEnded(run.state) ? undefined : standing.error;
+    call.update({ ...standing, error: trouble, ended });
     if (trouble && !patient) break;
   }
   const view = {
-    ...toRunView(run, reader!),
+    ...standing,
     ...outputOf(run, reader!),
     variables: variablesOf(run, reader!),
-    steps: endedSteps(await latestEntries(call, run), reader!, LISTED_STEPS, LISTED_CHARS),
+    steps: endedSteps((await entriesBefore(call, id, revision + 1)).entries, reader!, LISTED_STEPS, LISTED_CHARS),
   };
   if (!runHasEnded(run.state)) {
     const hint = `The run goes on. Collect it with: surf result ${id} --wait`;
-    return { ...view, error: trouble ?? notFinished(view, `Run ${id} is ${run.state}`, hint) };
+    return { ...view, error: view.error ?? notFinished(view, `Run ${id} is ${run.state}`, hint) };
   }
   if (run.state === 'completed' && !reader!.plan) {
     const hint = `On that machine, run: surf result ${id}`;
@@ -131,12 +130,12 @@ const watch: Handler<'workflow.watch'> = async ({ id }, call) => {
   return {};
 };
 
-const show: Handler<'workflow.show'> = async ({ id, node, number }, call) => {
-  const { run } = await loadRun(call.store, id);
-  const [reader, latestOf, entries] = await Promise.all([
+const show: Handler<'workflow.show'> = async ({ id, node, number, before = Infinity, ...asked }, call) => {
+  const { run, revision: latestRevision } = await loadRun(call.store, id);
+  const [reader, latestOf, { entries, earlier }] = await Promise.all([
     RunReader.of(call, run),
     readRunNodes(call.store, id),
-    latestEntries(call, run),
+    entriesBefore(call, id, Math.min(before, latestRevision + 1)),
   ]);
   const frames = runHasEnded(run.state) ? [] : run.strands.flatMap((strand) => strand.frames);
   const nodes = (reader.plan?.nodes ?? []).map(({ title, kind, blocks, as }, index): NodeView => {
@@ -145,30 +144,21 @@ const show: Handler<'workflow.show'> = async ({ id, node, number }, call) => {
     const turn = frame && ([frame.turn + Number(!frame.fansOut), frame.count!] as [number, number]);
     return { title, kind, blocks, as: as?.startsWith('$') ? undefined : as, times, status: latest, turn };
   });
-  const revision = node === undefined ? 0 : latestOf(node).revision;
-  const among =
-    number === undefined && revision > 0 ? await readRunJournal(call.store, id, revision - 1, revision - 1) : entries;
-  const marks = marksIn(among);
-  const found = marks.findLast(({ mark }) => (number === undefined ? mark.node === node : mark.number === number));
+  const revision = asked.revision ?? (node === undefined ? 0 : latestOf(node).revision);
+  const marks = marksIn(revision > 0 ? await readRunJournal(call.store, id, revision - 1, revision - 1) : entries);
+  const isMeant = ({ mark }: { mark: Mark }): boolean =>
+    number === undefined ? mark.node === node : mark.number === number;
+  // Another branch may have taken the node since, so a step that is under way is looked for among those listed too.
+  const found = marks.findLast(isMeant) ?? marksIn(entries).findLast(isMeant);
   return {
-    ...toRunView(run, reader),
+    ...(await viewRun(call, run, reader)),
     ...outputOf(run, reader),
     args: maskSecrets(Object.fromEntries(Object.entries(reader.plan?.args ?? {}).filter(isOwnName))),
     nodes,
-    steps: endedSteps(entries, reader, LISTED_STEPS),
+    steps: endedSteps(entries, reader),
+    earlier,
     chosen: found && reader.step(found.mark, found.at, CHOSEN_CHARS),
   };
-};
-
-const runs: Handler<'runs'> = async ({ limit, before, ...filter }, call) => {
-  const [found, counts] = await Promise.all([
-    listRuns(call.store, filter, limit + 1, parseCursor(before)),
-    countRuns(call.store),
-  ]);
-  const views = [];
-  for (const { run } of found.slice(0, limit)) views.push(await viewRun(call, run));
-  const more = found.length > limit;
-  return { runs: views, more, next: more ? formatCursor(found[limit - 1]!.run) : null, counts };
 };
 
 export const resultHandlers = {
@@ -176,5 +166,4 @@ export const resultHandlers = {
   'workflow.result': result,
   'workflow.watch': watch,
   'workflow.show': show,
-  runs,
 };

@@ -3,11 +3,12 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { requestedPartOf, RUN_VERSION, type Json, type Plan } from '../../../machines/workflow/plan.ts';
-import { revealSecrets } from '../../../machines/workflow/secrets.ts';
+import { revealSecrets, type Secrets } from '../../../machines/workflow/secrets.ts';
 import { SurfError } from '../../base/errors.ts';
 import { mintRoundId, runIdOf } from '../../contract/ids.ts';
 import { askerOf } from '../../contract/protocol.ts';
-import type { PreparedRun, RunInput } from '../../contract/workflows/start.ts';
+import { fileStepNamed } from '../../contract/workflows/file-steps.ts';
+import type { CorrectionInput, PreparedRun, RunInput } from '../../contract/workflows/start.ts';
 import { sha256 } from '../../base/files.ts';
 import { askerIn } from '../../engine/access.ts';
 import { assertStoreIsSafe } from '../../engine/store/safety.ts';
@@ -30,6 +31,17 @@ function digest({ runs }: Paths, value: unknown): string {
   mkdirSync(runs, { recursive: true, mode: 0o700 });
   if (!existsSync(file)) writeFileAtomic.sync(file, randomBytes(32), { mode: 0o600 });
   return createHmac('sha256', readFileSync(file)).update(JSON.stringify(value)).digest('hex');
+}
+
+/** What a run is known by when the same command is run again. */
+export const fingerprintOf = (paths: Paths, plan: Plan, secrets: Secrets): string =>
+  digest(paths, revealSecrets(requestedPartOf(plan), secrets));
+
+/** A write is the same one wherever it is asked from, and however its playbook has been edited since. */
+function fingerprintOfWrite(paths: Paths, { name, target, args }: Plan, secrets: Secrets): string {
+  const identity = revealSecrets([name, target.profile, args] as Json, secrets);
+  // With no salt, a write is known in a home that has its run from a backup, and on the other machines of one Redis.
+  return Object.keys(secrets).length === 0 ? sha256(JSON.stringify(identity)) : digest(paths, identity);
 }
 
 /** The plan to store, with those of the caller's settings that apply to each step's round. */
@@ -56,14 +68,7 @@ function planOf({ plan }: PreparedRun, { caller }: Call): Plan {
 async function launch(input: RunInput, prepared: PreparedRun, call: Call) {
   const { secrets, isWrite } = prepared;
   const plan = planOf(prepared, call);
-  // A write is the same one wherever it is asked from, and however its playbook has been edited since.
-  const identity = isWrite ? [plan.name, plan.target.profile, plan.args] : requestedPartOf(plan);
-  const withSecrets = revealSecrets(identity as Json, secrets);
-  // With no salt, a write is known in a home that has its run from a backup, and on the other machines of one Redis.
-  const fingerprint =
-    isWrite && Object.keys(secrets).length === 0
-      ? sha256(JSON.stringify(withSecrets))
-      : digest(call.paths, withSecrets);
+  const fingerprint = (isWrite ? fingerprintOfWrite : fingerprintOf)(call.paths, plan, secrets);
   const { creation, id } = await storeRun(call, runIdOf(input.request_id ?? mintRoundId()), {
     plan,
     secrets: { ...secrets, ...keysForRun(plan, call.caller) },
@@ -85,7 +90,8 @@ async function launch(input: RunInput, prepared: PreparedRun, call: Call) {
   return { ...(await viewRun(call, (await loadRun(call.store, id)).run)), attached: creation === 'attached' };
 }
 
-async function prepare(input: RunInput, call: Call): Promise<PreparedRun> {
+/** The workflow that the caller has compiled, or else the one that is compiled here, if the caller may run it. */
+export async function prepare(input: RunInput | CorrectionInput, call: Call): Promise<PreparedRun> {
   const prepared =
     (input.prepared as PreparedRun | undefined) ?? (await call.prepareRun(input, askerIn(call), call.warn));
   // A plan that comes ready made has not been checked here, so only a caller on the socket may bring one.
@@ -96,7 +102,7 @@ async function prepare(input: RunInput, call: Call): Promise<PreparedRun> {
   // Each step is judged again, with its values, as it is taken. This spares a run that could only stop halfway.
   if (isLimited(call.caller.credential))
     for (const node of prepared.plan.nodes)
-      if (node.kind === 'command') await assertPermitted(askerIn(call), node.tool, {});
+      if (node.kind === 'command') await assertPermitted(askerIn(call), fileStepNamed(node.tool) ?? node.tool, {});
   await assertStoreIsSafe(call);
   return prepared;
 }

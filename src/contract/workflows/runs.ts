@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { MAX_ANSWER_CHARS } from '../../../machines/workflow/limits.ts';
 import { runStates } from '../../../machines/workflow/state.ts';
 import { defineCommand, internal, presets } from '../define.ts';
-import { choice, cursor, jobId, noInput, outputPath, text, toggle, wholeNumber } from '../fields.ts';
-import { noText, paragraphs, table } from '../text.ts';
-import { runTimeout } from './start.ts';
-import { changeText, runText, scheduleTable, stepLine } from './text.ts';
-import { nodeView, runChange, runResult, runView, scheduleView, stepView } from './views.ts';
+import { choice, cursor, jobId, outputPath, text, toggle, wholeNumber } from '../fields.ts';
+import { noText, oneLine, paragraphs, table } from '../text.ts';
+import { correctionFields, runTimeout } from './start.ts';
+import { changeText, runText, shownStateOf, stepLine } from './text.ts';
+import { nodeView, runChange, runResult, runView, stepView } from './views.ts';
 
 const traits = presets({ topic: 'workflows', step: 'engine', needsStore: true, reaches: 'rounds' });
 
@@ -34,8 +34,9 @@ export const runCommands = {
       more: z.boolean(),
       next: z.string().nullable(),
       counts: z.record(z.string(), z.int()),
+      held_up: z.array(runView).describe('The `waiting` runs whose round needs a person'),
     }),
-    text: ({ runs, next }) =>
+    text: ({ runs, next, held_up }) =>
       paragraphs(
         runs.length === 0
           ? 'No runs.'
@@ -43,18 +44,19 @@ export const runCommands = {
               ['ID', 'STATE', 'STEPS', 'CREATED', 'WORKFLOW', 'LABEL'],
               ...runs.map((one) => [
                 one.id,
-                one.state,
+                shownStateOf(one),
                 String(one.steps_done),
                 one.created_at,
                 one.name,
                 one.label ?? '',
               ]),
             ]),
+        held_up.map(({ id, error }) => `Run ${id} waits for a person: ${oneLine(error!.message)}`).join('\n'),
         !!next && `There are more: add --before ${next}`,
       ),
   }),
   resume: defineCommand({
-    summary: 'Let a stopped run go on: approve, answer, or decide about a step that failed or was cut off.',
+    summary: 'Let a stopped run go on: approve, answer, correct its workflow, or decide about a step.',
     example: 'surf resume ID --retry',
     positionals: ['id'],
     ...traits.once,
@@ -69,6 +71,7 @@ export const runCommands = {
         .meta({ fromStdin: true })
         .optional(),
       step: wholeNumber('N', 'The step that is meant; needed wherever it could be another').optional(),
+      ...correctionFields,
       detach: toggle('Return at once, rather than wait for the run'),
       timeout: runTimeout,
     }),
@@ -98,12 +101,22 @@ export const runCommands = {
   }),
   'workflow.show': defineCommand({
     ...inPlaceOf('show'),
-    input: z.strictObject({ id, node: z.int().optional(), number: z.int().optional() }),
+    input: z.strictObject({
+      id,
+      node: z.int().optional(),
+      number: z.int().optional(),
+      /** The `revision` of the step with that number, without which only the listed steps are searched. */
+      revision: z.int().min(1).optional(),
+      /** List the steps that ended before this revision: an earlier reply's `earlier`. */
+      before: z.int().min(1).optional(),
+    }),
     output: runResult.extend({
       args: z.record(z.string(), z.unknown()),
       nodes: z.array(nodeView),
       /** With `number`, that step; with `node`, its latest. */
       chosen: stepView.optional(),
+      /** If steps ended before those that are listed, the `before` that lists them. */
+      earlier: z.int().nullable(),
     }),
     text: (output) => paragraphs(runText(output), output.steps?.map(stepLine).join('\n'), output.response),
   }),
@@ -121,22 +134,5 @@ export const runCommands = {
     input: z.strictObject({ id, dry_run: z.boolean().default(false) }),
     output: runView,
     text: runText,
-  }),
-  'workflow.schedules': defineCommand({
-    summary: 'List the workflows that `do --cron` has scheduled.',
-    example: 'surf workflow.schedules',
-    ...traits.reads,
-    input: noInput,
-    output: z.object({ schedules: z.array(scheduleView) }),
-    text: (output) => (output.schedules.length > 0 ? scheduleTable(output.schedules) : 'No schedules.'),
-  }),
-  'workflow.unschedule': defineCommand({
-    summary: 'Remove a schedule. The runs that it has started go on.',
-    example: 'surf workflow.unschedule nightly',
-    positionals: ['name'],
-    ...traits.once,
-    input: z.strictObject({ name: text('NAME', 'A name from workflow.schedules') }),
-    output: z.object({ name: z.string() }),
-    text: ({ name }) => `Removed the schedule ${name}.`,
   }),
 };

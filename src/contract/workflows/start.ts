@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Plan } from '../../../machines/workflow/plan.ts';
 import type { Secrets } from '../../../machines/workflow/secrets.ts';
 import { defineCommand, presets } from '../define.ts';
-import { callersId, choice, duration, inputPath, ms, stdinField, text, toggle } from '../fields.ts';
+import { callersId, choice, duration, inputPath, ms, repeated, stdinField, text, toggle } from '../fields.ts';
 import { allowRef } from '../page/semantic.ts';
 import type { Credential } from '../protocol.ts';
 import { targetFields } from '../tabs/fields.ts';
@@ -20,6 +20,8 @@ export interface PreparedRun {
   secrets: Secrets;
   /** It is a playbook's write, which is made once for each set of arguments. */
   isWrite: boolean;
+  /** For a correction, whose run has most of their values: the arguments that it declares. */
+  declared?: { name: string; required?: boolean }[];
 }
 
 const { tab_id, tab, session, window_id, profile } = targetFields;
@@ -57,6 +59,24 @@ const runFields = {
 const started = runView.extend({ attached: z.boolean() });
 const dryRunView = z.object({ dry_run: z.literal(true), name: z.string(), steps: z.array(z.string()) });
 
+const definition = z
+  .record(z.string(), z.unknown())
+  .meta({ ...internalField, description: 'The workflow itself' })
+  .optional();
+
+/** The fields with which `resume` is given a corrected workflow. */
+export const correctionFields = {
+  file: inputPath('Go on with this corrected workflow, whose finished steps are unchanged; - is stdin')
+    .meta({ short: 'f' })
+    .optional(),
+  workflow: text('WORKFLOW', 'The same, for a workflow that is given by its name or as a pipe').optional(),
+  definition,
+  arg: repeated('NAME=VALUE', "An argument of the corrected workflow, in place of the run's").optional(),
+  args: runFields.args,
+  prepared: runFields.prepared,
+};
+export type CorrectionInput = z.output<z.ZodObject<typeof correctionFields>> & { id: string; folder: string };
+
 export const startCommands = {
   do: defineCommand({
     summary: 'Run a workflow: commands between pipes, a file, or one by its name.',
@@ -67,10 +87,7 @@ export const startCommands = {
     input: z.strictObject({
       workflow: text('WORKFLOW', 'Commands with | between them, a name from workflow.list, or a file').optional(),
       file: inputPath('Read the workflow from this JSON or YAML file; - is stdin').meta({ short: 'f' }).optional(),
-      definition: z
-        .record(z.string(), z.unknown())
-        .meta({ ...internalField, description: 'The workflow itself' })
-        .optional(),
+      definition,
       stdin: stdinField,
       ...runFields,
       allow_semantic: toggle('Allow a semantic workflow, whose steps show the page to your model'),
@@ -109,7 +126,7 @@ export const startCommands = {
 
 export type RunInput = z.output<(typeof startCommands)['do' | 'use']['input']>;
 export type PrepareRun = (
-  input: RunInput,
+  input: RunInput | CorrectionInput,
   asker: { home: string; credential?: Credential },
   warn?: (message: string) => void,
 ) => Promise<PreparedRun & { rehearsal: z.infer<typeof dryRunView> }>;

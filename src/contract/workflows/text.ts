@@ -17,6 +17,10 @@ export function stepLine({ number, title, status, started_at, at, attempt, error
 export const changeText = ({ at, id, state, event, steps }: RunChange): string =>
   (steps.length > 0 ? steps.map(stepLine) : [event]).map((line) => `${at}  ${id}  ${state}  ${line}`).join('\n');
 
+/** A run's state for a person, to whom a run whose round needs them needs them too. */
+export const shownStateOf = ({ state, error }: Pick<RunView, 'state' | 'error'>): RunView['state'] =>
+  state === 'waiting' && error ? 'needs_human' : state;
+
 export function runText({ error, waiting, current, decisions, ...view }: RunView): string {
   const others = decisions.filter(({ details }) => details.step !== error?.details.step);
   const overview = fields({
@@ -36,10 +40,31 @@ export function runText({ error, waiting, current, decisions, ...view }: RunView
   return paragraphs(overview, ...others.map(({ code, message, hint }) => `[${code}] ${message}\n${hint}`));
 }
 
-export const scheduleTable = (rows: ScheduleView[]): string =>
+/** When a schedule next fires, on the clock of its own zone. */
+export function nextTimeText({ paused, next_at, timezone: timeZone }: ScheduleView): string {
+  if (next_at === null) return paused ? 'paused' : 'never again';
+  const day = new Date(next_at).toLocaleDateString('en-GB', {
+    timeZone,
+    weekday: 'short',
+    day: 'numeric',
+    month: 'short',
+    year: 'numeric',
+  });
+  const time = new Date(next_at).toLocaleTimeString('en-GB', { timeZone });
+  return `${day.replace(',', '')}, ${time.replace(/:00$/, '')}`;
+}
+
+export const scheduleTable = (rows: (ScheduleView & { last_run?: RunView | null })[]): string =>
   table([
-    ['SCHEDULE', 'WORKFLOW', 'CRON', 'ZONE', 'NEXT'],
-    ...rows.map((one) => [one.name, one.workflow, one.cron, one.timezone, one.next_at ?? '']),
+    ['SCHEDULE', 'WORKFLOW', 'CRON', 'ZONE', 'NEXT', 'LAST RUN'],
+    ...rows.map((one) => [
+      one.name,
+      one.workflow,
+      one.cron,
+      one.timezone,
+      nextTimeText(one),
+      one.last_run ? `${one.last_run.id} ${shownStateOf(one.last_run)}` : '-',
+    ]),
   ]);
 
 export const stepsText = (steps: string[]): string => `Steps:\n${indented(steps.join('\n'))}`;

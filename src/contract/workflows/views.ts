@@ -27,6 +27,8 @@ export const stepView = z.object({
   /** When it came to this status. */
   at: time,
   until: time.optional(),
+  /** The entry of the run's journal that has its end. */
+  revision: z.int().optional(),
   /** The round or panel that it queued. */
   round_id: z.string().optional(),
   error: z.object({ code: z.string(), message: z.string() }).optional(),
@@ -49,7 +51,12 @@ export const runView = z.object({
   steps_failed: z.int(),
   /** The steps that are under way, or at which it has stopped. */
   current: z.array(stepView),
-  /** What each step that waits for a person needs, oldest first. `details.step` is its number. */
+  /** The unfinished round that best explains the run's wait. If it needs a person, `error` says why. */
+  awaited_round_id: z.string().optional(),
+  /**
+   * What each step that waits for a person needs, oldest first. `details.step` is its number. For a failed step,
+   * `details.remedy` says what can work: `resume`, `resend` (which takes `retry`) or `correct` (the workflow).
+   */
   decisions: z.array(failureView),
 });
 export type RunView = z.infer<typeof runView>;
@@ -96,6 +103,7 @@ export const scheduleView = z.object({
   workflow: z.string(),
   cron: z.string(),
   timezone: z.string(),
+  paused: z.boolean(),
   next_at: time.nullable(),
 });
 export type ScheduleView = z.infer<typeof scheduleView>;

@@ -6,6 +6,7 @@ import { serveStatic } from '@hono/node-server/serve-static';
 import type { Queue } from 'bullmq';
 import { Hono } from 'hono';
 import { maintenanceQueueName, tabQueueName, withQueue } from '../../store/queues.ts';
+import { runQueueName } from '../../store/run-queue.ts';
 import { viewOverview, type Engine } from './engine.ts';
 
 const OUTSIDE_LINK = /<link [^>]*href="https?:[^>]*>/g;
@@ -34,7 +35,8 @@ function boardOf(queues: Queue[], basePath: string): Hono {
 
 async function liveQueueNames(engine: Engine, signal: AbortSignal): Promise<string[]> {
   const { tabs } = await viewOverview(engine, signal);
-  return [maintenanceQueueName(engine.services.machine), ...tabs.map(({ tab_id }) => tabQueueName(tab_id))];
+  const { machine } = engine.services;
+  return [maintenanceQueueName(machine), runQueueName(machine), ...tabs.map(({ tab_id }) => tabQueueName(tab_id))];
 }
 
 /** Answers one request to bull-board. */

@@ -40,7 +40,7 @@ export async function* runLines({ store, paths, warn }: Call): AsyncGenerator<Ru
     }
     const { run, revision } = loaded;
     const files = new RunFiles(paths, run.id);
-    const plan = await files.plan().catch(() => undefined);
+    const plan = await files.plan(run.correction).catch(() => undefined);
     if (!plan || run.valueBytes > MAX_RUN_BYTES) {
       warn(
         `The backup lacks run ${run.id}: its values ${plan ? `pass ${inMegabytes(MAX_RUN_BYTES)}` : 'are not on this machine'}.`,
@@ -56,14 +56,14 @@ export async function* runLines({ store, paths, warn }: Call): AsyncGenerator<Ru
 /** Restores a run. One that could go on may have gone further since the backup, so it waits for a person. */
 export async function restoreRun({ store, paths, machine }: Call, archived: RunLine): Promise<Restoration> {
   const { journal, plan, values_base64 } = archived;
-  const { id, endedAt } = archived.run;
+  const { id, endedAt, correction } = archived.run;
   if (await isStored(store, id)) return 'already_stored';
   const at = await storeTime(store);
   // Retention starts again, and the rounds of a cancelled run are not this home's to cancel.
   const stored = { ...archived.run, machine, owesTidying: false, endedAt: endedAt && at, updatedAt: at };
   const problem = { code: 'outcome_unknown', message: 'The run may have gone further since the backup.' };
   const { run = stored, marks = [] } = reduceRun(stored, { type: 'doubted', problem, at }) ?? {};
-  await new RunFiles(paths, id).create(plan as unknown as Plan, {}, Buffer.from(values_base64, 'base64'));
+  await new RunFiles(paths, id).create(plan as unknown as Plan, {}, Buffer.from(values_base64, 'base64'), correction);
   const writes = [
     ...historyWrites(id, archived),
     ...runWrites(run, 'restored', marks, journal.length + 1, `restore-${at}`),

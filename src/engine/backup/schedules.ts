@@ -2,13 +2,13 @@ import { z } from 'zod';
 import type { Plan } from '../../../machines/workflow/plan.ts';
 import { hasStandIn } from '../../../machines/workflow/secrets.ts';
 import { scheduleView } from '../../contract/workflows/views.ts';
-import { listSchedules } from '../../store/run-queue.ts';
+import { findSchedule, listSchedules } from '../../store/run-queue.ts';
 import type { Call } from '../services.ts';
 import { schedule, scheduleFiles } from '../workflows/schedules.ts';
 
 /** A schedule's line in a backup. */
 export const scheduleLineSchema = z.object({
-  schedule: scheduleView.omit({ next_at: true }),
+  schedule: scheduleView.omit({ next_at: true }).partial({ paused: true }),
   plan: z.looseObject({}),
 });
 export type ScheduleLine = z.infer<typeof scheduleLineSchema>;
@@ -31,8 +31,11 @@ export async function restoreSchedule(
   call: Call,
   { schedule: one, plan }: ScheduleLine,
 ): Promise<'restored' | 'already_stored'> {
-  if ((await listSchedules(call.store, call.machine)).some(({ name }) => name === one.name)) return 'already_stored';
+  if (await findSchedule(call.store, call.machine, one.name)) return 'already_stored';
   await schedule(call, { ...one, label: one.name }, plan as unknown as Plan, {});
-  call.warn(`The schedule "${one.name}" now fires on this machine. To stop it: surf workflow.unschedule "${one.name}"`);
+  if (!one.paused)
+    call.warn(
+      `The schedule "${one.name}" now fires on this machine. To stop it: surf workflow.unschedule "${one.name}"`,
+    );
   return 'restored';
 }

@@ -15,7 +15,7 @@ interface NewRun extends Omit<RunRequest, 'machine' | 'name'> {
   attachesTo: AttachRule;
 }
 
-type Stored = { creation: Creation; id: string };
+export type Stored = { creation: Creation; id: string };
 
 /** A lock for each run id, so that two requests with one id do not overwrite each other's plans. */
 const creations = new Lanes();

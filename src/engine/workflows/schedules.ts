@@ -8,9 +8,9 @@ import { sha256 } from '../../base/files.ts';
 import { isRevoked } from '../../home/access/index.ts';
 import { assertOwns, isLimited } from '../../home/access/scope.ts';
 import { RunFiles } from '../../store/run-files.ts';
-import { listSchedules, putSchedule, removeSchedule } from '../../store/run-queue.ts';
+import { findSchedule, putSchedule, removeSchedule } from '../../store/run-queue.ts';
 import type { Services } from '../services.ts';
-import { storeRun } from './create.ts';
+import { storeRun, type Stored } from './create.ts';
 
 export const scheduleFiles = ({ paths }: Services, name: string): RunFiles =>
   new RunFiles(paths, `schedule-${sha256(name).slice(0, 24)}`);
@@ -24,17 +24,14 @@ const identityOf = (plan: Plan, secrets: Secrets): string =>
 /** Refuses to let a limited credential replace or remove a schedule that is not its own. */
 export async function assertMayChangeSchedule(services: Services, name: string, credential?: Credential) {
   if (!isLimited(credential)) return;
-  const schedules = await listSchedules(services.store, services.machine);
-  if (!schedules.some((one) => one.name === name)) return;
+  if (!(await findSchedule(services.store, services.machine, name))) return;
   const plan = await scheduleFiles(services, name).plan();
   assertOwns(credential, plan.credential, "Changing somebody else's schedule");
 }
 
-/** Removes a schedule and its files. Returns whether there was one. */
-export async function unschedule(services: Services, name: string): Promise<boolean> {
-  const wasThere = await removeSchedule(services.store, services.machine, name);
-  if (wasThere) await scheduleFiles(services, name).remove();
-  return wasThere;
+/** Removes a schedule and its files. */
+export async function unschedule(services: Services, name: string): Promise<void> {
+  if (await removeSchedule(services.store, services.machine, name)) await scheduleFiles(services, name).remove();
 }
 
 /** Stores a schedule. It replaces one with the same label, but not one that merely has the same workflow. */
@@ -44,14 +41,15 @@ export async function schedule(
     cron,
     timezone = Intl.DateTimeFormat().resolvedOptions().timeZone,
     label,
-  }: { cron: string; timezone?: string; label?: string },
+    paused = false,
+  }: { cron: string; timezone?: string; label?: string; paused?: boolean },
   plan: Plan,
   secrets: Secrets,
 ): Promise<ScheduleView> {
   const { store, machine } = services;
   const name = schedulerName(label ?? plan.name);
   const files = scheduleFiles(services, name);
-  const find = async () => (await listSchedules(store, machine)).find((one) => one.name === name);
+  const find = () => findSchedule(store, machine, name);
   await assertMayChangeSchedule(services, name, plan.credential);
   const there = label === undefined && (await find());
   if (
@@ -62,7 +60,7 @@ export async function schedule(
       hint: `Name this one with --label, or replace that one: --label "${name}"`,
     });
   await files.create(plan, secrets);
-  await putSchedule(store, machine, { name, workflow: plan.name, cron, timezone });
+  await putSchedule(store, machine, { name, workflow: plan.name, cron, timezone, paused });
   return (await find())!;
 }
 
@@ -70,15 +68,15 @@ export async function schedule(
  * Starts a schedule's run: one for each `occasion` however often it is called, and none while the last is unfinished.
  * A schedule whose credential has been revoked is removed instead.
  */
-export async function startScheduled(services: Services, name: string, occasion: string): Promise<void> {
+export async function startScheduled(services: Services, name: string, occasion: string): Promise<Stored | undefined> {
   const files = scheduleFiles(services, name);
   const plan = await files.plan();
   if (await isRevoked({ home: services.paths.home, credential: plan.credential })) {
     services.log.warn({ schedule: name }, 'A schedule is removed, since its credential has been revoked.');
     await unschedule(services, name);
-    return;
+    return undefined;
   }
-  await storeRun(services, runIdOf(sha256(`${services.machine} ${occasion}`).slice(0, 17)), {
+  return storeRun(services, runIdOf(sha256(`${services.machine} ${occasion}`).slice(0, 17)), {
     plan,
     secrets: await files.secrets(),
     label: name,
