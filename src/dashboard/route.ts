@@ -23,11 +23,13 @@ export interface RowFilter {
   offset?: number;
 }
 
+export type RunFilter = { state?: RunState; label?: string };
+
 export type Route =
   | { view: 'overview' }
   | { view: 'rounds' | 'threads'; filter: Filter; before: string | undefined }
   | { view: 'round' | 'panel' | 'run'; id: string }
-  | { view: 'runs'; state: RunState | undefined; before: string | undefined }
+  | { view: 'runs'; filter: RunFilter; before: string | undefined }
   | { view: 'thread'; id: string; at: string | undefined }
   | { view: 'batches' }
   | { view: 'batch'; id: string; filter: RowFilter }
@@ -44,7 +46,7 @@ export const links = {
   /** The link to a round or a panel. */
   round: (id: string): string => `#/rounds/${id}`,
   run: (id: string): string => `#/runs/${id}`,
-  runs: (state?: RunState, before?: string): string => listLink('runs', { state, before }),
+  runs: (filter: RunFilter = {}, before?: string): string => listLink('runs', { ...filter, before }),
   threads: (filter: Filter = {}, before?: string): string => listLink('threads', { ...filter, before }),
   /** The link to the thread of a round or a panel. It opens at the turn of the round `at`. */
   thread: (id: string, at?: string): string => listLink(`threads/${id}`, { at }),
@@ -75,7 +77,10 @@ function parseRoute(hash: string): Route {
   const before = query.get('before') || undefined;
   if (section === 'threads' && id) return { view: 'thread', id, at: query.get('at') || undefined };
   if (section === 'rounds' || section === 'threads') return { view: section, filter: filterIn(query), before };
-  if (section === 'runs') return { view: 'runs', state: runStates.find((one) => one === query.get('state')), before };
+  if (section === 'runs') {
+    const state = runStates.find((one) => one === query.get('state'));
+    return { view: 'runs', filter: { state, label: query.get('label') || undefined }, before };
+  }
   if (section === 'tabs' && Number(id) > 0) return { view: 'tab', tabId: Number(id) };
   return { view: 'unknown' };
 }

@@ -107,6 +107,7 @@ test('the raw queues are one link away', async ({ open }) => {
   const [board] = await Promise.all([page.context().waitForEvent('page'), link(page, 'Queues').click()]);
 
   await textOf(board.locator('body')).toContain('errands');
+  await textOf(board.locator('body')).toContain('runs-');
 });
 
 test('a stopped engine is announced over what was last known, and found again', async ({ world, open, prompt }) => {

@@ -24,7 +24,7 @@ test("a run's page shows each step's input and output, takes an approval, and fo
   await card(page, 'Steps')
     .getByRole('button', { name: /^js \["/ })
     .click();
-  await textOf(card(page, 'Step')).toMatch(/Input.*"code".*Output.*"<b>tea<\/b>"/);
+  await textOf(card(page, 'Step')).toMatch(/Input code .*Output.*"<b>tea<\/b>"/);
   await textOf(card(page, 'Steps').locator('[aria-current=step]')).toMatch(/^approve .* asking$/);
   await button(page, 'Approve').click();
 
@@ -77,7 +77,8 @@ test.runIf(isFullRun)('neither a double click nor a held Enter approves the next
   await page.keyboard.down('Enter');
   await asks('Third?');
   await page.keyboard.down('Enter');
-  await button(page, 'Cancel').click();
+  await button(page, 'Cancel…').click();
+  await button(page, 'Cancel the run').click();
 
   await stateOn(page).toBe('cancelled');
   expect(approved).toEqual([1, 2]);

@@ -8,6 +8,7 @@ import { isFirstUse } from '../engine/standing.ts';
 import { stallsIn, type Stall } from '../engine/waits.ts';
 import { count, plural } from '../format.ts';
 import { links } from '../route.ts';
+import { reasonOf } from '../runs/reason.ts';
 import { Card } from '../ui/card.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { RoundLink } from '../ui/round-link.tsx';
@@ -50,11 +51,11 @@ function parkedRuns({ runs_needing_human: runs }: Overview): AttentionItem[] {
   return runs
     .slice(-PARKED_SHOWN)
     .toReversed()
-    .map(({ id, name, label, state, error }) => ({
-      key: id,
-      why: error?.message ?? 'The run is parked.',
-      code: error?.code ?? state,
-      about: <a href={links.run(id)}>Run: {label ?? name}</a>,
+    .map((run) => ({
+      key: run.id,
+      why: reasonOf(run) ?? 'The run is parked.',
+      code: run.error?.code ?? run.state,
+      about: <a href={links.run(run.id)}>Run: {run.label ?? run.name}</a>,
       actions: [],
     }));
 }

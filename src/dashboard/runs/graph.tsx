@@ -1,9 +1,9 @@
-import type { ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { NodeView, StepView } from '../../contract/workflows/views.ts';
 import { count } from '../format.ts';
 import { runStepTones } from '../ui/badge.tsx';
 
-/** A longer block shows only the steps around the one that the run has reached. */
+/** A longer block at first shows only the steps around the one that the run has reached. */
 const MAX_IN_BLOCK = 200;
 const laneNames: Record<string, string[]> = { if: ['yes', 'no'], try: ['try', 'catch'] };
 
@@ -18,12 +18,7 @@ function Step({ place, graph }: { place: number; graph: Graph }): ReactNode {
   const { title, as, times, status: latest } = graph.nodes[place]!;
   const now = graph.current.filter(({ node }) => node === place);
   const status = now[0]?.status ?? latest;
-  const notes = [
-    status,
-    now.length > 1 && `${now.length} at once`,
-    times > 1 && `${count(times)} times`,
-    as && `→ ${as}`,
-  ];
+  const notes = [status, now.length > 1 && `${now.length} at once`, times > 1 && `${count(times)} times`];
   return (
     <button
       type="button"
@@ -34,7 +29,10 @@ function Step({ place, graph }: { place: number; graph: Graph }): ReactNode {
       onClick={() => graph.choose(place)}
     >
       <strong className="clipped">{title}</strong>
-      <small className="clipped">{notes.filter(Boolean).join(' · ') || 'not taken'}</small>
+      <small className="clipped">
+        {notes.filter(Boolean).join(' · ') || 'not taken'}
+        {as && ` → ${as}`}
+      </small>
     </button>
   );
 }
@@ -65,12 +63,21 @@ function Group({ place, graph }: { place: number; graph: Graph }): ReactNode {
 function Block({ block, graph }: { block: number[]; graph: Graph }): ReactNode {
   const written = block.filter((place) => graph.nodes[place]!.title !== null);
   const reached = written.findLastIndex((place) => graph.nodes[place]!.status);
-  const from = Math.max(0, Math.min(reached - MAX_IN_BLOCK / 2, written.length - MAX_IN_BLOCK));
-  const later = written.length - from - MAX_IN_BLOCK;
+  const [more, setMore] = useState({ earlier: 0, later: 0 });
+  const start = Math.max(0, Math.min(reached - MAX_IN_BLOCK / 2, written.length - MAX_IN_BLOCK));
+  const [from, to] = [Math.max(0, start - more.earlier), start + MAX_IN_BLOCK + more.later];
+  const opener = (side: keyof typeof more, hidden: number): ReactNode =>
+    hidden > 0 && (
+      <li>
+        <button type="button" onClick={() => setMore({ ...more, [side]: more[side] + 5 * MAX_IN_BLOCK })}>
+          {count(hidden)} {side} steps
+        </button>
+      </li>
+    );
   return (
     <ol className="flow">
-      {from > 0 && <li className="muted">{count(from)} earlier steps</li>}
-      {written.slice(from, from + MAX_IN_BLOCK).map((place) => (
+      {opener('earlier', from)}
+      {written.slice(from, to).map((place) => (
         <li key={place}>
           {graph.nodes[place]!.blocks.length > 0 ? (
             <Group place={place} graph={graph} />
@@ -79,15 +86,23 @@ function Block({ block, graph }: { block: number[]; graph: Graph }): ReactNode {
           )}
         </li>
       ))}
-      {later > 0 && <li className="muted">{count(later)} later steps</li>}
+      {opener('later', written.length - to)}
     </ol>
   );
 }
 
 /** The definition from top to bottom, with branches side by side and each step as it last stood. */
 export function StepGraph(graph: Graph): ReactNode {
+  const box = useRef<HTMLDivElement>(null);
+  // Only the graph's own box scrolls to the chosen step: the page stays where the person has it.
+  useEffect(() => {
+    const [around, step] = [box.current!, box.current!.querySelector<HTMLElement>('[aria-pressed=true]')];
+    const top = step && step.offsetTop - around.scrollTop;
+    if (step && (top! < 0 || top! + step.offsetHeight > around.clientHeight))
+      around.scrollTop = step.offsetTop - around.clientHeight / 2;
+  }, [graph.chosen]);
   return (
-    <div className="step-graph">
+    <div ref={box} className="step-graph">
       <Block block={graph.nodes[0]?.blocks[0] ?? []} graph={graph} />
     </div>
   );

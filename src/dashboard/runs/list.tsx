@@ -1,20 +1,25 @@
 import type { ReactNode } from 'react';
-import { runStates, type RunState } from '../../../machines/workflow/state.ts';
+import { runStates } from '../../../machines/workflow/state.ts';
+import type { OutputOf } from '../../contract/index.ts';
+import { shownStateOf } from '../../contract/workflows/text.ts';
 import type { RunView } from '../../contract/workflows/views.ts';
 import { commandLine } from '../actions/command-line.ts';
 import { useQuery } from '../engine/use-query.ts';
 import { count } from '../format.ts';
-import { links } from '../route.ts';
+import { links, type RunFilter } from '../route.ts';
 import { StateBadge } from '../ui/badge.tsx';
+import { Icon } from '../ui/icon.tsx';
 import { Pager, StateLinks } from '../ui/listing.tsx';
 import { Empty, Queried } from '../ui/placeholders.tsx';
 import { Table, timeColumns, type Column } from '../ui/table.tsx';
+import { reasonOf } from './reason.ts';
 import { Schedules } from './schedules.tsx';
 
 const PAGE = 50;
 
-function nameAndReason({ id, name, state, error, current }: RunView): ReactNode {
-  const reason = state === 'cancelled' ? undefined : (error?.message ?? current[0]?.title);
+function nameAndReason(run: RunView): ReactNode {
+  const { id, name } = run;
+  const reason = reasonOf(run);
   return (
     <>
       <a className="round-link clipped medium" href={links.run(id)}>
@@ -25,41 +30,70 @@ function nameAndReason({ id, name, state, error, current }: RunView): ReactNode 
   );
 }
 
-const tag = ({ label }: RunView): ReactNode => label && <span className="tag">{label}</span>;
+const tag = ({ label }: RunView): ReactNode =>
+  label && (
+    <a className="tag" href={links.runs({ label })}>
+      {label}
+    </a>
+  );
 
 const columns: Column<RunView>[] = [
-  { title: 'State', className: 'state', cell: ({ state }) => <StateBadge state={state} /> },
+  { title: 'State', className: 'state', cell: (run) => <StateBadge state={shownStateOf(run)} /> },
   { title: 'Workflow', cell: nameAndReason },
   { title: 'Label', className: 'wide-only name clipped', cell: tag },
   { title: 'Steps', className: 'wide-only figure', cell: ({ steps_done }) => count(steps_done) },
   ...timeColumns,
 ];
 
-export function RunsPage({ state, before }: { state: RunState | undefined; before: string | undefined }): ReactNode {
-  const query = useQuery('runs', { state, before, limit: PAGE });
+/** The counts by state, with each run whose round needs a person counted as needing one. */
+const countsOf = ({ counts, held_up: { length } }: OutputOf<'runs'>): Record<string, number> => ({
+  ...counts,
+  waiting: (counts.waiting ?? 0) - length,
+  needs_human: (counts.needs_human ?? 0) + length,
+});
+
+export function RunsPage({ filter, before }: { filter: RunFilter; before: string | undefined }): ReactNode {
+  const { state, label } = filter;
+  const query = useQuery('runs', { state, label, before, limit: PAGE });
+  const rowsOf = ({ runs, held_up }: OutputOf<'runs'>): RunView[] => [
+    ...(state === 'needs_human' && !before && !query.isBehind ? held_up : []),
+    ...runs.filter((run) => state !== 'waiting' || shownStateOf(run) !== 'needs_human'),
+  ];
   return (
     <>
       <header className="page-head">
-        <h1 className="grow">Workflow runs</h1>
+        <h1>Workflow runs</h1>
+        {label && (
+          <a className="tag line" href={links.runs({ state })} aria-label={`Label ${label}: show all runs`}>
+            <span className="clipped">{label}</span> <Icon name="close" />
+          </a>
+        )}
       </header>
-      <StateLinks states={runStates} chosen={state} counts={query.data?.counts ?? {}} linkTo={links.runs} />
+      <Schedules label={label} />
+      <StateLinks
+        states={runStates}
+        chosen={state}
+        counts={label ? undefined : query.data ? countsOf(query.data) : {}}
+        linkTo={(chosen) => links.runs({ state: chosen, label })}
+      />
       <Queried query={query}>
-        {({ runs }) => (
+        {(output) => (
           <div className="card" aria-busy={query.isBehind}>
-            {runs.length > 0 ? (
-              <Table columns={columns} rows={runs} keyOf={({ id }) => id} />
+            {rowsOf(output).length > 0 ? (
+              <Table columns={columns} rows={rowsOf(output)} keyOf={({ id }) => id} />
+            ) : state || label ? (
+              <Empty title="No run matches." />
             ) : (
               <Empty title="No runs.">Start one with surf do, or see: surf workflow.list</Empty>
             )}
           </div>
         )}
       </Queried>
-      <Schedules />
       <Pager
-        line={commandLine('runs', [], { state, before })}
+        line={commandLine('runs', [], { state, label, before })}
         before={before}
         next={query.data?.next}
-        linkTo={(cursor) => links.runs(state, cursor)}
+        linkTo={(cursor) => links.runs(filter, cursor)}
       />
     </>
   );

@@ -1,21 +1,30 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { runHasEnded } from '../../../machines/workflow/state.ts';
+import type { InputOf } from '../../contract/index.ts';
+import { shownStateOf } from '../../contract/workflows/text.ts';
+import type { RunView } from '../../contract/workflows/views.ts';
 import { ActionButtons } from '../actions/action.tsx';
 import { refreshEverything } from '../engine/changes.ts';
 import { follow } from '../engine/stream.ts';
 import { useQuery } from '../engine/use-query.ts';
+import { links } from '../route.ts';
 import { StateBadge } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
 import { CopyButton } from '../ui/copy.tsx';
 import { Empty, Queried } from '../ui/placeholders.tsx';
-import { Ago } from '../ui/time.tsx';
 import { StatusNotice } from '../ui/status-notice.tsx';
+import { Ago, Elapsed } from '../ui/time.tsx';
+import { AwaitedRound } from './awaited-round.tsx';
 import { Decisions, runActions } from './decisions.tsx';
 import { StepGraph } from './graph.tsx';
-import { Detail, History, Value, type Choice, type RunProps } from './steps.tsx';
+import { Detail, Value } from './steps.tsx';
+import { Timeline } from './timeline.tsx';
 
-function Run({ run, choose }: RunProps): ReactNode {
-  const { id, state, label, error, nodes, current, chosen } = run;
+/** The selected step: a node of the definition, or one execution of it. */
+type Selection = Pick<InputOf<'workflow.show'>, 'node' | 'number' | 'revision'>;
+
+function Heading({ run }: { run: RunView }): ReactNode {
+  const { id, state, label, error, awaited_round_id: awaited } = run;
   return (
     <>
       <header className="page-head">
@@ -23,49 +32,97 @@ function Run({ run, choose }: RunProps): ReactNode {
           <h1>{run.name}</h1>
           <div className="line wrapping">
             <output aria-label="State">
-              <StateBadge state={state} />
+              <StateBadge state={shownStateOf(run)} />
             </output>
-            {label && <span className="tag clipped">{label}</span>}
-            {run.asked_by && <span className="muted">asked by {run.asked_by}</span>}
-            <span className="muted">
+            {label && (
+              <a className="tag clipped" href={links.runs({ label })}>
+                {label}
+              </a>
+            )}
+            <p className="facts">
+              {run.schedule ? <span>by its schedule</span> : run.asked_by && <span>asked by {run.asked_by}</span>}
               <Ago time={run.created_at} />
-            </span>
-            <code className="muted">{id}</code>
-            <CopyButton text={id} what="the id" />
+              {run.ended_at && (
+                <span>
+                  took <Elapsed from={run.created_at} to={run.ended_at} />
+                </span>
+              )}
+            </p>
+            <p className="line muted">
+              <code>{id}</code>
+              <CopyButton text={id} what="the id" />
+            </p>
           </div>
         </div>
         <ActionButtons actions={runActions(run)} />
       </header>
-      {state !== 'completed' && state !== 'cancelled' && <Decisions key={id} run={run} />}
-      {error?.details.step === undefined && <StatusNotice of={run} />}
-      <div className="columns even">
-        <Card title="Steps">
-          {nodes.length === 0 && <Empty title={`Its steps are on ${run.machine}.`} />}
-          <StepGraph nodes={nodes} current={current} chosen={chosen?.node} choose={(node) => choose({ node })} />
-        </Card>
-        <div className="stack">
-          <Detail step={chosen} />
-          {(run.output !== undefined || Object.keys(run.args).length > 0) && (
-            <Card title="Run">
-              <Value name="Arguments" value={Object.keys(run.args).length > 0 ? run.args : undefined} />
-              <Value name="Result" value={run.output} />
-            </Card>
-          )}
-          <History run={run} choose={choose} />
-        </div>
-      </div>
+      {state !== 'completed' && state !== 'cancelled' && <Decisions run={run} />}
+      {awaited ? (
+        <AwaitedRound key={awaited} id={awaited} />
+      ) : (
+        error?.details.step === undefined && <StatusNotice of={run} />
+      )}
     </>
   );
 }
 
 export function RunPage({ id }: { id: string }): ReactNode {
-  const [choice, choose] = useState<Choice>({});
-  const query = useQuery('workflow.show', { id, ...choice }, () => false);
+  const [selection, select] = useState<Selection>();
+  const [pages, setPages] = useState<number[]>([]);
+  const [stoppedAt, setStoppedAt] = useState<number>();
+  const query = useQuery(
+    'workflow.show',
+    { id, ...(selection ?? { node: stoppedAt }), before: pages.at(-1) },
+    () => false,
+  );
+  // Until a step is chosen, the one at which the run waits or has failed is shown.
+  const at = query.data?.state === 'running' ? stoppedAt : (query.data?.current[0]?.node ?? stoppedAt);
+  if (at !== stoppedAt) setStoppedAt(at);
+  // In a narrow window the chosen step's details would cover its button.
+  useEffect(() => {
+    if (selection) document.activeElement?.scrollIntoView({ block: 'nearest' });
+  }, [selection]);
   const isLive = !!query.data && !runHasEnded(query.data.state);
   useEffect(
     () =>
       isLive ? follow('workflow.result', { id, wait: true, patient: true }, { update: refreshEverything }) : undefined,
     [id, isLive],
   );
-  return <Queried query={query}>{(run) => <Run run={run} choose={choose} />}</Queried>;
+  return (
+    <Queried query={query}>
+      {(run) => (
+        <>
+          <Heading run={run} />
+          <div className="run-columns">
+            <div className="stack">
+              <Card title="Steps">
+                {run.nodes.length === 0 && <Empty title={`Its steps are on ${run.machine}.`} />}
+                <StepGraph
+                  nodes={run.nodes}
+                  current={run.current}
+                  chosen={selection?.node ?? run.chosen?.node}
+                  choose={(node) => select({ node })}
+                />
+              </Card>
+              <Timeline
+                run={run}
+                pages={pages}
+                setPages={setPages}
+                choose={({ number, node, revision }) => select({ number, node, revision })}
+              />
+            </div>
+            <div className="stack run-details">
+              <Detail step={run.chosen} onClose={selection && (() => select(undefined))} />
+              {(run.output !== undefined || Object.keys(run.args).length > 0) && (
+                <Card title="Run">
+                  <Value name="Result" value={run.output} />
+                  <Value name="Arguments" value={Object.keys(run.args).length > 0 ? run.args : undefined} hasFields />
+                </Card>
+              )}
+            </div>
+          </div>
+        </>
+      )}
+    </Queried>
+  );
 }

@@ -1,75 +1,82 @@
-import type { ReactNode } from 'react';
-import type { OutputOf } from '../../contract/index.ts';
+import { Fragment, type ReactNode } from 'react';
+import { isObject } from '../../../machines/workflow/plan.ts';
 import type { StepView } from '../../contract/workflows/views.ts';
-import { count, span, timeOfDay } from '../format.ts';
+import { dateAndTime, span } from '../format.ts';
 import { links } from '../route.ts';
 import { Badge, runStepTones } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
 import { CopyButton } from '../ui/copy.tsx';
+import { Icon } from '../ui/icon.tsx';
 import { Empty } from '../ui/placeholders.tsx';
-
-/** The selected step: a node of the definition, or one execution of it. */
-export type Choice = { node?: number; number?: number };
-
-export interface RunProps {
-  run: OutputOf<'workflow.show'>;
-  choose: (choice: Choice) => void;
-}
 
 const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value, null, 2));
 
-export function Value({ name, value }: { name: string; value: unknown }): ReactNode {
+interface ValueProps {
+  name: string;
+  value: unknown;
+  /** It is a command's fields, which are listed, so that a prompt reads as it was written. */
+  hasFields?: boolean;
+}
+
+export function Value({ name, value, hasFields }: ValueProps): ReactNode {
   return value === undefined ? null : (
     <figure className="value" aria-label={name}>
       <figcaption className="spread muted small">
         {name} <CopyButton text={asText(value)} what={`the ${name.toLowerCase()}`} />
       </figcaption>
-      <pre>{asText(value)}</pre>
+      {hasFields && isObject(value) ? (
+        <dl>
+          {Object.entries(value).map(([field, part]) => (
+            <Fragment key={field}>
+              <dt>{field}</dt>
+              <dd>{asText(part)}</dd>
+            </Fragment>
+          ))}
+        </dl>
+      ) : (
+        <pre>{asText(value)}</pre>
+      )}
     </figure>
   );
 }
 
-export function Detail({ step }: { step: StepView | undefined }): ReactNode {
+/** One step's input and output. With `onClose` a person has chosen it, and a narrow window shows it over the page. */
+export function Detail({ step, onClose }: { step: StepView | undefined; onClose?: () => void }): ReactNode {
+  const className = onClose ? 'step-detail chosen' : 'step-detail';
+  const aside = (
+    <>
+      {step && <Badge tone={runStepTones[step.status]}>{step.status}</Badge>}
+      {onClose && (
+        <button type="button" className="plain" aria-label="Close the step" onClick={onClose}>
+          <Icon name="close" />
+        </button>
+      )}
+    </>
+  );
   if (!step)
     return (
-      <Card title="Step">
-        <Empty title="Choose a step that has been taken." />
+      <Card title="Step" className={className} aside={aside}>
+        <Empty title={onClose ? 'This step has not been taken.' : 'Choose a step to see its input and output.'} />
       </Card>
     );
-  const { number, title, status, attempt, round_id: round, error } = step;
+  const { number, title, attempt, round_id: round, error, started_at: startedAt } = step;
+  const tookMs = Date.parse(step.at) - Date.parse(startedAt);
   return (
-    <Card title="Step" aside={<Badge tone={runStepTones[status]}>{status}</Badge>}>
-      <p className="step-title">
+    <Card title="Step" className={className} aside={aside}>
+      <div className="step-title">
         <strong>
           {number}. {title}
         </strong>
-        {attempt > 1 && <span className="tag">attempt {attempt}</span>}
-        {round && <a href={links.round(round)}>{round}</a>}
-      </p>
-      <Value name="Input" value={step.input} />
-      <Value name="Output" value={step.output} />
+        <p className="facts">
+          <time dateTime={startedAt}>{dateAndTime(startedAt)}</time>
+          {step.status === 'done' && <span>took {span(tookMs)}</span>}
+          {attempt > 1 && <span>attempt {attempt}</span>}
+          {round && <a href={links.round(round)}>Open its round</a>}
+        </p>
+      </div>
       <Value name="Error" value={error && `[${error.code}] ${error.message}`} />
-    </Card>
-  );
-}
-
-export function History({ run, choose }: RunProps): ReactNode {
-  return (
-    <Card title="Latest steps" aside={`${count(run.steps_done)} done`}>
-      <ol className="history">
-        {run.steps?.toReversed().map(({ number, title, status, started_at, at }) => (
-          <li key={`${number} ${at}`}>
-            <button type="button" className="plain" onClick={() => choose({ number })}>
-              <time className="muted">{timeOfDay(at)}</time>
-              <span className="clipped">
-                {number}. {title}
-              </span>
-              <span className={`toned ${runStepTones[status]}`}>{status}</span>
-              <span className="figure muted">{span(Date.parse(at) - Date.parse(started_at))}</span>
-            </button>
-          </li>
-        ))}
-      </ol>
+      <Value name="Input" value={step.input} hasFields />
+      <Value name="Output" value={step.output} />
     </Card>
   );
 }

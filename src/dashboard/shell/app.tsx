@@ -43,7 +43,7 @@ function View({ route }: { route: Route }): ReactNode {
     case 'batch':
       return <BatchPage key={route.id} id={route.id} filter={route.filter} />;
     case 'runs':
-      return <RunsPage state={route.state} before={route.before} />;
+      return <RunsPage filter={route.filter} before={route.before} />;
     case 'run':
       return <RunPage key={route.id} id={route.id} />;
     case 'tab':
