@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { canShowWindows, startDesktop } from '../support/desktop.ts';
 import { stalledRound } from '../support/stories.ts';
 import { button, card, link, routeOf, stateOn, test, textOf, titlesOn } from './fixtures.ts';
 
@@ -32,7 +33,7 @@ test('a spent budget says when it ends, and how to raise it', async ({ ownWorld,
   await button(page, 'Raise the budget…').click();
 
   await textOf(page.getByRole('dialog').locator('code')).toBe(
-    'surf down && SURF_ACCOUNT_HOURLY_BUDGET=2 SURF_ACCOUNT_DAILY_BUDGET=2 surf up',
+    'surf config set account_hourly_budget 2 && surf config set account_daily_budget 2 && surf down && surf up',
   );
 });
 
@@ -45,7 +46,9 @@ test('a browser that is away needs a person, in plain words, until it is back', 
   await world.ask(prompt);
 
   const attention = card(page, 'Needs you');
-  await textOf(attention).toContain(`:${port}: it is closed, or its debugging port is off. 1 round waiting`);
+  await textOf(attention).toContain(
+    `:${port}: it is closed, or its debugging port is off. Open that browser. Its rounds then go on by themselves. 1 round waiting`,
+  );
   await expect.poll(() => page.title()).toBe('(1) surf needs you');
   await textOf(card(page, 'Sites')).toContain('Claude browser unreachable');
 
@@ -110,3 +113,18 @@ test('a follow-up whose parent was cancelled is asked again, and not retried', a
   await stateOn(page).toBe('captured');
   expect(world.sends(prompt)).toHaveLength(1);
 });
+
+test.runIf(canShowWindows)(
+  'a sign-in in a window that nothing controls is ended from the page',
+  async ({ ownWorld, open }) => {
+    const { display } = await startDesktop();
+    const world = await ownWorld({ managed: { link: 'pipe', personPort: null }, env: { DISPLAY: display } });
+    const page = await open('#/', { world });
+    const tile = card(page, 'Sites').getByRole('listitem', { name: 'ChatGPT' });
+
+    await button(tile, 'Sign in').click();
+    await button(page.getByRole('dialog'), 'I have signed in').click();
+
+    await textOf(tile).toContain('ready');
+  },
+);

@@ -89,6 +89,7 @@ const overview: Handler<'overview'> = async (_, call) => {
     needs_human: parked,
     runs_needing_human: parkedRuns,
     providers: providerNames(),
+    default_provider: call.settings.provider,
     sites: allProviders().map(({ name, title, newChatUrl: url, abilities, page }) => ({
       name,
       title,

@@ -39,6 +39,7 @@ export const overviewCommands = {
       needs_human: z.array(roundView),
       runs_needing_human: z.array(runView),
       providers: z.array(z.string()),
+      default_provider: z.string(),
       sites: z.array(
         z.object({
           name: z.string(),

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Context } from 'hono';
 import { html, raw } from 'hono/html';
+import type { HtmlEscapedString } from 'hono/utils/html';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 
 /** The page's style is inline, since a request for a file would be refused too. */
@@ -34,5 +35,5 @@ export function refusalPage(context: Context, status: ContentfulStatusCode, mess
         </main>
       </body>
     </html>`;
-  return context.html(String(page), status);
+  return context.html(page as HtmlEscapedString, status);
 }

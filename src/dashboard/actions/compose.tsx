@@ -3,8 +3,8 @@ import { failureOf, type Failure } from '../../base/errors.ts';
 import { mintRoundId } from '../../contract/ids.ts';
 import { assertFewEnough } from '../../contract/rounds/attachments.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
-import { useCell, type Cell } from '../cell.ts';
-import { siteNamed, useOverview, type Site } from '../engine/overview.ts';
+import { Cell, useCell } from '../cell.ts';
+import { siteNamed, useOverview, type Overview, type Site } from '../engine/overview.ts';
 import { go, links } from '../route.ts';
 import { CommandLine } from '../ui/copy.tsx';
 import { Dialog, useClose } from '../ui/dialog.tsx';
@@ -25,9 +25,12 @@ interface ComposeProps {
 }
 
 /** A form's title, the name of its draft, and what that starts as. */
-function purposeOf({ parent, again }: ComposeProps): { title: string; name: string; initial: Draft } {
+function purposeOf(
+  { parent, again }: ComposeProps,
+  defaultSite: string,
+): { title: string; name: string; initial: Draft } {
   if (again) return { title: 'Ask again', name: `again ${again.id}`, initial: again.draft };
-  if (!parent) return { title: 'New round', name: 'new', initial: blankDraft() };
+  if (!parent) return { title: 'New round', name: 'new', initial: blankDraft({ sites: [defaultSite] }) };
   const { id, provider, profile, label } = parent;
   const conversation = { parentId: id, isKept: true };
   const initial = blankDraft({ sites: [provider], profile, label: label ?? '', conversation });
@@ -38,16 +41,22 @@ export function submitOnCtrlEnter({ key, ctrlKey, metaKey, currentTarget }: Keyb
   if (key === 'Enter' && (ctrlKey || metaKey)) currentTarget.form?.requestSubmit();
 }
 
+/** How many uploads are under way. One outlasts its dialog, and a draft must not go without its file. */
+const uploads = new Cell(0);
+
 /** The form's two slow jobs, copying files and queueing, and the last thing that went wrong. */
 export function useSubmission(cell: Cell<Draft>, initial: Draft, onQueued: (id: string) => void) {
   const [failure, setFailure] = useState<Failure>();
-  const [isUploading, startUploading] = useTransition();
+  const isUploading = useCell(uploads) > 0;
   const [isSending, startSending] = useTransition();
   const isOpen = useRef(true);
   useEffect(() => () => void (isOpen.current = false), []);
 
+  const refuse = (refusal: Failure): void => (isOpen.current ? setFailure(refusal) : toast({ failure: refusal }));
+
   async function attach(picked: File[]): Promise<void> {
     setFailure(undefined);
+    uploads.set(uploads.get() + 1);
     try {
       assertFewEnough(cell.get().files.length + picked.length);
       for (const file of picked) {
@@ -56,8 +65,9 @@ export function useSubmission(cell: Cell<Draft>, initial: Draft, onQueued: (id: 
         cell.set({ ...cell.get(), files: [...others, stored] });
       }
     } catch (error) {
-      setFailure({ ...failureOf(error), hint: '' });
+      refuse({ ...failureOf(error), hint: '' });
     }
+    uploads.set(uploads.get() - 1);
   }
 
   async function send(sites: Site[]): Promise<void> {
@@ -67,7 +77,7 @@ export function useSubmission(cell: Cell<Draft>, initial: Draft, onQueued: (id: 
     const { output, failure: refusal } = await queueDraft(sent, sites);
     // An earlier text was queued, but its reply was lost. Once the person is told, this one may be a new round.
     if (refusal?.code === 'key_conflict') cell.set({ ...cell.get(), requestId: mintRoundId() });
-    if (refusal) return isOpen.current ? setFailure(refusal) : toast({ failure: refusal });
+    if (refusal) return refuse(refusal);
     const where = initial.conversation ? {} : { sites: sent.sites.slice(0, 1), profile: sent.profile };
     // What was typed while the reply was on its way is the next draft.
     const next = cell.get().prompt === sent.prompt ? { ...initial, ...where } : cell.get();
@@ -81,15 +91,13 @@ export function useSubmission(cell: Cell<Draft>, initial: Draft, onQueued: (id: 
     setFailure,
     isUploading,
     isBusy: isUploading || isSending,
-    attach: (picked: File[]): void => startUploading(() => attach(picked)),
+    attach: (picked: File[]): void => void attach(picked),
     send: (sites: Site[]): void => startSending(() => send(sites)),
   };
 }
 
-/** The form for a new round or panel, for a follow-up, and for asking again. */
-export function Compose(props: ComposeProps): ReactNode {
-  const overview = useOverview();
-  const [{ title, name, initial }] = useState(() => purposeOf(props));
+function Form({ overview, ...props }: ComposeProps & { overview: Overview }): ReactNode {
+  const [{ title, name, initial }] = useState(() => purposeOf(props, overview.default_provider));
   const cell = draftNamed(name, initial);
   const draft = useCell(cell);
   const edit = (changes: Partial<Draft>): void => cell.set({ ...cell.get(), ...changes });
@@ -98,8 +106,6 @@ export function Compose(props: ComposeProps): ReactNode {
     close();
     go(links.round(id));
   });
-
-  if (!overview) return null;
 
   const { conversation, isPanel } = draft;
   const isNewChat = !conversation?.isKept;
@@ -215,4 +221,10 @@ export function Compose(props: ComposeProps): ReactNode {
       </form>
     </Dialog>
   );
+}
+
+/** The form for a new round or panel, for a follow-up, and for asking again. */
+export function Compose(props: ComposeProps): ReactNode {
+  const overview = useOverview();
+  return overview && <Form overview={overview} {...props} />;
 }

@@ -1,5 +1,4 @@
 import type { StoredFile } from '../../../machines/round/stored-files.ts';
-import { DEFAULT_PROVIDER } from '../../base/limits.ts';
 import { mintRoundId } from '../../contract/ids.ts';
 import { Cell } from '../cell.ts';
 import { call, type Reply } from '../engine/api.ts';
@@ -39,11 +38,10 @@ export interface Draft {
   conversation?: { parentId?: string; url?: string; isKept: boolean };
 }
 
-export const blankDraft = (given: Partial<Draft> = {}): Draft => ({
+export const blankDraft = (given: Partial<Draft> & Pick<Draft, 'sites'>): Draft => ({
   requestId: mintRoundId(),
   prompt: '',
   isPanel: false,
-  sites: [DEFAULT_PROVIDER],
   choices: {},
   judge: '',
   profile: '',

@@ -5,7 +5,7 @@ import type { Overview } from '../engine/overview.ts';
 import { go, links } from '../route.ts';
 import { CommandLine } from '../ui/copy.tsx';
 import { Dialog, openDialog } from '../ui/dialog.tsx';
-import { pauseOrResume, signIn } from './account-actions.ts';
+import { endSignIn, pauseOrResume, signIn } from './account-actions.tsx';
 import { commandAction, type Action } from './action.tsx';
 import { commandLine } from './command-line.ts';
 
@@ -53,25 +53,15 @@ const connect = ({ profile }: Account): Action =>
     done: () => 'The browser answers. Its rounds go on.',
   });
 
-const endSignIn = ({ provider, profile }: Account): Action =>
-  commandAction({
-    label: 'I have signed in',
-    line: commandLine('login', [provider], { profile, done: true }),
-    needs: 'full',
-    send: () => call('login', { provider, profile, done: true }),
-    done: () => 'The window is closed. Its rounds go on.',
-  });
-
 function raiseBudget({ provider, profile }: Account, overview: Overview | undefined): Action[] {
   const { budgets = [] } = overview?.accounts.find(({ account }) => account === `${profile}/${provider}`) ?? {};
   const settings = budgets
     .filter(({ used, limit }) => used >= limit)
-    .map(({ period, limit }) => `SURF_ACCOUNT_${period === 'day' ? 'DAILY' : 'HOURLY'}_BUDGET=${2 * limit}`);
+    .map(({ period, limit }) => `surf config set account_${period === 'day' ? 'daily' : 'hourly'}_budget ${2 * limit}`);
   const text =
-    'The budget is your own limit, and a setting of the engine. This restarts the engine with twice as much. No round is lost.';
-  return settings.length > 0
-    ? [instructions('Raise the budget', text, `surf down && ${settings.join(' ')} surf up`)]
-    : [];
+    'The budget is your own setting, which only a terminal can change. This doubles it, unless an environment variable sets it, and restarts the engine. No round is lost.';
+  const line = [...settings, 'surf down', 'surf up'].join(' && ');
+  return settings.length > 0 ? [instructions('Raise the budget', text, line)] : [];
 }
 
 /** What ends a wait of this code, for a round or a whole account. A wait that must be sat out has none. */

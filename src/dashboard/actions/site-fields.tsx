@@ -7,7 +7,7 @@ import { ActionButton, type Action } from './action.tsx';
 import { commandLine } from './command-line.ts';
 import type { Draft } from './draft.ts';
 
-const UNCHANGED = 'As the account has it';
+const UNCHANGED = 'The default';
 
 interface FieldsProps {
   draft: Draft;

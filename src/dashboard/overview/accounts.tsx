@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { AccountView } from '../../contract/views/engine.ts';
-import { pauseOrResume, signIn } from '../actions/account-actions.ts';
+import { pauseOrResume, signIn } from '../actions/account-actions.tsx';
 import { ActionButtons } from '../actions/action.tsx';
 import { remediesFor } from '../actions/remedies.tsx';
 import type { Overview } from '../engine/overview.ts';

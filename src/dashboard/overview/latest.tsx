@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { TabView } from '../engine/overview.ts';
+import type { Overview } from '../engine/overview.ts';
 import { useQuery } from '../engine/use-query.ts';
 import { links } from '../route.ts';
 import { StateBadge } from '../ui/badge.tsx';
@@ -10,13 +10,14 @@ import { Ago } from '../ui/time.tsx';
 /**
  * The rows that this list shares with the tabs above: a quiet engine shows what it last did, a busy one what it does.
  */
-const ROWS = 6;
+const rowsBeside = (accounts: unknown[]): number => Math.max(6, 3 * accounts.length);
 
-export function Latest({ tabs }: { tabs: TabView[] }): ReactNode {
-  const { data } = useQuery('rounds', { limit: ROWS });
+export function Latest({ overview: { tabs, accounts } }: { overview: Overview }): ReactNode {
+  const rows = rowsBeside(accounts);
+  const { data } = useQuery('rounds', { limit: rows });
   const others = (data && 'rounds' in data ? data.rounds : [])
     .filter(({ id }) => !tabs.some(({ round }) => round?.id === id))
-    .slice(0, Math.max(0, ROWS - tabs.length));
+    .slice(0, Math.max(0, rows - tabs.length));
   if (others.length === 0) return null;
   return (
     <Card title="Latest" aside={<a href={links.rounds()}>All rounds</a>}>

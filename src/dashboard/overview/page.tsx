@@ -23,7 +23,7 @@ export function OverviewPage(): ReactNode {
       <div className="columns level">
         <div className="stack">
           <Tabs overview={overview} />
-          <Latest tabs={overview.tabs} />
+          <Latest overview={overview} />
         </div>
         <div className="stack">
           <Accounts overview={overview} />

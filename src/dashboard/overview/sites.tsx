@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import { checkSignIn, signIn } from '../actions/account-actions.ts';
+import { checkSignIn, signIn } from '../actions/account-actions.tsx';
 import { ActionButtons } from '../actions/action.tsx';
 import { may } from '../engine/api.ts';
 import type { Overview, Site } from '../engine/overview.ts';
@@ -43,8 +43,7 @@ export function Sites({ overview }: { overview: Overview }): ReactNode {
     <Card title="Sites" className="sites" aside={profiles.length > 1 ? chooser : profile}>
       {isFirstUse(overview) && may('full') && (
         <p className="intro muted">
-          surf asks through your own logins. Sign in to the sites that you use, or press Check if this browser already
-          is.
+          surf asks through your own logins. Sign in to the sites that you use. Where you have already, press Check.
         </p>
       )}
       <ul className="site-grid">

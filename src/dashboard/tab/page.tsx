@@ -1,7 +1,7 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import type { Failure } from '../../base/errors.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
-import { checkSignIn } from '../actions/account-actions.ts';
+import { checkSignIn } from '../actions/account-actions.tsx';
 import { ActionButtons } from '../actions/action.tsx';
 import { showTab } from '../actions/round-actions.tsx';
 import { siteNamed, useOverview } from '../engine/overview.ts';

@@ -7,9 +7,18 @@ import { ResumesAt } from './time.tsx';
 
 type Status = Pick<RoundView, 'error' | 'waiting'> & { state: string };
 
+/** What to do about the waits whose message does not say. */
+const advices: Record<string, string | undefined> = {
+  browser_unreachable: 'Open that browser. Its rounds then go on by themselves.',
+};
+
 /** A reason for waiting, which may end in the command that removes it. That is shown apart, as code. */
-export function WaitReason({ waiting: { message, until } }: { waiting: NonNullable<Status['waiting']> }): ReactNode {
-  const [, reason = message, advice] = /^(.*?\.) ([A-Z].*: surf .*)$/s.exec(message) ?? [];
+export function WaitReason({
+  waiting: { code, message, until },
+}: {
+  waiting: NonNullable<Status['waiting']>;
+}): ReactNode {
+  const [, reason = message, advice = advices[code]] = /^(.*?\.) ([A-Z].*: surf .*)$/s.exec(message) ?? [];
   return (
     <>
       <p>
