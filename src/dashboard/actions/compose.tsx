@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState, useTransition, type KeyboardEvent, type ReactNode } from 'react';
+import { useEffect, useId, useRef, useState, useTransition, type KeyboardEvent, type ReactNode } from 'react';
 import { failureOf, type Failure } from '../../base/errors.ts';
 import { mintRoundId } from '../../contract/ids.ts';
 import { assertFewEnough } from '../../contract/rounds/attachments.ts';
@@ -100,6 +100,7 @@ function Form({ overview, ...props }: ComposeProps & { overview: Overview }): Re
   const [{ title, name, initial }] = useState(() => purposeOf(props, overview.default_provider));
   const cell = draftNamed(name, initial);
   const draft = useCell(cell);
+  const labelId = useId();
   const edit = (changes: Partial<Draft>): void => cell.set({ ...cell.get(), ...changes });
   const close = useClose();
   const { failure, setFailure, isUploading, isBusy, attach, send } = useSubmission(cell, initial, (id) => {
@@ -182,15 +183,16 @@ function Form({ overview, ...props }: ComposeProps & { overview: Overview }): Re
               onChange={(profile) => edit({ profile })}
             />
           )}
-          <label className="field">
-            Label
+          <div className="field">
+            <label htmlFor={labelId}>Label</label>
             <LabelInput
+              id={labelId}
               maxLength={200}
               placeholder="Optional"
               value={draft.label}
               onChange={({ target }) => edit({ label: target.value })}
             />
-          </label>
+          </div>
         </div>
         <div className="chips">
           {offeredModes.map((mode) => (

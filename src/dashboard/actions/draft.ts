@@ -38,10 +38,11 @@ export interface Draft {
   conversation?: { parentId?: string; url?: string; isKept: boolean };
 }
 
-export const blankDraft = (given: Partial<Draft> & Pick<Draft, 'sites'>): Draft => ({
+export const blankDraft = (given: Partial<Draft>): Draft => ({
   requestId: mintRoundId(),
   prompt: '',
   isPanel: false,
+  sites: [],
   choices: {},
   judge: '',
   profile: '',

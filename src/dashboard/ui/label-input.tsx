@@ -23,7 +23,9 @@ export function LabelInput(props: ComponentProps<'input'>): ReactNode {
       />
       <datalist id={list}>
         {fitting.slice(0, MOST_SUGGESTED).map((label) => (
-          <option key={label} value={label} />
+          <option key={label} value={label}>
+            {label}
+          </option>
         ))}
       </datalist>
     </>
