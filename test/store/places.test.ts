@@ -175,6 +175,7 @@ describe.for(stepSchema.options)('a round that was in %s', (step) => {
       keys.tab(1),
       keys.outbox(MACHINE),
       keys.spent(ACCOUNT),
+      keys.signIns,
     ];
     expect((await store.keys('*')).filter((key) => !lasting.includes(key))).toEqual([]);
     expect((await rounds.setsWith('r1')).filter((set) => !lasting.includes(set))).toEqual([]);
