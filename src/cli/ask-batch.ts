@@ -10,6 +10,7 @@ import { parseDuration } from '../contract/duration.ts';
 import type { InputOf } from '../contract/index.ts';
 import { summaryText } from '../contract/rounds/text.ts';
 import { waitingText } from '../contract/text.ts';
+import { exitFor } from './collect.ts';
 import type { Invocation } from './invocation.ts';
 import { isStream, readBytes } from './streams.ts';
 import { isTerminal, printExact, printJson, printResult, reportFailure, say, showStatus } from './terminal.ts';
@@ -55,7 +56,10 @@ async function awaitBatch(input: InputOf<'result'>, invocation: Invocation): Pro
 
 function report({ error, ...view }: Outcome, text: string, beside: object, { json }: Invocation): number {
   if (!json && text) printExact(text);
-  if (error) return reportFailure(error, json, { ...view, ...beside });
+  if (error) {
+    const exit = reportFailure(error, json, { ...view, ...beside });
+    return view.ended_at ? exit : exitFor({}, exit);
+  }
   if (json) printJson({ ...view, ...beside });
   return exitCodes.ok;
 }

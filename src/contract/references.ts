@@ -11,7 +11,7 @@ export interface IdField {
 }
 
 /** An id as surf mints it, or one that is derived from such. It is taken as it is, which saves a request. */
-const WHOLE_ID = /^([pw]_)?r[a-z0-9]{16,}$/;
+const WHOLE_ID = /^(([pw]_)?r[a-z0-9]{16,}|b_[\da-f]{12})$/;
 
 export const isAddress = (reference: string): boolean => reference.includes('/');
 

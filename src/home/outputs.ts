@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 
 /** Whether writing to `path` could replace a file, a link or a folder's entry that was last changed before `before`. */
 export function wouldReplace(path: string, before = Infinity): boolean {
@@ -7,4 +7,10 @@ export function wouldReplace(path: string, before = Infinity): boolean {
   if (existsSync(path) && statSync(path).isDirectory())
     return readdirSync(path).some((name) => isOld(join(path, name)));
   return path !== '/dev/null' && isOld(path);
+}
+
+/** The file by which Excel or LibreOffice shows that it has this one open, if there is one. */
+export function lockFileOf(path: string): string | undefined {
+  const name = basename(path);
+  return [`~$${name}`, `.~lock.${name}#`].map((lock) => join(dirname(path), lock)).find((lock) => existsSync(lock));
 }

@@ -33,5 +33,12 @@ export async function askBatch(given: RoundInput, call: ToolCall, collect: Colle
     return { value: { ...batch, rounds: undefined, prompts } };
   }
   const outcome = await collect({ id: batch.id, timeout: given.detach ? 0 : given.timeout }, call);
-  return { ...outcome, value: { ...outcome.value, queued: batch.queued } };
+  return {
+    ...outcome,
+    value: {
+      ...outcome.value,
+      queued: batch.queued,
+      warnings: [...new Set([...batch.warnings, ...((outcome.value.warnings ?? []) as string[])])],
+    },
+  };
 }

@@ -1,6 +1,8 @@
 import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { failureOf, SurfError } from '../base/errors.ts';
+import { assertNoCodeFence } from '../base/jsonc.ts';
 import { decodeText } from '../base/text.ts';
+import { badLine } from './table.ts';
 
 export interface TextFile {
   /** With its own line ends, and without a BOM. */
@@ -16,10 +18,12 @@ export function readTextFile(bytes: Buffer, name: string): TextFile {
     const { code, message, details } = failureOf(error);
     throw new SurfError(code, message, { details, hint: 'Save it as UTF-8 ("CSV UTF-8" in Excel) or as .xlsx.' });
   }
+  const text = legacyHookDecode(bytes, 'utf-8');
+  assertNoCodeFence(text, (_, what, hint) => badLine(name, 1, `${what} ${hint}`));
   const marked = getBOMEncoding(bytes);
-  const encode = (text: string): Buffer => {
-    const encoded = Buffer.from(marked ? `\uFEFF${text}` : text, marked?.startsWith('utf-16') ? 'utf16le' : 'utf8');
+  const encode = (saved: string): Buffer => {
+    const encoded = Buffer.from(marked ? `\uFEFF${saved}` : saved, marked?.startsWith('utf-16') ? 'utf16le' : 'utf8');
     return marked === 'utf-16be' ? encoded.swap16() : encoded;
   };
-  return { text: legacyHookDecode(bytes, 'utf-8'), encode };
+  return { text, encode };
 }

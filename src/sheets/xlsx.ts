@@ -167,7 +167,11 @@ export function openXlsx(bytes: Buffer, wanted: Wanted): Table {
     return open(bytes, wanted);
   } catch (error) {
     if (error instanceof SurfError) throw error;
-    throw badFile(wanted.name, `cannot be read as a workbook: ${messageOf(error)}.`, 'Save it as .xlsx or as CSV.');
+    throw badFile(
+      wanted.name,
+      `cannot be read as a workbook: ${bytes.length > 0 ? messageOf(error) : 'it is empty'}.`,
+      'Save it as .xlsx or as CSV.',
+    );
   }
 }
 

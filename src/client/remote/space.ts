@@ -6,6 +6,7 @@ import { mirrorOf, staysInside, unmirrored, withClientPaths } from '../../base/c
 import { messageOf, SurfError } from '../../base/errors.ts';
 import { assertTransferable, TEMPORARY_NAME, type StagedFile } from '../../contract/remote-protocol.ts';
 import { realPath } from '../../home/access/scope.ts';
+import { lockFileOf } from '../../home/outputs.ts';
 import { greetingOf } from './exchange.ts';
 import { download, transfer, unreadable, upload, type Mover } from './transfer.ts';
 
@@ -37,6 +38,8 @@ export interface Space {
   renamed?: [from: string, to: string][];
   /** The version of each staged file that the client has, because it sent or fetched it. */
   versions: Record<string, string>;
+  /** A batch's output, which comes many times, and when it was last changed as far as the host knows. */
+  sheet?: { path: string; changedAt: number | undefined };
   /** No file is replaced that the job did not write. */
   keepsFiles?: boolean;
   /** The space's folders stay when it is released, since an identical run may be working in one. */
@@ -133,6 +136,15 @@ function reasonToKeep(path: string, { ageMs }: StagedFile, space: Space, listedA
   return statSync(path).mtimeMs > listedAt - ageMs ? 'it has changed since the host wrote its own' : undefined;
 }
 
+export const changedAt = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+
+/** Why a batch's output must stay as the user has it. The host takes it over from there at the next run. */
+function reasonToKeepSheet(path: string, { sheet }: Space): string | undefined {
+  const isEdited = existsSync(path) && changedAt(path) !== sheet?.changedAt;
+  const why = isEdited ? 'it has been edited' : lockFileOf(path) && 'it is open in another program';
+  return why && `${why}. To fill it in, run the batch's command again`;
+}
+
 async function receiveUnderFreeName(space: Space, file: StagedFile, wanted: string, mover: Mover): Promise<void> {
   const scratch = await mkdtemp(join(tmpdir(), 'surf-download-'));
   try {
@@ -190,12 +202,16 @@ export async function receive(space: Space, listed: StagedFile[], mover: Mover, 
       await receiveUnderFreeName(space, file, path, mover);
       continue;
     }
-    const reason = isJob && !(file.path in space.versions) && reasonToKeep(path, file, space, listedAt);
+    const isSheet = path === space.sheet?.path;
+    const reason = isSheet
+      ? reasonToKeepSheet(path, space)
+      : isJob && !(file.path in space.versions) && reasonToKeep(path, file, space, listedAt);
     if (reason) client.warn(`${path} was left as it is: ${reason}.`);
-    const edit = /\.jsonl?$/.test(path) ? restorePaths : undefined;
+    const edit = !isSheet && /\.jsonl?$/.test(path) ? restorePaths : undefined;
     const isSkipped = reason || path === '/dev/null';
     const version = isSkipped ? file.version : await download(mover, file.path, path, { ...file, edit });
     if (version) space.versions[file.path] = version;
+    if (isSheet && !isSkipped) space.sheet!.changedAt = changedAt(path);
   }
 }
 

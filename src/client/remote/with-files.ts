@@ -11,12 +11,15 @@ import { greetingOf } from './exchange.ts';
 import { awaitedJobFile, jobFileOf } from './job-files.ts';
 import { forgetJob, noteJob, readJob } from './job-notes.ts';
 import { resultOf, send, type Fields, type RemoteCall, type Settled } from './send.ts';
-import { newSpace, receive, release, withNamesTaken, type Space } from './space.ts';
+import { changedAt, newSpace, receive, release, withNamesTaken, type Space } from './space.ts';
 
 /** The commands that return while their round or run goes on, and writes its files later. */
 const STARTS_JOB = ['ask', 'follow', 'panel.ask', 'panel.follow', 'batch.ask', 'download', 'extract', 'do', 'use'];
 /** The options of another tool's file set that name its files. Its other files lie beside the meta. */
 const FILE_SET_PATHS = ['output', 'raw', 'meta', 'receipt', 'submitted'];
+
+const sheetOf = ({ command, input }: Pick<RemoteCall, 'command' | 'input'>): string | undefined =>
+  command === 'batch.ask' ? (input.output as string | undefined) : undefined;
 
 /**
  * The space of a call that starts a job. The engine knows a repeated request by its paths too, so the same request gets
@@ -27,7 +30,7 @@ function jobSpaceOf({ command, input }: RemoteCall, fresh: string): string {
   if (command === 'download' || (prepared && again && !key)) return JOB_SPACE + fresh;
   const paths: string[] = [];
   // A batch is known by its output, whatever else a rerun changes.
-  const isSheet = command === 'batch.ask' && input.output !== undefined;
+  const isSheet = sheetOf({ command, input }) !== undefined;
   mapPaths(command, isSheet ? { output: input.output } : input, (path) => (paths.push(path), path));
   const { plan, secrets = {} } = (prepared ?? {}) as Partial<PreparedRun>;
   const asked = isSheet
@@ -111,6 +114,8 @@ async function rememberJob(call: RemoteCall, space: Space, settled: Settled, sen
 export async function callWithFiles(call: RemoteCall, fresh: string, temporary: string): Promise<unknown> {
   const startsJob = STARTS_JOB.includes(call.command);
   const space = newSpace(startsJob ? jobSpaceOf(call, fresh) : fresh);
+  const sheet = sheetOf(call);
+  if (sheet) space.sheet = { path: sheet, changedAt: changedAt(sheet) };
   const { staging } = await greetingOf(call.client.configuration.settings, call.options);
   const cargo = new Cargo(space, `${staging}/${space.name}`);
   const input = await stagedInput(call, cargo, staging);

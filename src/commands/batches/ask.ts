@@ -86,7 +86,8 @@ function rowsToRetry(rows: Found[], { batch, before }: BatchPlan, { retry_failed
 
 async function queuePlanned(call: Asking, plan: BatchPlan, rows: Found[], input: BatchInput) {
   const toAsk = rows.filter(({ standing }) => !standing);
-  for (const warning of [...plan.warnings, ...changesIn(plan, toAsk)]) call.warn(warning);
+  const warnings = [...plan.warnings, ...changesIn(plan, toAsk)];
+  for (const warning of warnings) call.warn(warning);
   const again = rowsToRetry(rows, plan, input);
   await askAgain(call, again);
   const retried = new Map((await withStandings(call.store, again)).map((row) => [row.key, row]));
@@ -97,7 +98,7 @@ async function queuePlanned(call: Asking, plan: BatchPlan, rows: Found[], input:
   const keys = latest.map(({ key, standing }) => attemptKey(key, standing?.attempt ?? 1));
   await call.run('rounds.keyed', { keys, reorder: true });
   const queued = rounds.filter(({ attached }) => !attached).length + again.length;
-  return { id: plan.batch.id, rounds, queued, attached: toAsk.length < rows.length };
+  return { warnings, rounds, queued, attached: toAsk.length < rows.length };
 }
 
 async function readRowsFile({ paths }: Call, { batch, batch_file }: BatchInput): Promise<Buffer> {
@@ -145,5 +146,6 @@ export const askBatch: Handler<'batch.ask'> = async (given, call) => {
     return queuePlanned(call, plan, rows, input);
   });
   await writeSheet(call, await loadBatch(call.paths, id));
-  return { ...(await viewBatch(call, await loadBatch(call.paths, id))), ...outcome };
+  const view = await viewBatch(call, await loadBatch(call.paths, id));
+  return { ...view, ...outcome, warnings: [...outcome.warnings, ...view.warnings] };
 };

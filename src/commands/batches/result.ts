@@ -12,6 +12,7 @@ import type { Call, Handler } from '../../engine/services.ts';
 import { notFinished, waitMsOf, wakeups } from '../../engine/waiting.ts';
 import { loadBatch, type Batch } from '../../home/batch-files.ts';
 import { convertTable, formatNamedBy } from '../../sheets/index.ts';
+import { roundsOwingFiles } from '../../store/owed-files.ts';
 
 /** A batch's rounds change many times a second, and its view is made at most this often. */
 const VIEW_EVERY_MS = 200;
@@ -58,9 +59,13 @@ async function writeFiles(
   { output, output_dir, wait }: ParsedInputOf<'result'>,
 ): Promise<Failure | undefined> {
   const batch = await loadBatch(call.paths, view.id);
-  if (output_dir) {
-    const ids = (await rowsOf(call, batch)).flatMap(({ standing }) => standing?.id ?? []);
-    await call.run('rounds', { ids, summary: true, output_dir });
+  const rounds = (await rowsOf(call, batch)).flatMap(({ standing }) => standing ?? []);
+  if (output_dir) await call.run('rounds', { ids: rounds.map(({ id }) => id), summary: true, output_dir });
+  // A line of JSON may have an output of its own, which its round's result waits for.
+  const owing = new Set(view.ended_at ? await roundsOwingFiles(call.store, call.machine) : []);
+  for (const { id } of rounds.filter((round) => round.state === 'answered' && owing.has(round.id))) {
+    const { error } = await call.run('result', { id, wait: true });
+    if (error) return error;
   }
   if (output && output !== batch.output) return void (await writeCopy(call, batch, output));
   // The writer sees to an unfinished batch, so a mere look at one need not wait for a write.

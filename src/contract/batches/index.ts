@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import { storedFileSchema } from '../../../machines/round/stored-files.ts';
 import { defineCommand, internal, presets, withNames } from '../define.ts';
-import { choice, inputPath, positiveNumber, text, wholeNumber } from '../fields.ts';
+import { choice, inputPath, jobId, positiveNumber, text, wholeNumber } from '../fields.ts';
 import { roundCommands } from '../rounds/index.ts';
 import type { Traits } from '../traits.ts';
 import { batchTable, batchText, rehearsalText, rowCount, rowTable } from './text.ts';
 import { batchRehearsal, batchView, formatSchema, queuedBatch, rowStates, rowView } from './views.ts';
 
 const traits = presets({ topic: 'rounds', step: 'engine', needsStore: true, reaches: 'rounds' });
-const batchId = text('ID', "The batch's id");
+const batchId = jobId('any', "The batch's id");
 
 /** A command that `commandFor` chooses in place of a round's, whose input and traits it has. */
 const inPlaceOf = <Input extends z.ZodObject>({

@@ -7,11 +7,12 @@ import type { Middleware } from './types.ts';
 const ASKS = new Set<string>(['ask', 'follow', 'panel.ask', 'panel.follow', 'extract'] satisfies CommandName[]);
 const STARTS_RUN = new Set<string>(['do', 'use'] satisfies CommandName[]);
 
-/** Notes the round, panel or run that a request has led to, which `last` then means to its caller. */
+/** Notes the round, panel, batch or run that a request has led to, which `last` then means to its caller. */
 export const noteLatestJob: Middleware = async (request, next) => {
   const { command, call } = request;
   const startsRun = STARTS_RUN.has(command.name) && !request.input.dry_run && !request.input.cron;
-  const caller = (startsRun || ASKS.has(command.name)) && callerKeyOf(call);
+  const startsBatch = command.name === 'batch.ask' && !request.input.dry_run;
+  const caller = (startsRun || startsBatch || ASKS.has(command.name)) && callerKeyOf(call);
   if (!caller) return next(request);
   const input = { ...request.input };
   if (startsRun) await inheritLatest(call.store, runIdOf((input.request_id ??= mintRoundId()) as string), caller);

@@ -1,6 +1,4 @@
-import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
 import { crashWindow } from '../../base/crash-window.ts';
 import { errnoOf, failureOf, SurfError, type Failure } from '../../base/errors.ts';
 import { sha256, writeAtomically } from '../../base/files.ts';
@@ -14,6 +12,7 @@ import {
   saveBatch,
   type Batch,
 } from '../../home/batch-files.ts';
+import { lockFileOf } from '../../home/outputs.ts';
 import type { Table } from '../../sheets/table.ts';
 import type { Services } from '../services.ts';
 import { fillSheet, openSheet, type Filled } from './fill.ts';
@@ -51,34 +50,39 @@ export const filledSheet = (home: Home, batch: Batch): Promise<Buffer> =>
     return (await fill(home, latest, await tableOf(home, latest))).bytes;
   });
 
-/** Refuses a file that Excel or LibreOffice has open, as its lock file shows. Saving there would undo what we write. */
-function assertNotOpen(output: string): void {
-  const name = basename(output);
-  const lock = [`~$${name}`, `.~lock.${name}#`].map((one) => join(dirname(output), one)).find((one) => existsSync(one));
-  if (lock)
-    throw new Error(`it is open in another program. It is filled in once that has closed it, or ${lock} is gone.`);
-}
-
 const contentOf = (file: string): Promise<Buffer> =>
   readFile(file).catch((error: unknown) => {
     if (errnoOf(error) === 'ENOENT') return Buffer.alloc(0);
     throw error;
   });
 
-/** If somebody has changed the output, it becomes the sheet that is filled from now on. */
-async function withEditsAdopted({ paths }: Home, batch: Batch, current: Buffer): Promise<Batch> {
+/** Whether an answer has been written whose round is now deleted, so that only the output still has it. */
+async function hasLostRounds(home: Home, batch: Batch, written: Set<string>): Promise<boolean> {
+  if (isBeingQueued(batch.id)) return false;
+  const rows = await withStandings(home.store, (await readRows(home.paths, batch)).rows);
+  const lost = new Set(rows.flatMap(({ match, standing }) => (standing ? [] : match)));
+  return lost.size > 0 && [...written].some((mark) => lost.has(mark.split(' ')[0]!));
+}
+
+/** If the output has anything that writing it anew would lose, it becomes the sheet that is filled from now on. */
+async function withOutputAdopted(home: Home, batch: Batch, current: Buffer): Promise<Batch> {
   const base = sha256(current);
   if (current.length === 0 || [batch.base, batch.source].includes(base)) return batch;
-  if ((await readWritten(paths, batch.id)).has(fileMark(current))) return batch;
+  const written = await readWritten(home.paths, batch.id);
+  const isOurs = written.has(fileMark(current));
+  if (isOurs && !(await hasLostRounds(home, batch, written))) return batch;
   opened.set(batch.id, { base, table: await openSheet(current, batch) });
-  return saveBatch(paths, { ...batch, base, isEdited: true }, [current]);
+  return saveBatch(home.paths, { ...batch, base, isEdited: batch.isEdited || !isOurs }, [current]);
 }
 
 async function write(home: Home, stored: Batch, output: string): Promise<void> {
-  assertNotOpen(output);
+  // A save in that program would undo what is written now.
+  const lock = lockFileOf(output);
+  if (lock)
+    throw new Error(`it is open in another program. It is filled in once that has closed it, or ${lock} is gone.`);
   const wasBeingQueued = isBeingQueued(stored.id);
   const current = await contentOf(output);
-  const batch = await withEditsAdopted(home, stored, current);
+  const batch = await withOutputAdopted(home, stored, current);
   const table = await tableOf(home, batch);
   opened.set(batch.id, { base: batch.base, table });
   const { bytes, marks, cutAnswers, rows } = await fill(home, batch, table);

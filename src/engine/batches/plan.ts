@@ -101,12 +101,12 @@ export async function planBatch(
 
   // To go on in an output is no new batch, although the file has another name.
   const label = input.label ?? (isInPlace && earlier ? earlier.batch.label : name);
-  const planned = planRows(source.rows, input, { name: path, label, settings: place.settings, outputOf });
+  const planned = await planRows(source.rows, input, { name: path, label, settings: place.settings, outputOf });
   const fields = fieldsOfSchema(input);
   const { columns, warnings } = chooseColumns(grid, { column, fields, inputs }, earlier);
   const { filled, inherited } = findFilled(grid, source.rows, columns, earlier);
   const rows = planned.filter(({ match }) => !filled.has(match));
-  if (filled.size > 0) warnings.push(`${rowCount(filled.size)} left out for being filled in already.`);
+  if (filled.size > 0) warnings.push(`Left out, as you have filled them in: ${rowCount(filled.size)}.`);
 
   const keys = new Set(rows.map(({ key }) => key));
   const id = idOfOutput(input) ?? idOf(sha256(bytes), column, [...keys]);

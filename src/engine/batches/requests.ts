@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { failureOf, misuse, SurfError } from '../../base/errors.ts';
 import { sha256 } from '../../base/files.ts';
 import { inMegabytes, MAX_BATCH_CONTEXT_BYTES } from '../../base/limits.ts';
@@ -27,6 +28,8 @@ export interface PlannedRow extends Row {
 
 /** A line's `output`: where the engine writes it, and the caller's own path for it, which is part of the line's key. */
 export type OutputOfLine = (written: string) => { path: string; name: string };
+
+const ROWS_AT_ONCE = 100;
 
 /** The flags that cannot be the same for many rounds. */
 const SINGLE_FLAGS = [
@@ -83,11 +86,11 @@ interface Planning {
  * Checks every row. One without a key gets a key made of its label and what it asks, not of its position, so that rows
  * can be added or sorted, or the flags changed, and a rerun still asks only what is new.
  */
-export function planRows(
+export async function planRows(
   rows: SourceRow[],
   input: BatchInput,
   { name, label, settings, outputOf }: Planning,
-): PlannedRow[] {
+): Promise<PlannedRow[]> {
   assertContextFits(input, rows.length);
   const { packed_context: packed = '', context, stable_hash, ...given } = input;
   const flags = Object.fromEntries(Object.entries(given).filter(([field]) => !BATCH_FIELDS.has(field)));
@@ -117,11 +120,15 @@ export function planRows(
     return { line, match, key, label: own.label!, prompt, hasOwnKey: !!own.key, request: () => requestWith(key) };
   }
 
-  return rows.map((row) => {
+  const planned: PlannedRow[] = [];
+  for (const row of rows) {
+    // The daemon has other work meanwhile.
+    if (planned.length % ROWS_AT_ONCE === 0) await setImmediate();
     try {
-      return plan(row);
+      planned.push(plan(row));
     } catch (error) {
       throw badLine(name, row.line, failureOf(error).message.replace(/^--/, ''));
     }
-  });
+  }
+  return planned;
 }

@@ -58,6 +58,19 @@ function readRequests(bytes: Buffer, name: string): Omit<Source, 'format'> {
   return { grid, inputs, rows, hasRequests: true, warnings: [] };
 }
 
+/** Whether a row is called a total, and has the sum of a column above it. The name alone could be a company's. */
+function isTotal({ rows, header }: Grid, index: number): boolean {
+  const row = rows[index]!;
+  if (!/^((grand |sub)?totals?|sum|summe|gesamt):?$/i.test(row.find((cell) => cell.trim())!.trim())) return false;
+  return row.some((cell, column) =>
+    [/[^\d.-]/g, /[^\d,-]/g].some((noise) => {
+      const numberIn = (text = ''): number => Number(text.replaceAll(noise, '').replace(',', '.'));
+      const sum = rows.slice(header + 1, index).reduce((all, above) => all + numberIn(above[column]), 0);
+      return sum !== 0 && Math.abs(numberIn(cell) - sum) <= Math.abs(sum) / 1000;
+    }),
+  );
+}
+
 function readPrompts(grid: Grid, template: string, name: string): Omit<Source, 'format'> {
   const inputs = columnsIn(template);
   const all = inputRowsOf(grid, inputs, name).map((row) => {
@@ -65,16 +78,18 @@ function readPrompts(grid: Grid, template: string, name: string): Omit<Source, '
     const prompt = render(template, (input) => row.cells.get(input)!);
     return { ...row, line: grid.lineOf(row.index), fields: { prompt }, empty };
   });
+  const total = all.length > 1 && isTotal(grid, all.at(-1)!.index) ? all.pop() : undefined;
   const rows = all.filter(({ empty }) => empty.length < inputs.length);
   const note = (found: typeof all, what: string): string[] =>
     found
       .slice(0, 1)
-      .map(({ line, empty }) => `${rowCount(found.length)} ${what}, first line ${line} ("${empty[0]}").`);
+      .map(({ line, empty }) => `${what}: ${rowCount(found.length)}, such as line ${line} ("${empty[0]}").`);
   const blank = all.filter(({ empty }) => empty.length === inputs.length);
   const partial = rows.filter(({ empty }) => empty.length > 0);
   const warnings = [
-    ...note(blank, 'left out for having nothing to ask about'),
-    ...note(partial, 'asked with an empty cell'),
+    ...note(blank, 'Left out, with nothing to ask about'),
+    ...note(partial, 'Asked with an empty cell'),
+    ...(total ? [`Line ${total.line} is a total, and is left out.`] : []),
   ];
   return { grid, inputs, rows, hasRequests: false, warnings };
 }

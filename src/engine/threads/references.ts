@@ -2,9 +2,10 @@ import type { Round } from '../../../machines/round/record.ts';
 import { hasEnded, states } from '../../../machines/round/state.ts';
 import { SurfError } from '../../base/errors.ts';
 import { sha256 } from '../../base/files.ts';
-import { firstRoundIdOf, isPanelId, isRunId, panelIdOf } from '../../contract/ids.ts';
+import { firstRoundIdOf, isBatchId, isPanelId, isRunId, panelIdOf } from '../../contract/ids.ts';
 import { isAddress, LAST, type Wanted } from '../../contract/references.ts';
 import { oneLine, shortened } from '../../contract/text.ts';
+import { listBatches } from '../../home/batch-files.ts';
 import { providerAt } from '../../providers/index.ts';
 import { isStored } from '../../store/archive-read.ts';
 import type { Store } from '../../store/connection.ts';
@@ -70,6 +71,8 @@ async function newestAt(store: Store, address: string): Promise<string> {
 }
 
 async function candidatesFor(store: Store, prefix: string): Promise<string[]> {
+  if (isBatchId(prefix))
+    return (await listBatches(store.home.paths)).flatMap(({ id }) => (id.startsWith(prefix) ? id : []));
   if (!isPanelId(prefix)) return idsStartingWith(store, prefix);
   const ids = await idsStartingWith(store, firstRoundIdOf(prefix));
   const panels: string[] = [];
