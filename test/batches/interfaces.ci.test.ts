@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
@@ -32,7 +33,7 @@ test('MCP, HTTP, the typed client and a workflow each fill a sheet', async ({ wo
     call('surf_ask', asking('Mcp')),
     post('ask', asking('Http')).then(({ id }) => post('result', { id, wait: true })),
     surf.batch(asking('Typed').batch, asking('Typed')),
-    startRun(world, [{ ask: { ...asking('Step'), prompt: 'Step %%{City}' } }]).then((id) => settledRun(world, id)),
+    startRun(world, [{ tool: 'ask', args: { ...asking('Step'), prompt: 'Step %%{City}' } }]).then((id) => settledRun(world, id)),
   ]);
 
   expect(outcomes.map(({ state, error }) => error ?? state)).toEqual(['captured', 'captured', 'captured', 'completed']);
@@ -57,7 +58,8 @@ test("a remote client's sheet is filled, and what its user types meanwhile stays
   slow.open();
   expect((await client.surf(['result', 'last', '--wait'])).stderr).toContain('was left as it is: it has been edited');
 
-  expect((await client.surf(command)).code).toBe(0);
+  const rerun = await client.surf(command);
+  expect(rerun.code, rerun.stderr).toBe(0);
   expect(read('out.csv')).toBe('City,answer\nBern,Bears\nOslo,Mine\n');
   expect(['Far Oslo', 'Far Bern'].map((prompt) => world.sends(prompt).length)).toEqual([1, 1]);
 });
@@ -83,4 +85,25 @@ test('an answer that is too long for a cell says where the rest is, and stays wh
   expect(warnings).toEqual([expect.stringContaining('1 row had more than')]);
   expect(await cell()).toHaveLength(MAX_XLSX_CELL_CHARS);
   expect(await cell()).toContain(`surf result ${rounds[0].id}`);
+});
+
+test('a row whose delivery is unknown is not asked again, however the others are', async ({ world }) => {
+  filesIn(world).write('doubt.csv', 'City\nOslo\n');
+  const lost = gate();
+  world.site.script('Doubt Oslo', { beforeAccepting: lost.opened });
+  const requested = once(world.site.events, 'request');
+  const command = ['ask', 'Doubt %{City}', '--batch', 'doubt.csv', '--output', 'doubt.csv', '--json'];
+  const waiting = world.surf(command);
+  await requested;
+  await world.person.close(await world.person.siteTab());
+  const { code, json } = await waiting;
+  lost.open();
+  await world.call('cancel', { id: json.id });
+
+  const again = await world.surf([...command, '--retry-failed']);
+
+  expect([code, json.failures]).toMatchObject([4, [{ code: 'delivery_not_proven', can_retry: 0 }]]);
+  expect([again.code, again.json.error.hint]).toEqual([1, expect.stringContaining('The site may have 1')]);
+  expect(await world.call('retry', { id: json.id })).toMatchObject({ retried: 0 });
+  expect(world.sends('Doubt Oslo')).toEqual([]);
 });
