@@ -6,7 +6,9 @@ import { DURATION_FORMS } from '../src/contract/duration.ts';
 import { errors, exitCodes } from '../src/base/errors.ts';
 import {
   MAX_BATCH_BYTES,
+  MAX_BATCH_CONTEXT_BYTES,
   MAX_BATCH_LINES,
+  MAX_WORKBOOK_BYTES,
   MAX_DURATION_SECONDS,
   MAX_MESSAGE_CHARS,
   MAX_PROMPT_BYTES,
@@ -109,7 +111,10 @@ function commandReference(): string {
     table(
       ['What', 'Limit'],
       [
-        ['A batch', `${MAX_BATCH_LINES} rounds, in a file of ${megabytes(MAX_BATCH_BYTES)}`],
+        [
+          'A batch',
+          `${MAX_BATCH_LINES} rounds, in a file of ${megabytes(MAX_BATCH_BYTES)}; a workbook may unpack to ${megabytes(MAX_WORKBOOK_BYTES)}, and the rows' copies of the context may take ${megabytes(MAX_BATCH_CONTEXT_BYTES)}`,
+        ],
         ['A search with `--text`', 'One page looks through 5000 rounds; `next` goes on from there'],
         ['A prompt', `${megabytes(MAX_PROMPT_BYTES)} as UTF-8; the site has lower limits of its own`],
         ['A prompt file, or stdin', 'UTF-8, or UTF-16 with a BOM; any line endings; no NUL'],

@@ -1,4 +1,4 @@
-import { fieldsOf } from './describe.ts';
+import { allFieldsOf } from './describe.ts';
 import type { FlagMeta } from './fields.ts';
 import { allCommands } from './index.ts';
 import { mayResend } from './traits.ts';
@@ -16,9 +16,12 @@ const inEngine = allCommands.filter(({ runsIn }) => runsIn !== 'caller');
 export const pathTable: { paths: Record<string, Record<string, PathUse>>; once: string[] } = {
   paths: Object.fromEntries(
     inEngine.flatMap((command) => {
-      const uses = Object.entries(fieldsOf(command)).flatMap(
-        ([field, { path, names, hasCommas, takesFreeName, value }]) =>
-          path ? [[field, { path, names, hasCommas, takesFreeName, isFolder: value === 'DIR' || undefined }]] : [],
+      // A run's folder is not sent: each of its steps' paths is.
+      const fields = Object.entries(allFieldsOf(command)).filter(
+        ([field, { internal }]) => !(internal && field === 'folder'),
+      );
+      const uses = fields.flatMap(([field, { path, names, hasCommas, takesFreeName, value }]) =>
+        path ? [[field, { path, names, hasCommas, takesFreeName, isFolder: value === 'DIR' || undefined }]] : [],
       );
       const words = uses.length > 0 ? [command.name, ...(command.aliases ?? [])] : [];
       return words.map((word) => [word, Object.fromEntries(uses)]);

@@ -15,6 +15,7 @@ import { remote } from './remote.ts';
 import { scale } from './scale.ts';
 import { search } from './search.ts';
 import { keylessFind } from './semantic.ts';
+import { sheets } from './sheets.ts';
 import { commands, extensionOverhead, roundOverhead, siteOverhead } from './speed.ts';
 import { workflows } from './workflows.ts';
 
@@ -34,6 +35,7 @@ const parts = {
   archive,
   search,
   panel,
+  sheets,
   fleet: twoEngines,
   dashboard,
   workflows,

@@ -98,7 +98,7 @@ describe('is refused by name', () => {
     ['sensitive_blocked', 'Hi --file id_rsa'],
     ['bad_usage', 'Hi --copy'],
     ['bad_usage', 'Hi --transport upload'],
-    ['bad_usage', '--batch id_rsa --files .'],
+    ['sensitive_blocked', '--batch id_rsa'],
   ])('%s: ask %s', async ([code, args], { surf, folder, home }) => {
     writeFileSync(join(folder, 'id_rsa'), 'key');
 

@@ -55,7 +55,6 @@ describe('stdin', () => {
     [String.raw`printf 'a\0b' | surf ask Review`, 'input_not_text'],
     ['yes | surf ask Review', 'context_too_large'],
     ['echo Review | surf ask --files -', 'bad_usage'],
-    [`cat a.js | surf ask --batch <(echo '"Review"')`, 'bad_usage'],
   ])('is refused: %#', async ([line, code], { shell }) => {
     expect(await shell(line!)).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining(`[${code}]`) });
   });

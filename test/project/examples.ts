@@ -67,6 +67,7 @@ export const files: { holds: RegExp; file: string; check: string }[] = [
   { holds: /^name: shop/, file: '.surf/playbooks/shop/playbook.yaml', check: 'surf pb ops shop' },
   { holds: /"people": /, file: 'city.json', check: 'surf ask Hi --schema city.json --dry-run' },
   { holds: /"deniedOrigins"/, file: 'policy.json', check: 'surf ask Hi --dry-run --policy policy.json' },
+  { holds: /^City,Country/, file: 'cities.csv', check: 'surf ask "%{City}" --batch cities.csv --dry-run' },
   { holds: /^\{"prompt"/, file: 'rfcs.jsonl', check: 'surf ask --batch rfcs.jsonl --dry-run' },
   {
     holds: /"newChatUrl"/,

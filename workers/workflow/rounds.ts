@@ -9,6 +9,7 @@ import { enqueue } from '../../src/client/enqueue.ts';
 import { prepare } from '../../src/client/prepare.ts';
 import { compatCommandNamed } from '../../src/compat/index.ts';
 import type { QueuedBatch } from '../../src/contract/batches/views.ts';
+import { isBatchId } from '../../src/contract/ids.ts';
 import { parseInput } from '../../src/contract/parse-input.ts';
 import type { RoundView } from '../../src/contract/rounds/views.ts';
 import type { Services } from '../../src/engine/services.ts';
@@ -33,8 +34,8 @@ const keyOf = ({ id }: Run, { number, attempt }: Task): string => `${id}/${numbe
 /** The key of the round that a command may queue on its way. Every attempt shares it: any may have sent the prompt. */
 export const sharedKeyOf = ({ id }: Run, { number }: Task): string => `${id}/${number}`;
 
-/** The start that a job's id shares with the ids of its panel's rounds and of its continuations. */
-export const idPrefixOf = (child: string): string => child.replace(/^\w_/, '');
+/** The start that a job's id shares with those of its panel's rounds and its continuations. A batch's share none. */
+export const idPrefixOf = (child: string): string => (isBatchId(child) ? '' : child.replace(/^\w_/, ''));
 
 async function roundWithKey({ store }: Services, key: string): Promise<string | undefined> {
   const id = await followPointer(store, keys.byKey(key));

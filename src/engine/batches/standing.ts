@@ -1,5 +1,6 @@
 import type { Round } from '../../../machines/round/record.ts';
 import { accountOf, continuationIdOf, stateOf, type State } from '../../../machines/round/state.ts';
+import { holdsSlot } from '../../../machines/round/tags.ts';
 import type { RowState } from '../../contract/batches/views.ts';
 import type { Row } from '../../home/batch-files.ts';
 import { followPointer } from '../../store/archive-read.ts';
@@ -67,8 +68,8 @@ async function readAttempt(store: Store, key: string, attempt: number): Promise<
   const round = await lastPartOf(store, first);
   const { id, sent, problem, answer } = round;
   const goesOn = continuationIdOf(round) !== null;
-  // Only a first round's changes are noticed.
-  if (goesOn || (round !== first && round.step !== 'captured')) forgetRow(key);
+  // Only a first round's changes are noticed, and a caller may hear of a round's end before this process does.
+  if (goesOn || holdsSlot(round) || (round !== first && round.step !== 'captured')) forgetRow(key);
   const ending = goesOn
     ? { state: 'running' as const, endedAt: null }
     : { state: rowStateOf[stateOf(round)], endedAt: round.endedAt };
