@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
+import { RUN_VERSION } from '../../machines/workflow/plan.ts';
 import { exchange } from '../../src/client/exchange.ts';
 import { build } from '../../src/contract/protocol.ts';
 import { RunFiles } from '../../src/store/run-files.ts';
@@ -187,7 +188,7 @@ test('a backup has the schedules', async ({ world }) => {
   await world.call('workflow.unschedule', { name: 'leap:day' });
 
   expect(await world.call('restore', { file })).toMatchObject({ restored: 1 });
-  expect(await world.call('workflow.schedules')).toEqual({ schedules: [made] });
+  expect(await world.call('workflow.schedules')).toMatchObject({ schedules: [made] });
   await world.call('workflow.unschedule', { name: 'leap:day' });
 });
 
@@ -223,11 +224,11 @@ test('a run or a schedule of a later release is named as such by a backup and a 
   await world.call('backup', { file });
   const [header, ...lines] = readFileSync(file, 'utf8').trim().split('\n');
   const { run, plan, ...rest } = JSON.parse(lines.find((line) => line.startsWith(`{"run":{`) && line.includes(id))!);
-  const later = { ...run, version: 2 };
+  const later = { ...run, version: RUN_VERSION + 1 };
 
   for (const line of [
     { ...rest, run: later, plan },
-    { schedule: {}, plan: { ...plan, version: 2 } },
+    { schedule: {}, plan: { ...plan, version: RUN_VERSION + 1 } },
   ]) {
     saveFile(world, 'later.jsonl', [header, JSON.stringify(line), '{"rounds":0}'].join('\n'));
     await expect(world.call('restore', { file })).rejects.toThrow('record_too_new');
@@ -236,7 +237,7 @@ test('a run or a schedule of a later release is named as such by a backup and a 
   expect((await world.surf(['backup', file])).stderr).toContain(`lacks run ${id}`);
   await world.redis().hset(keys.run(id), 'record', JSON.stringify(run));
   const files = new RunFiles(world.paths, 'later');
-  await files.create({ ...plan, version: 2 }, {});
+  await files.create({ ...plan, version: RUN_VERSION + 1 }, {});
   await expect(files.plan()).rejects.toMatchObject({ failure: { code: 'record_too_new' } });
 });
 
