@@ -4,6 +4,7 @@ import { dryRun, enqueue, type Verb } from '../client/enqueue.ts';
 import { prepare, type RoundInput } from '../client/prepare.ts';
 import { nounAndId } from '../contract/ids.ts';
 import type { ContextManifest } from '../contract/rounds/context.ts';
+import { siteText } from '../contract/rounds/text.ts';
 import { table } from '../contract/text.ts';
 import { awaitAnswer, awaitRound, reportOutcome } from './collect.ts';
 import type { Invocation } from './invocation.ts';
@@ -25,6 +26,8 @@ async function printDryRun(verb: Verb, asked: RoundInput, copies: boolean, invoc
   if (copies) await (await import('../client/pack/index.ts')).copyToClipboard(plan.message);
   if (json) printJson(plan);
   else if (!copies) printExact(plan.message);
+  const after = plan.parent_id ? `, after round ${plan.parent_id}` : '';
+  if (!json) say(`Nothing was sent. It would go to ${plan.sites.map(siteText).join(', ')}${after}.`);
   if (plan.context && !json) say(contextReport(plan.context));
   for (const { name, bytes } of json ? [] : plan.attachments)
     say(`${copies ? 'Attach by hand' : 'Attached'}: ${name} (${bytes} bytes)`);

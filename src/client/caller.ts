@@ -1,7 +1,7 @@
 import type { Failure } from '../base/errors.ts';
 import { assertNoSecrets, type Consent } from '../base/secrets/check.ts';
 import type { CommandName, InputOf, OutputOf } from '../contract/index.ts';
-import type { ContextManifest } from '../contract/rounds/context.ts';
+import type { DryRun } from '../contract/rounds/dry-run.ts';
 import type { PrepareRun } from '../contract/workflows/start.ts';
 import type { checkSources } from '../web/search/check-sources.ts';
 import type { fetchPages, FetchOptions } from '../web/fetch/index.ts';
@@ -57,16 +57,6 @@ export const inProcessPacker: Packer = {
   checkSources: async (...args) => (await import('../web/search/check-sources.ts')).checkSources(...args),
 };
 
-/** What `ask` or `follow` would send. */
-export interface DryRun {
-  provider: string;
-  prompt: string;
-  sentinel: string;
-  message: string;
-  context: ContextManifest | null;
-  attachments: { name: string; bytes: number }[];
-}
-
 /** The code in `src/local`, which this layer may not import. */
 export interface LocalCommands {
   /** A command that checks things returns its findings with the `error` that they add up to. */
@@ -77,7 +67,7 @@ export interface LocalCommands {
     /** Stops this call alone. */
     signal?: AbortSignal,
   ): Promise<OutputOf<Name> & { error?: Failure }>;
-  dryRun(name: 'ask' | 'follow', input: InputOf<'ask'>): Promise<DryRun>;
+  dryRun(input: InputOf<'ask'>): Promise<DryRun>;
   prepareRun(name: 'do' | 'use' | 'resume', input: object): ReturnType<PrepareRun>;
   fetchPages(urls: string[], options: FetchOptions): ReturnType<typeof fetchPages>;
   sourcesDryRun(input: InputOf<'sources'>): Promise<{ url: string | null; files: DryRun['attachments'] }>;

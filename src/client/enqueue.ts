@@ -1,9 +1,10 @@
 import { failureOf, SurfError } from '../base/errors.ts';
 import { mintRoundId, nounAndId } from '../contract/ids.ts';
 import type { InputOf, OutputOf } from '../contract/index.ts';
+import type { DryRun } from '../contract/rounds/dry-run.ts';
 import { assertPermitted } from '../home/access/index.ts';
 import { attachFiles } from './attachments.ts';
-import type { CallerContext, CommandContext, DryRun } from './caller.ts';
+import type { CallerContext, CommandContext } from './caller.ts';
 import type { CallOptions } from './index.ts';
 import { assertOutputs } from './paths.ts';
 import { scanAttachments, type RoundInput } from './prepare.ts';
@@ -46,8 +47,11 @@ export async function enqueue(
 }
 
 /** What `enqueue` would have queued, for a prepared input with `dry_run`. */
-export const dryRun = async (verb: Verb, prepared: RoundInput, caller: CommandContext): Promise<DryRun> =>
-  caller.local.dryRun(verb, await attachFiles(prepared, caller));
+export async function dryRun(verb: Verb, prepared: RoundInput, caller: CommandContext): Promise<DryRun> {
+  const input = await attachFiles(prepared, caller);
+  if (verb === 'ask') return caller.local.dryRun(input);
+  return caller.client.call('follow.plan', input as InputOf<'follow'>, { signal: caller.signal });
+}
 
 /** Scans and stores the files that `sources` is to add. */
 export async function prepareSources(input: InputOf<'sources'>, caller: CallerContext): Promise<InputOf<'sources'>> {

@@ -15,6 +15,8 @@ const unitSeconds: [name: RegExp, seconds: number][] = [
   [/^years?$|^y$/, 365 * 86_400],
 ];
 
+const wordsOf = (text: string): string => text.trim().toLowerCase().replaceAll(/\s+/g, ' ');
+
 /** The length of `2h`, `3 days ago`, `an hour` or `last week`, in milliseconds. */
 function lengthOf(words: string): number {
   const [, amount, unit = ''] = /^(\d+(?:\.\d+)?|an?\b|last\b) ?([a-z]+)(?: ago)?$/.exec(words) ?? [];
@@ -32,7 +34,7 @@ function daysSince(words: string, today: Date): number {
 
 /** The moment that `--since` names, or NaN. Days, and dates with no offset, are those of this process's time zone. */
 export function parseSince(text: string, now: number): number {
-  const words = text.trim().toLowerCase().replaceAll(/\s+/g, ' ');
+  const words = wordsOf(text);
   // With no time of day, `Date.parse` would take the date for UTC.
   if (/^\d{4}-/.test(words)) return Date.parse(/^\d{4}-\d\d(-\d\d)?$/.test(words) ? `${words}T00:00` : text.trim());
   const today = new Date(now);
@@ -43,9 +45,7 @@ export function parseSince(text: string, now: number): number {
 /** `--since` as it means the same to an engine in any time zone. A length stays, for the store's clock to measure. */
 export function withoutTimeZone(since: string): string {
   const time = parseSince(since, Date.now());
-  return Number.isNaN(lengthOf(since.trim().toLowerCase())) && !Number.isNaN(time)
-    ? new Date(time).toISOString()
-    : since;
+  return Number.isNaN(lengthOf(wordsOf(since))) && !Number.isNaN(time) ? new Date(time).toISOString() : since;
 }
 
 /** Swedish writes a time as ISO 8601 does, but with a space. */
@@ -87,3 +87,6 @@ export const timeColumn = {
   heading: (name: string): string => (reader ? name : `${name} (UTC)`),
   cell: (iso: string): string => timeText(iso).slice(0, 19).replace('T', ' '),
 };
+
+/** A time to the minute, for a heading. */
+export const minuteText = (iso: string): string => `${timeColumn.cell(iso).slice(0, 16)}${reader ? '' : ' UTC'}`;

@@ -7,7 +7,7 @@ export function localCommands(client: Client, signal: AbortSignal): LocalCommand
   return {
     run: async (name, input, update = () => {}, own = signal) =>
       (await import('./index.ts')).runLocally(name, input, { client, signal: own, update }) as Promise<never>,
-    dryRun: async (name, input) => (await dryRuns()).dryRun(name, input, client.configuration),
+    dryRun: async (input) => (await dryRuns()).dryRun(input, client.configuration),
     prepareRun: async (name, input) =>
       (await import('../workflows/index.ts')).parseAndPrepareRun(name, input, client.configuration),
     fetchPages: async (urls, options) =>

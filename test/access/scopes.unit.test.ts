@@ -40,7 +40,7 @@ test('every command needs full, but for these', () => {
       fetch research.plan research.normalize-results research.enrich-fetch research.browse-plan`),
   );
   expect(namesWith('rounds')).toEqual(
-    words(`ask follow cancel retry recover resend collected extract download sources stash rounds.save rounds.keyed
+    words(`ask follow follow.plan cancel retry recover resend collected extract download sources stash rounds.save rounds.keyed
       batch.ask batch.cancel batch.retry workflow.trigger workflow.pause workflow.unpause
       panel.ask panel.follow panel.cancel panel.collected do use resume workflow.cancel workflow.unschedule web.search`),
   );

@@ -2,6 +2,7 @@ import { iso, withTimeout } from '../../base/time.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import { allAccounts, viewAccountsInUse } from '../../engine/sites/accounts.ts';
 import { defaultProfileNames, profileNamesIn } from '../../home/profiles.ts';
+import { askDefaultsOf } from '../../home/settings.ts';
 import { allProviders, providerNames } from '../../providers/index.ts';
 import { storeTime } from '../../store/connection.ts';
 import { listRounds } from '../../store/listing.ts';
@@ -89,7 +90,8 @@ const overview: Handler<'overview'> = async (_, call) => {
     needs_human: parked,
     runs_needing_human: parkedRuns,
     providers: providerNames(),
-    default_provider: call.settings.provider,
+    // A damaged config.json must not blank the dashboard.
+    default_provider: (await askDefaultsOf(call.paths.home).catch(() => call.settings)).provider,
     sites: allProviders().map(({ name, title, newChatUrl: url, abilities, page }) => ({
       name,
       title,

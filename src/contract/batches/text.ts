@@ -68,11 +68,12 @@ export const rowTable = (rows: RowView[]): string =>
     ]),
   ]);
 
-export function rehearsalText({ total, to_ask, rounds, warnings }: BatchRehearsal): string {
+export function rehearsalText({ total, to_ask, sites, rounds, warnings }: BatchRehearsal): string {
   const asking = to_ask === total ? '' : `, and ${to_ask} would be asked`;
   return paragraphs(
     ...rounds.slice(0, REHEARSED_PROMPTS).map(({ line, prompt }) => `Line ${line}:\n${indented(prompt)}`),
     warnings.join('\n'),
+    `The rows go to ${sites.join(', ')}.`,
     `${rowCount(total)} ${total === 1 ? 'is' : 'are'} in order${asking}. Nothing was queued.`,
   );
 }

@@ -54,6 +54,8 @@ export const batchRehearsal = z.object({
   total: z.int(),
   /** How many rows this command has not asked before. */
   to_ask: z.int(),
+  /** Each site that a row would go to, with its model and effort. */
+  sites: z.array(z.string()),
   columns: z.array(z.string()),
   warnings: z.array(z.string()),
   /** Each prompt is shown without the context that follows it. */

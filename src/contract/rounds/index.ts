@@ -2,6 +2,7 @@ import { withNames } from '../define.ts';
 import { applyCommands } from './apply.ts';
 import { askCommands } from './ask.ts';
 import { controlCommands } from './control.ts';
+import { dryRunCommands } from './dry-run.ts';
 import { fileCommands } from './files.ts';
 import { listCommands } from './list.ts';
 import { previewCommands } from './preview.ts';
@@ -10,6 +11,7 @@ import { resultCommands } from './result.ts';
 
 export const roundCommands = withNames({
   ...askCommands,
+  ...dryRunCommands,
   ...resultCommands,
   ...applyCommands,
   ...listCommands,

@@ -8,6 +8,10 @@ const LISTED_CHARS = 40;
 export const resultTextOf = (view: Pick<RoundView, 'value_text' | 'response'>): string | undefined =>
   view.value_text ?? view.response;
 
+/** A site with the model and effort that a round would choose there. */
+export const siteText = ({ provider, model, effort }: Record<'provider' | 'model' | 'effort', string | null>): string =>
+  `${provider} (${model ? `model ${model}` : "the account's model"}${effort ? `, effort ${effort}` : ''})`;
+
 export function outcomeFields({
   error,
   waiting,

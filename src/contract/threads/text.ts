@@ -1,5 +1,6 @@
 import type { RoundView } from '../rounds/views.ts';
 import { oneLine, paragraphs, shortened, table, withExcerpts } from '../text.ts';
+import { minuteText, timeColumn } from '../times.ts';
 import type { ListedThread, ThreadView, TurnView } from './views.ts';
 
 const LISTED_CHARS = 60;
@@ -11,12 +12,12 @@ export function threadTable(threads: ListedThread[]): string {
     one.state,
     one.providers.join(','),
     String(one.turn_count),
-    one.updated_at.slice(0, 19).replace('T', ' '),
+    timeColumn.cell(one.updated_at),
     one.label ?? '',
     shortened(one.title, LISTED_CHARS),
   ]);
   return withExcerpts(
-    table([['ID', 'STATE', 'SITES', 'TURNS', 'UPDATED (UTC)', 'LABEL', 'TITLE'], ...rows]),
+    table([['ID', 'STATE', 'SITES', 'TURNS', timeColumn.heading('UPDATED'), 'LABEL', 'TITLE'], ...rows]),
     threads.map(({ match }) => match?.excerpt.text),
   );
 }
@@ -74,7 +75,7 @@ function answerMarkdown(answer: TurnView['answers'][number], pathOf?: PathOf): s
 /** A whole thread as Markdown. With `pathOf`, it links to its artifacts. */
 export function threadMarkdown({ title, turns }: ThreadView, pathOf?: PathOf): string {
   const sections = turns.flatMap(({ prompt, answers }) => [
-    `## You · ${answers[0]!.created_at.slice(0, 16).replace('T', ' ')} UTC`,
+    `## You · ${minuteText(answers[0]!.created_at)}`,
     withFenceClosed(prompt) || '> It was typed on the site, so surf does not have it.',
     list(
       'Attached',

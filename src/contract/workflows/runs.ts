@@ -4,6 +4,7 @@ import { runStates } from '../../../machines/workflow/state.ts';
 import { defineCommand, internal, presets } from '../define.ts';
 import { choice, cursor, jobId, outputPath, text, toggle, wholeNumber } from '../fields.ts';
 import { noText, oneLine, paragraphs, table } from '../text.ts';
+import { timeText } from '../times.ts';
 import { correctionFields, runTimeout } from './start.ts';
 import { changeText, runText, shownStateOf, stepLine } from './text.ts';
 import { nodeView, runChange, runResult, runView, stepView } from './views.ts';
@@ -46,7 +47,7 @@ export const runCommands = {
                 one.id,
                 shownStateOf(one),
                 String(one.steps_done),
-                one.created_at,
+                timeText(one.created_at),
                 one.name,
                 one.label ?? '',
               ]),

@@ -1,4 +1,5 @@
 import { fields, indented, oneLine, paragraphs, table, waitingText } from '../text.ts';
+import { timeText } from '../times.ts';
 import type { RunChange, RunView, ScheduleView, StepView } from './views.ts';
 
 export function stepLine({ number, title, status, started_at, at, attempt, error, round_id }: StepView): string {
@@ -15,7 +16,9 @@ export function stepLine({ number, title, status, started_at, at, attempt, error
 }
 
 export const changeText = ({ at, id, state, event, steps }: RunChange): string =>
-  (steps.length > 0 ? steps.map(stepLine) : [event]).map((line) => `${at}  ${id}  ${state}  ${line}`).join('\n');
+  (steps.length > 0 ? steps.map(stepLine) : [event])
+    .map((line) => `${timeText(at)}  ${id}  ${state}  ${line}`)
+    .join('\n');
 
 /** A run's state for a person, to whom a run whose round needs them needs them too. */
 export const shownStateOf = ({ state, error }: Pick<RunView, 'state' | 'error'>): RunView['state'] =>
@@ -31,8 +34,8 @@ export function runText({ error, waiting, current, decisions, ...view }: RunView
     'asked by': view.asked_by !== 'cli' && view.asked_by,
     steps: `${view.steps_done} done${view.steps_failed > 0 ? `, ${view.steps_failed} failed` : ''}`,
     ...Object.fromEntries(current.map(({ number, title, status }) => [`step ${number}`, `${title}: ${status}`])),
-    created: view.created_at,
-    ended: view.ended_at,
+    created: timeText(view.created_at),
+    ended: view.ended_at && timeText(view.ended_at),
     waiting: waiting && waitingText(waiting),
     error: error && `[${error.code}] ${error.message}`,
     next: error?.hint,

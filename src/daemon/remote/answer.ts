@@ -30,7 +30,7 @@ export function isOnce({ command: name, input }: Request): boolean {
 
 /** The caller, from the proven client. Of what the request claims, only what a client may choose is taken. */
 function callerOf(
-  { via, session, origin, hidesSecrets, settings, policies }: Caller,
+  { via, session, origin, timeZone, hidesSecrets, settings, policies }: Caller,
   client: RemoteClient,
   folder: string,
 ): Caller {
@@ -43,6 +43,7 @@ function callerOf(
     via: via === 'cli' || via === 'mcp' ? via : 'client',
     session,
     origin,
+    timeZone,
     hidesSecrets,
     policies,
     settings: travellingSettings(settings),

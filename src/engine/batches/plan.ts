@@ -167,6 +167,7 @@ export const rehearsalOf = (plan: BatchPlan, toAsk: PlannedRow[]): BatchRehearsa
   dry_run: true,
   total: plan.rows.length,
   to_ask: toAsk.length,
+  sites: [...new Set(plan.rows.map(({ site }) => site))],
   columns: plan.batch.columns.map(({ name }) => name),
   warnings: [...plan.warnings, ...changesIn(plan, toAsk)],
   rounds: plan.rows.map(({ line, key, label, prompt }) => ({ line, key, label, prompt })),

@@ -7,6 +7,7 @@ import { asksPanel } from '../../contract/ids.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { parseInput } from '../../contract/parse-input.ts';
 import { roundCommands } from '../../contract/rounds/index.ts';
+import { siteText } from '../../contract/rounds/text.ts';
 import type { Row } from '../../home/batch-files.ts';
 import type { Settings } from '../../home/settings.ts';
 import { badLine } from '../../sheets/table.ts';
@@ -21,6 +22,8 @@ export interface PlannedRow extends Row {
   label: string;
   /** Without the context. */
   prompt: string;
+  /** Its site, model and effort, in words. */
+  site: string;
   hasOwnKey: boolean;
   /** The input of the row's `ask`. It is made on demand, since each has a copy of the context. */
   request: () => AskInput;
@@ -117,7 +120,8 @@ export async function planRows(
     const parts = [own.label, request.provider, request.url, output?.name, asked];
     const identity = sha256(JSON.stringify([...parts, ...messageOptions({ ...request, attachments })])).slice(0, 24);
     const key = own.key ?? `batch-${identity}-${count(identity)}`;
-    return { line, match, key, label: own.label!, prompt, hasOwnKey: !!own.key, request: () => requestWith(key) };
+    const site = siteText({ provider: request.provider, ...request.choice });
+    return { line, match, key, site, label: own.label!, prompt, hasOwnKey: !!own.key, request: () => requestWith(key) };
   }
 
   const planned: PlannedRow[] = [];

@@ -35,8 +35,8 @@ async function threadOf(
   history: ChatMessage[],
   answer: ChatMessage,
 ): Promise<Round[] | null> {
-  const { parentId, url, tab } = round.request;
-  if (round.step !== 'captured' || round.answer?.hash !== hashOfAnswer(answer)) return null;
+  const { parentId, url, tab, panel } = round.request;
+  if (panel || round.step !== 'captured' || round.answer?.hash !== hashOfAnswer(answer)) return null;
   if (parentId === null) return url === null && tab === null && asked(round, history) ? [round] : null;
   const split = splitAtLastAnswer(history);
   const parent = split && asked(round, split.after) && (await findRound(store, parentId));
@@ -53,8 +53,8 @@ async function isAlone(store: Store, thread: Round[]): Promise<boolean> {
 
 /** Whether a follow-up of this round would run where, and with the model that, a new chat would. */
 function suits({ request }: Round, wanted: ChatModel, settings: Settings): boolean {
-  const { provider, profile, choice, modes, panel } = request;
-  if (provider !== wanted.provider || panel || modes?.temporary || modes?.archive || modes?.work) return false;
+  const { provider, profile, choice, modes } = request;
+  if (provider !== wanted.provider || modes?.temporary || modes?.archive || modes?.work) return false;
   if (settings.profile !== null && !profileNamesIn(settings.profile).includes(profile)) return false;
   const usual = choiceForNewChat(provider, wanted, settings);
   // A follow-up keeps whatever its parent chose and it does not name.
