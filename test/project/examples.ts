@@ -45,6 +45,8 @@ export const onlyParsed = [
   /^doctor .*--(send|replay)/,
   // The engine, which the other pages are using.
   /^(drain|down)\b/,
+  // The other pages' settings: see test/cli/config.test.ts.
+  /^config (un)?set\b/,
   // Rounds that the other pages are using.
   /^delete (--label|[^-])/,
 ];
