@@ -13,6 +13,7 @@ import { readBinding } from '../../src/home/projects.ts';
 import { loadConfiguration, parseSettings, settingTable } from '../../src/home/settings.ts';
 import { decodeText } from '../../src/base/text.ts';
 import { verify } from '../../src/local/rounds/verify.ts';
+import { planned } from '../batches/support.ts';
 import { jsonOf, runs, textOf, unlessRefused } from './support.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'surf-fuzz-'));
