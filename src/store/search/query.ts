@@ -7,6 +7,8 @@ import { termsIn, type Term } from './words.ts';
 
 /** A shorter word is not taken for the start of a longer one, unless it ends in `*`. */
 const SHORTEST_PREFIX = 3;
+/** Terms that are in this many rounds are not told apart by how rare they are. */
+const COMMON = 20_000;
 /** How much a match counts in a round's names, title, prompt and answer. */
 const SCORE = 'bm25(words, 4, 2, 1, 1)';
 const MATCHING = 'words CROSS JOIN rounds ON n = words.rowid WHERE words MATCH ?';
@@ -66,12 +68,12 @@ function rank(db: Database, terms: Term[], [sql, ...values]: Condition, newest: 
 }
 
 /** A page of the ranked matches. Its cursor has the newest row that was ranked, and how many have been shown. */
-function pageOf(db: Database, query: Query, ranked: (newest: number) => { hits: Hit[]; older?: number }): Page<Hit> {
+function pageOf(db: Database, query: Query, ranked: (newest: number, end: number) => { hits: Hit[]; older?: number }): Page<Hit> {
   const [newest = 0, shown = 0] =
     query.cursor?.split('_').map((part) => Number(part) || 0) ??
     db.column<number>('SELECT ifnull(max(n), 0) FROM rounds');
-  const { hits, older } = ranked(newest);
   const end = shown + query.limit;
+  const { hits, older } = ranked(newest, end);
   const next = end < hits.length ? `${newest}_${end}` : older === undefined ? null : `${older}_0`;
   return { items: hits.slice(shown, end), next };
 }
@@ -82,7 +84,7 @@ export function searchRounds(db: Database, terms: Term[], query: Query): Page<Hi
 
 /** The threads that have each term in one round or another, newest first, each at a round that has the rarest. */
 function threadsWithAll(db: Database, terms: Term[], [sql, ...values]: Condition): Hit[] {
-  const counts = new Map(terms.map((term) => [term, countOf(db, term, RANKED_AT_ONCE)]));
+  const counts = new Map(terms.map((term) => [term, countOf(db, term, COMMON)]));
   const [rarest, ...others] = terms.toSorted((one, other) => counts.get(one)! - counts.get(other)!);
   let hits = db.all<Hit>(
     `SELECT n, id, thread FROM ${MATCHING} AND ${sql}
@@ -108,12 +110,14 @@ function threadsWithAll(db: Database, terms: Term[], [sql, ...values]: Condition
 export function searchThreads(db: Database, terms: Term[], query: Query): Page<Hit> {
   const [sql, ...values] = conditionOf(query);
   const condition: Condition = [`${sql} AND +thread IS NOT NULL`, ...values];
-  return pageOf(db, query, (newest) => {
+  return pageOf(db, query, (newest, end) => {
     const { hits, older } = rank(db, terms, condition, newest);
-    const scattered = older === undefined && terms.length > 1 ? threadsWithAll(db, terms, condition) : [];
     const newer = `SELECT thread FROM ${MATCHING} AND words.rowid > ? AND ${sql}`;
     const shown = new Set(query.cursor ? db.column(newer, expressionOf(...terms), newest, ...values) : []);
-    return { hits: [...hits, ...scattered].filter(({ thread }) => !shown.has(thread) && shown.add(thread)), older };
+    const isNew = ({ thread }: Hit): boolean => !shown.has(thread) && !!shown.add(thread);
+    const best = hits.filter(isNew);
+    const needsMore = older === undefined && best.length <= end && terms.length > 1;
+    return { hits: needsMore ? [...best, ...threadsWithAll(db, terms, condition).filter(isNew)] : best, older };
   });
 }
 
