@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { World } from '../support/world.ts';
 
@@ -16,6 +16,6 @@ export async function answered(world: World, prompt: string, input: Record<strin
 
 /** The names of the files in a folder that have this text. */
 export const filesWith = (folder: string, text: string): string[] =>
-  readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+  (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : []).flatMap((entry) =>
     entry.isFile() && readFileSync(join(folder, entry.name)).includes(text) ? entry.name : [],
   );
