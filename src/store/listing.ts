@@ -84,18 +84,19 @@ export async function* pagesOf(
   }
 }
 
-/** The rounds that match, newest first and a page at a time. */
+/** The rounds that match and, if it is given, are `among` these ids. Newest first, and a page at a time. */
 export async function* scanRounds(
   store: Store,
   criteria: Criteria,
   since: number,
   size = PAGE_SIZE,
   cursor?: Cursor,
+  among?: Set<string>,
 ): AsyncGenerator<Round[]> {
   const wanted = Object.entries(criteria).filter(([, value]) => value !== undefined) as [keyof Criteria, string][];
   const sets = [keys.all, ...wanted.map(([field, value]) => keys.index(field, value))];
   for await (const ids of pagesOf(store, sets, since, Math.min(size, PAGE_SIZE), cursor)) {
-    const rounds = await readRounds(store, ids);
+    const rounds = await readRounds(store, among ? ids.filter((id) => among.has(id)) : ids);
     yield rounds.filter((round) => wanted.every(([field, value]) => indexedValues(round)[field] === value));
   }
 }

@@ -39,6 +39,8 @@ export interface Outline {
 /** What can be asked of the index. Whatever reads it first brings it up to date. */
 export interface Operations {
   rounds(search: string, query: Query): Promise<Page<Found>>;
+  /** The id of every round that has the words. */
+  ids(search: string): Promise<string[]>;
   /** With no search, the latest threads. */
   threads(search: string | undefined, query: Query): Promise<Page<Outline & { found?: Found | undefined }>>;
   update(): Promise<void>;

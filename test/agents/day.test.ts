@@ -48,7 +48,7 @@ test.runIf(isFullRun)("an agent's day, by the skill and the hints alone", { time
   const panel = await detached('ask', 'Is this safe?', '--provider', 'chatgpt,claude');
   await surf('down');
   expect(await collect(panel)).toMatchObject({ code: 0, stdout: expect.stringContaining('# Claude') });
-  expect((await surf(...hinted(await surf('follow', panel, 'Why?')))).stdout).toContain('claude');
+  expect((await surf('follow', panel, 'Why?')).stdout).toContain('# Claude');
 
   // The browser, by hand and as a workflow.
   const inSession = (...args: string[]) => world.surf(args, { env: { SURF_SESSION: 'my-task' } });

@@ -49,7 +49,7 @@ describe('a panel', () => {
     const captured = changes.filter(({ state }) => state === 'captured').map((change): string => change.id);
     expect(captured.toSorted()).toEqual(rounds.map((round: { id: string }) => round.id).toSorted());
     expect((await world.surf(['status', id])).stdout).toMatch(/answers +3 of 3, 3 needed[^]*Judge: Question/);
-    await expect(world.call('follow', { id, prompt })).rejects.toThrow(`${id} is a panel, not a round`);
+    await expect(world.call('resend', { id })).rejects.toThrow(`${id} is a panel, not a round`);
   });
 
   test('ends at its quorum, and a later answer is kept without touching the file', async ({ world, prompt }) => {

@@ -73,6 +73,8 @@ test.for(pinnedVersions())('a home of %s opens whole, and its work goes on', asy
   await expectWholeAnswers(world, answered, 'opened');
   expect(await world.surf(['verify', join(world.paths.receipts, withFiles.id)])).toMatchObject({ code: 0 });
   await expectFoundAgain(world, pinned);
+  const { threads } = await world.call('threads', { search: withFiles.title });
+  expect(threads.map(({ match }: any) => match.round_id)).toContain(withFiles.id);
   expect(
     world.site.ledger.filter(({ site }) => site === 'gemini'),
     'The pause holds',

@@ -113,6 +113,7 @@ test('a panel is followed without a site that failed, on one site, or from one r
 
 test("a thread's folder has its artifacts, to which its Markdown links", async ({ world, prompt }) => {
   mkdirSync(join(world.folder, 'images'));
+  world.site.script(prompt, { steps: [world.site.products.image()] });
   const { id } = (await world.surf(['ask', prompt, '--output-image', 'images/cat.png', '--json'])).json;
   await world.surf(['thread', id, '--output-dir', 'cat']);
 

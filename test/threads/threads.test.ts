@@ -21,6 +21,7 @@ test('a thread is listed, found, exported and deleted whole', async ({ world, pr
     new RegExp(`${first}.*\n  A quokka is a small marsupial`),
   );
   expect((await world.call('rounds', { search: 'small quokka' })).rounds).toMatchObject([{ id: second }]);
+  expect((await world.call('delete', { search: 'small quokka', dry_run: true })).deleted).toEqual([second]);
   expect(statSync(world.paths.search).mode & 0o077).toBe(0);
 
   const { stdout } = await world.surf(['thread', conversation_url!]);

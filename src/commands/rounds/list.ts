@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Round } from '../../../machines/round/record.ts';
 import { hasEnded, stateOf } from '../../../machines/round/state.ts';
-import { misuse } from '../../base/errors.ts';
 import { writeOutput } from '../../base/files.ts';
 import { inAskedOrder, roundsWithKeys, setAskedOrder } from '../../store/batches.ts';
 import type { Store } from '../../store/connection.ts';
@@ -59,15 +58,12 @@ async function searchRounds(call: Call, search: string, listing: Parameters<type
   return { rounds: views.map((view) => ({ ...view, excerpt: excerpts.get(view.id) })), more: next !== null, next };
 }
 
-const rounds: Handler<'rounds'> = async ({ limit, before, summary, output_dir, ids, search, ...filter }, call) => {
+const rounds: Handler<'rounds'> = async ({ limit, before, summary, output_dir, ids, ...filter }, call) => {
   const { store } = call;
-  if (search !== undefined) {
-    const { text, ...criteria } = filter;
-    if (text ?? output_dir ?? summary)
-      throw misuse('rounds', '--search does not go with --text, --summary or --output-dir.');
-    return searchRounds(call, search, { ...criteria, limit, before });
-  }
   if (!summary && !output_dir) {
+    const { search, text, waiting_for, ...criteria } = filter;
+    // The index knows nothing of these two, so with them a search is only one more filter.
+    if (search && !text && !waiting_for) return searchRounds(call, search, { ...criteria, limit, before });
     const page = await selectRounds(store, filter, limit, parseCursor(before));
     const next = formatCursor(page.next);
     return { rounds: await viewRounds(store, page.rounds), more: next !== null, next };

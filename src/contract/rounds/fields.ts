@@ -7,9 +7,6 @@ import { providerField } from '../sites/fields.ts';
 
 export const roundId = jobId('round', "The round's id");
 export const anyId = jobId('any', 'The id of a round or a panel');
-export const searchWords = text('WORDS', 'Find all of these words, in any order, and list the best matches first')
-  .max(1000)
-  .optional();
 export const waitTimeout = duration('Stop waiting after this long; the round goes on').optional();
 export const answerFile = outputPath('Write the answer to this file').optional();
 
@@ -28,7 +25,8 @@ export const filter = z.object({
   waiting_for: text('ACCOUNT', 'Only rounds that wait for this account, such as work/chatgpt').optional(),
   label: text('LABEL', 'Only rounds with this label').optional(),
   panel: jobId('round', 'Only the rounds of this panel').optional(),
-  text: text('TEXT', 'Only rounds with this in their id, label, prompt or answer').optional(),
+  search: text('WORDS', 'Only rounds with all of these words, in any order; a list has the best first').max(1000).optional(),
+  text: text('TEXT', 'Only rounds with exactly this in their id, label, prompt or answer').optional(),
   code: choice(Object.keys(problems) as ProblemCode[], 'Only rounds with this error code', 'CODE').optional(),
   since: since('Only rounds made within this time (2h) or since this day (yesterday) or date').optional(),
 });

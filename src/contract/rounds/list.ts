@@ -3,7 +3,7 @@ import { defineCommand, internal, presets } from '../define.ts';
 import { cursor, outputPath, positiveNumber, toggle } from '../fields.ts';
 import { withExcerpts } from '../text.ts';
 import { excerptView } from '../views/excerpt.ts';
-import { filter, searchWords } from './fields.ts';
+import { filter } from './fields.ts';
 import { roundTable, summaryText } from './text.ts';
 import { roundSummary, roundView } from './views.ts';
 
@@ -19,7 +19,6 @@ export const listCommands = {
     ...traits.reads,
     input: z.strictObject({
       ...filter.shape,
-      search: searchWords,
       limit: positiveNumber('N', 'List at most this many').max(10_000).default(50),
       before: cursor(),
       summary: toggle('Count the rounds by state and code instead'),

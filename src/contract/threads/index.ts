@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { defineCommand, internal, presets, withNames } from '../define.ts';
 import { choice, cursor, jobId, outputPath, positiveNumber } from '../fields.ts';
-import { filter, searchWords } from '../rounds/fields.ts';
+import { filter } from '../rounds/fields.ts';
 import { asJson } from '../text.ts';
 import { threadMarkdown, threadTable } from './text.ts';
 import { listedThread, threadView } from './views.ts';
@@ -15,8 +15,8 @@ export const threadCommands = withNames({
     positionals: ['words'],
     ...traits.reads,
     input: z.strictObject({
-      words: z.array(z.string()).describe('The same as --search').optional(),
-      search: searchWords,
+      words: z.array(z.string().max(1000)).max(100).describe('The same as --search').optional(),
+      search: filter.shape.search.unwrap().describe('Only threads with all of these words, in any order; the best first').optional(),
       ...filter.pick({ state: true, provider: true, profile: true, label: true, since: true }).shape,
       limit: positiveNumber('N', 'List at most this many').max(1000).default(20),
       before: cursor(),

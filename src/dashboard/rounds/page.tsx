@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Filter } from '../../contract/rounds/fields.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
+import type { Excerpt } from '../../contract/views/excerpt.ts';
 import { ActionButtons, type Action } from '../actions/action.tsx';
 import { commandLine } from '../actions/command-line.ts';
 import { decisions, type Decision } from '../actions/decisions.ts';
@@ -10,17 +11,19 @@ import { links } from '../route.ts';
 import { StateBadge, tones } from '../ui/badge.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { Pager } from '../ui/listing.tsx';
+import { Passage } from '../ui/passage.tsx';
 import { Empty, Queried } from '../ui/placeholders.tsx';
 import { RoundLink } from '../ui/round-link.tsx';
 import { Table, timeColumns, type Column } from '../ui/table.tsx';
 import { Filters } from './filters.tsx';
 
-function promptAndReason(round: RoundView): ReactNode {
+function promptAndReason(round: RoundView & { excerpt?: Excerpt }): ReactNode {
   const { state, error, waiting } = round;
   const reason = state === 'cancelled' ? undefined : (error ?? waiting);
   return (
     <>
       <RoundLink round={round} />
+      {round.excerpt && <Passage excerpt={round.excerpt} />}
       {reason && (
         <p className="muted clipped small" title={reason.message}>
           <code className={`toned ${tones[state]}`}>{reason.code}</code> {reason.message}
@@ -57,8 +60,7 @@ const filterActions = (filter: Filter): Action[] =>
     run: () => openDialog(<DecideOnFilter decision={decision} filter={filter} />),
   }));
 
-function NoRounds({ isFiltered, hasOlder }: { isFiltered: boolean; hasOlder: boolean }): ReactNode {
-  if (hasOlder) return <Empty title="No match so far.">A search reads 5,000 rounds a page. Older goes on.</Empty>;
+function NoRounds({ isFiltered }: { isFiltered: boolean }): ReactNode {
   if (isFiltered) return <Empty title="No round matches.">One that comes to match appears here at once.</Empty>;
   return (
     <Empty title="No rounds yet.">
@@ -70,7 +72,9 @@ function NoRounds({ isFiltered, hasOlder }: { isFiltered: boolean; hasOlder: boo
 }
 
 export function RoundsPage({ filter, before }: { filter: Filter; before: string | undefined }): ReactNode {
-  const query = useQuery('rounds', { ...filter, before });
+  const { text: search, ...others } = filter;
+  const asked = { search, ...others };
+  const query = useQuery('rounds', { ...asked, before });
   const page = query.data && 'rounds' in query.data ? query.data : undefined;
   const isFiltered = Object.keys(filter).length > 0;
   return (
@@ -78,22 +82,22 @@ export function RoundsPage({ filter, before }: { filter: Filter; before: string 
       <header className="page-head">
         <h1 className="grow">Rounds</h1>
         {isFiltered && <a href={links.rounds()}>Clear the filter</a>}
-        {isFiltered && <ActionButtons actions={filterActions(filter)} />}
+        {isFiltered && <ActionButtons actions={filterActions(asked)} />}
       </header>
       <Filters filter={filter} />
       <Queried query={{ ...query, data: page }}>
-        {({ rounds, more }) => (
+        {({ rounds }) => (
           <div className="card" aria-busy={query.isBehind}>
             {rounds.length > 0 ? (
               <Table columns={columnsUnder(filter)} rows={rounds} keyOf={({ id }) => id} />
             ) : (
-              <NoRounds isFiltered={isFiltered || !!before} hasOlder={more} />
+              <NoRounds isFiltered={isFiltered || !!before} />
             )}
           </div>
         )}
       </Queried>
       <Pager
-        line={commandLine('rounds', [], { ...filter, before })}
+        line={commandLine('rounds', [], { ...asked, before })}
         before={before}
         next={page?.next}
         linkTo={(cursor) => links.rounds(filter, cursor)}

@@ -2,7 +2,6 @@ import type { ReactNode } from 'react';
 import { states } from '../../../machines/round/state.ts';
 import type { Filter } from '../../contract/rounds/fields.ts';
 import type { ListedThread } from '../../contract/threads/views.ts';
-import type { Excerpt } from '../../contract/views/excerpt.ts';
 import { commandLine } from '../actions/command-line.ts';
 import { useOverview } from '../engine/overview.ts';
 import { useQuery } from '../engine/use-query.ts';
@@ -12,24 +11,12 @@ import { links } from '../route.ts';
 import { StateBadge } from '../ui/badge.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Pager, StateLinks } from '../ui/listing.tsx';
+import { Passage } from '../ui/passage.tsx';
 import { Empty, Queried } from '../ui/placeholders.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { Ago } from '../ui/time.tsx';
 
 const PAGE = 30;
-
-function Passage({ excerpt: { from, text, marks } }: { excerpt: Excerpt }): ReactNode {
-  return (
-    <p className="excerpt muted small">
-      <span className="tag">{from}</span>{' '}
-      {marks.flatMap(({ start, end }, position) => [
-        text.slice(marks[position - 1]?.end, start),
-        <mark key={start}>{text.slice(start, end)}</mark>,
-      ])}
-      {text.slice(marks.at(-1)?.end)}
-    </p>
-  );
-}
 
 const titleAndMatch = ({ id, title, match }: ListedThread): ReactNode => (
   <>

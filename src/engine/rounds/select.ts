@@ -23,15 +23,16 @@ const waitsFor = (round: Round, account: string): boolean =>
 /** The rounds that match, newest first. `next` is where the next page starts, unless this is the last. */
 export async function selectRounds(
   store: Store,
-  { since, text, waiting_for: account, ...criteria }: Filter,
+  { since, search, text, waiting_for: account, ...criteria }: Filter,
   limit = Infinity,
   cursor?: Cursor,
 ): Promise<{ rounds: Round[]; next?: Cursor }> {
   if (criteria.provider) providerNamed(criteria.provider);
   const from = Math.max(await startOf(store, since), account === undefined ? 0 : await oldestUnfinished(store));
+  const among = search === undefined ? undefined : new Set(await store.home.search.call('ids', search));
   const rounds: Round[] = [];
   let searched = 0;
-  for await (const page of scanRounds(store, criteria, from, text === undefined ? limit + 1 : Infinity, cursor)) {
+  for await (const page of scanRounds(store, criteria, from, text === undefined ? limit + 1 : Infinity, cursor, among)) {
     for (const round of page.filter((one) => account === undefined || waitsFor(one, account)))
       if (text === undefined || (await mentions(store, round, text))) rounds.push(round);
     if (rounds.length > limit) return { rounds: rounds.slice(0, limit), next: rounds[limit - 1] };

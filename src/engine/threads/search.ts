@@ -7,15 +7,15 @@ import type { Call } from '../services.ts';
 /** A caller who has waited this long for the index is told why. */
 const SLOW_MS = 3000;
 
-type Listing = Omit<Filter, 'text'> & { limit: number; before?: string | undefined };
+type Listing = Query['criteria'] & Pick<Filter, 'since'> & { limit: number; before?: string | undefined };
 
 /** Asks the index for a page. */
 export async function askIndex<Page>(
   { store, warn }: Pick<Call, 'store' | 'warn'>,
-  { since, limit, before, ...criteria }: Listing,
+  { since, limit, before, state, provider, profile, label, code, panel }: Listing,
   ask: (query: Query) => Promise<Page>,
 ): Promise<Page> {
-  if (criteria.provider) criteria.provider = providerNamed(criteria.provider).name;
+  const criteria = { state, provider: provider && providerNamed(provider).name, profile, label, code, panel };
   const query = { criteria, since: await startOf(store, since), limit, cursor: before };
   const timer = setTimeout(() => warn('The search index is being built. Later searches will be quick.'), SLOW_MS);
   return ask(query).finally(() => clearTimeout(timer));

@@ -4,7 +4,7 @@ import type { Found, Operations } from '../search-index.ts';
 import { Database, isDatabaseError } from './database.ts';
 import { excerptOf } from './excerpt.ts';
 import { Indexer, readDocument } from './indexer.ts';
-import { listThreads, outlineIn, searchRounds, searchThreads, termsFor } from './query.ts';
+import { idsMatching, listThreads, outlineIn, searchRounds, searchThreads, termsFor } from './query.ts';
 import type { Term } from './words.ts';
 
 export function operationsOn(store: Store): Operations {
@@ -58,6 +58,7 @@ export function operationsOn(store: Store): Operations {
       return { items: await Promise.all(outlines), next };
     },
 
+    ids: (search) => read(() => idsMatching(db, termsFor(db, search))),
     update: () => read(() => {}),
     forget: (ids, total) => indexer.forget(ids, total).catch(discardAfter),
     close: async () => db.close(),

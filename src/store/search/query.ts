@@ -78,6 +78,9 @@ function pageOf(db: Database, query: Query, ranked: (newest: number, end: number
   return { items: hits.slice(shown, end), next };
 }
 
+export const idsMatching = (db: Database, terms: Term[]): string[] =>
+  db.column(`SELECT id FROM ${MATCHING}`, expressionOf(...terms));
+
 export function searchRounds(db: Database, terms: Term[], query: Query): Page<Hit> {
   return pageOf(db, query, (newest) => rank(db, terms, conditionOf(query), newest));
 }
