@@ -35,6 +35,8 @@ export interface Call<Update = never> extends Services {
   caller: Identity;
   /** Tells `activity` which tab the command has come to mean. */
   noteTab?: (tab: { id: number; url: string; title: string }) => void;
+  /** It runs within a command that queues a job, as a batch's rows do. `last` means that job, and not its parts. */
+  isPartOfJob?: boolean;
   /** Runs another command for the same caller. */
   run: <Name extends CommandName>(name: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
   /** Aborts when the caller has gone. */

@@ -38,15 +38,15 @@ export interface Outline {
 
 /** What can be asked of the index. Whatever reads it first brings it up to date. */
 export interface Operations {
-  rounds(search: string, query: Query): Promise<Page<Found>>;
+  rounds: (search: string, query: Query) => Promise<Page<Found>>;
   /** The id of every round that has the words. */
-  ids(search: string): Promise<string[]>;
+  ids: (search: string) => Promise<string[]>;
   /** With no search, the latest threads. */
-  threads(search: string | undefined, query: Query): Promise<Page<Outline & { found?: Found | undefined }>>;
-  update(): Promise<void>;
+  threads: (search: string | undefined, query: Query) => Promise<Page<Outline & { found?: Found | undefined }>>;
+  update: () => Promise<void>;
   /** Erases these rounds' words from the disk. `total` counts those that are still to come too. */
-  forget(ids: string[], total: number): Promise<void>;
-  close(): Promise<void>;
+  forget: (ids: string[], total: number) => Promise<void>;
+  close: () => Promise<void>;
 }
 
 export interface IndexSetup {
@@ -112,7 +112,7 @@ export class SearchIndex {
     });
     worker.on('error', (error) => {
       this.worker = undefined;
-      for (const { reject } of this.pending.values()) reject(error);
+      for (const caller of this.pending.values()) caller.reject(error);
       this.pending.clear();
     });
     return worker;

@@ -16,9 +16,9 @@ const SYLLABLES = 'ka to mi ra su no lo vi da pu cho an or ek ti'.split(' ');
 
 /** The word of this rank, from 0. */
 const wordAt = (rank: number): string =>
-  [...(rank + SYLLABLES.length).toString(SYLLABLES.length)]
-    .map((digit) => SYLLABLES[Number.parseInt(digit, SYLLABLES.length)])
-    .join('');
+  (rank + SYLLABLES.length)
+    .toString(SYLLABLES.length)
+    .replaceAll(/./g, (digit) => SYLLABLES[Number.parseInt(digit, SYLLABLES.length)]!);
 
 let seed = 1;
 const random = (): number => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;

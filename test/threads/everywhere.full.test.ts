@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { expect } from 'vitest';
@@ -52,7 +52,8 @@ test('each remote client and each MCP session over HTTP has its own `last`', asy
 
   const next = `${prompt} Remote.`;
   const open = stall(world, next, 'chatgpt');
-  const follow = async () => (await one.surf(['follow', 'last', next, '--output', 'next.md', '--detach'], { env })).stdout;
+  const follow = async () =>
+    (await one.surf(['follow', 'last', next, '--output', 'next.md', '--detach'], { env })).stdout;
   expect(await follow()).toBe(await follow());
   open();
 
@@ -63,7 +64,10 @@ test('each remote client and each MCP session over HTTP has its own `last`', asy
   expect((await agent.call('surf_threads', { search: 'mcp' })).threads).toMatchObject([{ id: asked.id }]);
 });
 
-test("in a workflow, `last` is the run's own latest round, or else its caller's at the start", async ({ world, prompt }) => {
+test("in a workflow, `last` is the run's own latest round, or else its caller's at the start", async ({
+  world,
+  prompt,
+}) => {
   const ada = callerIn(world, 'runner');
   const [second, third] = [`${prompt} Second.`, `${prompt} Third.`];
   const first = await ada.json('ask', prompt);
@@ -88,9 +92,15 @@ test("the typed client and other tools' spellings take references", async ({ wor
   expect((await surf.call('thread', { id: conversation_url.replace('https://', '') })).id).toBe(id);
 
   const { json } = callerIn(world, 'typed');
+  expect((await json('verify', 'last')).id).toBe(id);
   expect((await json('oracle', 'status', 'last')).id).toBe(id);
   expect((await json('web-ai', 'poll', '--session', 'last')).sessionId).toBe(id);
   expect((await json('follow', 'last', 'More.', '--dry-run')).parent_id).toBe(id);
+
+  writeFileSync(join(world.folder, 'rows.jsonl'), `"${prompt} One."\n"${prompt} Two."\n`);
+  await json('ask', '--batch', 'rows.jsonl');
+  const batch = await json('status', 'last');
+  expect([batch.id.slice(0, 2), (await json('status', batch.id.slice(0, 6))).id]).toEqual(['b_', batch.id]);
 });
 
 test('a panel is followed without a site that failed, on one site, or from one round', async ({ world, prompt }) => {
@@ -103,7 +113,9 @@ test('a panel is followed without a site that failed, on one site, or from one r
   expect(stderr).toContain('chatgpt is left out');
 
   const single = await answered(world, one, { id: json.id, provider: 'gemini' });
-  expect(world.sends(one)).toMatchObject([{ conversationId: world.sends(all).find(({ site }) => site === 'gemini')!.conversationId }]);
+  expect(world.sends(one)).toMatchObject([
+    { conversationId: world.sends(all).find(({ site }) => site === 'gemini')!.conversationId },
+  ]);
 
   await answered(world, spread, { id: single, provider: 'gemini,chatgpt' });
   const carried = world.sends(spread).find(({ site }) => site === 'chatgpt')!;
@@ -117,8 +129,12 @@ test("a thread's folder has its artifacts, to which its Markdown links", async (
   const { id } = (await world.surf(['ask', prompt, '--output-image', 'images/cat.png', '--json'])).json;
   await world.surf(['thread', id, '--output-dir', 'cat']);
 
-  const [, path] = /!\[.*\]\((.+?)\)/.exec(readFileSync(join(world.folder, 'cat/thread.md'), 'utf8').split('Files:')[1]!)!;
-  expect(readFileSync(join(world.folder, 'cat', decodeURIComponent(path!)))).toEqual(readFileSync(join(world.folder, 'images/cat.png')));
+  const [, path] = /!\[.*\]\((.+?)\)/.exec(
+    readFileSync(join(world.folder, 'cat/thread.md'), 'utf8').split('Files:')[1]!,
+  )!;
+  expect(readFileSync(join(world.folder, 'cat', decodeURIComponent(path!)))).toEqual(
+    readFileSync(join(world.folder, 'images/cat.png')),
+  );
 });
 
 test('the index outlives a killed daemon, and has what a backup restores', async ({ world, prompt }) => {

@@ -19,7 +19,7 @@ import { threadOf } from '../../src/store/threads.ts';
 import { conversationNamed } from '../machine/requests.ts';
 import { answer, finished, roundIn, toSending } from '../machine/rounds.ts';
 import { test, type Given, type Rounds } from '../store/fixtures.ts';
-import { isFullRun } from "../support/fixtures.ts";
+import { isFullRun } from '../support/fixtures.ts';
 import { filesWith } from './support.ts';
 
 const ALL: Query = { criteria: {}, since: 0, limit: 100 };
@@ -40,7 +40,10 @@ async function answered(rounds: Rounds, store: Store, id: string, text: string, 
   await markCollected(store, await loadRound(store, id));
 }
 
-test('the index follows the store into the archive, and is built again if it is lost or damaged', async ({ rounds, store }) => {
+test('the index follows the store into the archive, and is built again if it is lost or damaged', async ({
+  rounds,
+  store,
+}) => {
   const { found, close } = indexOn(store);
   await answered(rounds, store, 'r1', 'Otters hold hands. Otters float. Otters!');
   expect(await found('otter')).toEqual(['r1']);
@@ -68,7 +71,10 @@ test("a deleted round's words leave the disk, and the others stay indexed", asyn
   expect(['lophon', 'anzibar'].flatMap((text) => filesWith(store.home.paths.search, text))).toEqual([]);
 });
 
-test('a thread is found by words that only its rounds together have, after those that one round has', async ({ rounds, store }) => {
+test('a thread is found by words that only its rounds together have, after those that one round has', async ({
+  rounds,
+  store,
+}) => {
   const { threads } = indexOn(store);
   await answered(rounds, store, 'r1', 'Salt and pepper.');
   await answered(rounds, store, 'r2', 'Salt.');
@@ -93,7 +99,8 @@ test('the index groups rounds as `thread` does, whatever is linked or deleted', 
     await Promise.all(Array.from({ length: 160 }, (_, at) => rounds.dispatch(`other${at}`, { provider: 'other' })));
     await threads(undefined, ALL);
     const walked = new Map<string, number>();
-    for (const [at, { isDeleted }] of planned.entries()) if (isDeleted) await deleteRound(store, await loadRound(store, `r${at}`));
+    for (const [at, { isDeleted }] of planned.entries())
+      if (isDeleted) await deleteRound(store, await loadRound(store, `r${at}`));
     for (const [at, { isDeleted }] of planned.entries()) {
       const thread = isDeleted ? [] : await threadOf(store, await rounds.read(`r${at}`));
       if (thread[0]) walked.set(thread[0].id, thread.length);
@@ -111,12 +118,17 @@ test('the pages of a common word have each thread once', ({ store }) => {
   db.transaction(() => {
     for (let at = 0; at < count; at++) {
       // The oldest rounds are in the threads of the newest.
-      const round = { ...model, id: `r${at}`, createdAt: at + 1, conversation: conversationNamed(`chat${at % (count - 100)}`) };
+      const round = {
+        ...model,
+        id: `r${at}`,
+        createdAt: at + 1,
+        conversation: conversationNamed(`chat${at % (count - 100)}`),
+      };
       put(db, { round, revision: 1, prompt: '', answer: `common ${'word '.repeat(at % 7)}` }, null);
     }
   });
   const threads: number[] = [];
-  for (let cursor: string | null | undefined; cursor !== null; ) {
+  for (let cursor: string | null | undefined; cursor !== null;) {
     const page = searchThreads(db, termsFor(db, 'common'), { ...ALL, limit: 700, cursor });
     threads.push(...page.items.map(({ thread }) => thread));
     cursor = page.next;

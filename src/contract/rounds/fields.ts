@@ -25,7 +25,9 @@ export const filter = z.object({
   waiting_for: text('ACCOUNT', 'Only rounds that wait for this account, such as work/chatgpt').optional(),
   label: text('LABEL', 'Only rounds with this label').optional(),
   panel: jobId('round', 'Only the rounds of this panel').optional(),
-  search: text('WORDS', 'Only rounds with all of these words, in any order; a list has the best first').max(1000).optional(),
+  search: text('WORDS', 'Only rounds with all of these words, in any order; a list has the best first')
+    .max(1000)
+    .optional(),
   text: text('TEXT', 'Only rounds with exactly this in their id, label, prompt or answer').optional(),
   code: choice(Object.keys(problems) as ProblemCode[], 'Only rounds with this error code', 'CODE').optional(),
   since: since('Only rounds made within this time (2h) or since this day (yesterday) or date').optional(),

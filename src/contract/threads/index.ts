@@ -16,7 +16,10 @@ export const threadCommands = withNames({
     ...traits.reads,
     input: z.strictObject({
       words: z.array(z.string().max(1000)).max(100).describe('The same as --search').optional(),
-      search: filter.shape.search.unwrap().describe('Only threads with all of these words, in any order; the best first').optional(),
+      search: filter.shape.search
+        .unwrap()
+        .describe('Only threads with all of these words, in any order; the best first')
+        .optional(),
       ...filter.pick({ state: true, provider: true, profile: true, label: true, since: true }).shape,
       limit: positiveNumber('N', 'List at most this many').max(1000).default(20),
       before: cursor(),

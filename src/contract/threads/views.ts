@@ -4,7 +4,7 @@ import { roundView } from '../rounds/views.ts';
 import { time } from '../views/job.ts';
 import { excerptView } from '../views/excerpt.ts';
 
-export const threadSummary = z.object({
+const threadSummary = z.object({
   id: z.string().describe('The id of its first round or panel'),
   title: z.string().describe('The start of its first prompt, on one line'),
   label: z.string().nullable().describe('That of its latest round, or else of its first'),

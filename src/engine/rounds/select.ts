@@ -32,7 +32,14 @@ export async function selectRounds(
   const among = search === undefined ? undefined : new Set(await store.home.search.call('ids', search));
   const rounds: Round[] = [];
   let searched = 0;
-  for await (const page of scanRounds(store, criteria, from, text === undefined ? limit + 1 : Infinity, cursor, among)) {
+  for await (const page of scanRounds(
+    store,
+    criteria,
+    from,
+    text === undefined ? limit + 1 : Infinity,
+    cursor,
+    among,
+  )) {
     for (const round of page.filter((one) => account === undefined || waitsFor(one, account)))
       if (text === undefined || (await mentions(store, round, text))) rounds.push(round);
     if (rounds.length > limit) return { rounds: rounds.slice(0, limit), next: rounds[limit - 1] };

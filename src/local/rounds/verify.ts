@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { z } from 'zod';
 import type { Check } from '../../contract/views/checks.ts';
 import { failure, SurfError } from '../../base/errors.ts';
 import { parseJson } from '../../base/json-lines.ts';
 import { shellQuote } from '../../base/shell-quote.ts';
+import { LAST } from '../../contract/references.ts';
 import { receiptView, VALUE_FILE, type Receipt } from '../../contract/rounds/views.ts';
 import { receiptFilePath, sha256 } from '../../base/files.ts';
 import { decodeText } from '../../base/text.ts';
@@ -74,7 +75,17 @@ function noReceipt(target: string): SurfError {
       });
 }
 
-export const verify: LocalHandler<'verify'> = async ({ target }, { client: { paths } }) => {
+/** Whether a target is `last`, an address or the start of an id. Only such a one needs the engine. */
+function isReference(target: string, receipts: string): boolean {
+  if (existsSync(target) || existsSync(join(receipts, target))) return false;
+  const ids = existsSync(receipts) ? readdirSync(receipts) : [];
+  return target === LAST || URL.canParse(target) || ids.some((id) => id.startsWith(target));
+}
+
+export const verify: LocalHandler<'verify'> = async (input, { client, signal }) => {
+  const { paths } = client;
+  const fields = isReference(input.target, paths.receipts) ? [{ field: 'target', refersTo: 'round' as const }] : [];
+  const { target } = await client.withIds(input, fields, signal);
   // Only a bare id falls back to the stored receipt: a lost copy must not pass because the stored one is fine.
   const stored = join(paths.receipts, basename(target));
   const places = target === basename(target) ? [resolve(target), stored] : [resolve(target)];

@@ -68,7 +68,11 @@ function rank(db: Database, terms: Term[], [sql, ...values]: Condition, newest: 
 }
 
 /** A page of the ranked matches. Its cursor has the newest row that was ranked, and how many have been shown. */
-function pageOf(db: Database, query: Query, ranked: (newest: number, end: number) => { hits: Hit[]; older?: number }): Page<Hit> {
+function pageOf(
+  db: Database,
+  query: Query,
+  ranked: (newest: number, end: number) => { hits: Hit[]; older?: number },
+): Page<Hit> {
   const [newest = 0, shown = 0] =
     query.cursor?.split('_').map((part) => Number(part) || 0) ??
     db.column<number>('SELECT ifnull(max(n), 0) FROM rounds');
