@@ -161,6 +161,7 @@ describe.for(stepSchema.options)('a round that was in %s', (step) => {
     if (round.sent !== 'no') listings.push(keys.spent(ACCOUNT));
     if (round.problem) listings.push(keys.index('code', round.problem.code));
     if (round.sent === 'yes' && round.conversation) listings.push(keys.sentIn(round.conversation.id));
+    if (round.step === 'captured' && round.answer) listings.push(keys.byAnswer(round.answer.hash));
     expect(await rounds.setsWith('r1')).toEqual(
       [...listings, keys.ended(MACHINE), keys.owingFiles(MACHINE)].toSorted(),
     );
