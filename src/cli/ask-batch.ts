@@ -107,10 +107,7 @@ async function collectRounds(
 }
 
 /** Reads and checks the rows, and queues them unless this is a dry run. */
-async function submit(
-  { output_dir: _, ...asked }: Asked,
-  invocation: Invocation,
-): Promise<QueuedBatch | BatchRehearsal> {
+async function submit(asked: Asked, invocation: Invocation): Promise<QueuedBatch | BatchRehearsal> {
   const { client, signal } = invocation;
   const bytes = await readBytes(asked.batch, batchLimit(asked.batch));
   const prepared = await prepareBatch(asked, invocation);
@@ -145,7 +142,7 @@ export async function askBatch(asked: Asked, invocation: Invocation): Promise<nu
   if (output_dir && detach)
     throw misuse('ask', '--output-dir needs the wait. Write the answers later with: surf result ID --output-dir DIR');
   assertOutputs(asked);
-  const batch = await submit(asked, invocation);
+  const batch = await submit({ ...asked, output_dir: undefined }, invocation);
   if ('dry_run' in batch) return printResult(json, batch, rehearsalText(batch));
 
   const { id, total, queued, rounds } = batch;

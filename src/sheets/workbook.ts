@@ -19,7 +19,7 @@ export interface Worksheet {
   /** Each cell as it is shown. */
   rows: string[][];
   /** By row and column. Both may have gaps. */
-  cells: Element[][];
+  cells: (Element[] | undefined)[];
 }
 
 const LAST_ROW = 1_048_576;
@@ -114,7 +114,7 @@ export class Workbook {
   read({ name, path }: Workbook['sheets'][number]): Worksheet {
     const xml = this.textOf(path);
     const root = parseXml(xml);
-    const cells: Element[][] = [];
+    const cells: Worksheet['cells'] = [];
     let row = -1;
     for (const element of childrenAt(root, 'sheetData', 'row')) {
       row = element.attribs.r ? Number(element.attribs.r) - 1 : row + 1;
@@ -125,7 +125,7 @@ export class Workbook {
         (cells[row] ??= [])[column] = cell;
       }
     }
-    const rows = Array.from(cells, (line = []) => Array.from(line, (cell) => (cell ? this.shown(cell) : '')));
+    const rows = Array.from(cells, (line) => Array.from(line ?? [], (cell) => (cell ? this.shown(cell) : '')));
     // A cell that is merged down several rows belongs to each of them.
     for (const { attribs } of childrenAt(root, 'mergeCells', 'mergeCell')) {
       const [{ row: top, column }, last] = rangeOf(attribs.ref);

@@ -1,7 +1,7 @@
 import type { Stamp } from '../../machines/round/events.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { SurfError } from '../base/errors.ts';
-import { isRunId, kindOf } from '../contract/ids.ts';
+import { isBatchId, isRunId, kindOf } from '../contract/ids.ts';
 import type { RecordDump } from './archive.ts';
 import { membersOf, readFields, readStored } from './archive-read.ts';
 import { runScript, type Store } from './connection.ts';
@@ -32,7 +32,7 @@ function unknownRound(id: string): SurfError {
   const kind = kindOf(id);
   return kind
     ? new SurfError('unknown_round', `${id} is a ${kind.noun}, not a round.`, {
-        hint: `Name one of its rounds, from: surf show ${id}`,
+        hint: `Name one of its rounds, from: surf ${isBatchId(id) ? 'batch.rows' : 'show'} ${id}`,
       })
     : new SurfError('unknown_round', `There is no round ${id}.`);
 }

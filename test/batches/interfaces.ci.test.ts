@@ -33,7 +33,9 @@ test('MCP, HTTP, the typed client and a workflow each fill a sheet', async ({ wo
     call('surf_ask', asking('Mcp')),
     post('ask', asking('Http')).then(({ id }) => post('result', { id, wait: true })),
     surf.batch(asking('Typed').batch, asking('Typed')),
-    startRun(world, [{ tool: 'ask', args: { ...asking('Step'), prompt: 'Step %%{City}' } }]).then((id) => settledRun(world, id)),
+    startRun(world, [{ tool: 'ask', args: { ...asking('Step'), prompt: 'Step %%{City}' } }]).then((id) =>
+      settledRun(world, id),
+    ),
   ]);
 
   expect(outcomes.map(({ state, error }) => error ?? state)).toEqual(['captured', 'captured', 'captured', 'completed']);

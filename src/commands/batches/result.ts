@@ -67,7 +67,7 @@ async function writeFiles(
     const { error } = await call.run('result', { id, wait: true });
     if (error) return error;
   }
-  if (output && output !== batch.output) return void (await writeCopy(call, batch, output));
+  if (output && output !== batch.output) return writeCopy(call, batch, output).then(() => undefined);
   // The writer sees to an unfinished batch, so a mere look at one need not wait for a write.
   return output || (!batch.isComplete && (view.ended_at || wait)) ? writeSheet(call, batch) : undefined;
 }
