@@ -53,7 +53,7 @@ export async function scanAttachments(
 }
 
 /** The context that comes from no file, and what is left of `files`. */
-export async function readPiped(
+async function readPiped(
   input: RoundInput,
   { streams, textName: name = 'text' }: CallerContext,
 ): Promise<{ piped: Piped[]; files?: string[] }> {

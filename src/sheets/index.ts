@@ -17,7 +17,7 @@ const byExtension: Record<string, Format> = {
 };
 
 /** The column of a file that has a prompt on each line, or the part of one. */
-export const LINE_COLUMN = 'line';
+const LINE_COLUMN = 'line';
 
 export const formatNamedBy = (path: string): Format | undefined => byExtension[extname(path).toLowerCase()];
 

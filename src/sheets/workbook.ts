@@ -27,7 +27,7 @@ const LAST_ROW = 1_048_576;
 const LOCAL_DATES: Record<string, string> = { 14: 'yyyy-mm-dd', 22: 'yyyy-mm-dd hh:mm' };
 const DAYS_FROM_1900_TO_1904 = 1462;
 
-export function placeOf(reference: string): Place {
+function placeOf(reference: string): Place {
   const [, letters = 'A', digits = '1'] = /^\$?([A-Z]{1,3})\$?(\d+)$/i.exec(reference) ?? [];
   const column = Buffer.from(letters.toUpperCase()).reduce((sum, letter) => sum * 26 + letter - 64, 0) - 1;
   return { row: Number(digits) - 1, column };

@@ -93,7 +93,7 @@ async function readStanding(store: Store, key: string, attempt = 1): Promise<Sta
   return next ? { ...next, ids: [...own.ids, ...next.ids] } : own;
 }
 
-export function standingOf(store: Store, key: string): Promise<Standing | undefined> {
+function standingOf(store: Store, key: string): Promise<Standing | undefined> {
   const known = remembered.get(key);
   if (known) return known;
   const reading = readStanding(store, key);
