@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { connectMcp } from '../agents/client.ts';
 import { gate, isFullRun, MARKED, say, test as base } from '../support/fixtures.ts';
+import { authorizedClient, listening } from '../support/remote.ts';
 import type { World } from '../support/world.ts';
 import { saveFile, settledRun, startRun } from '../workflows/support.ts';
 
@@ -166,6 +167,23 @@ test.runIf(isFullRun)(
 
     expect(await other.ended(id)).toMatchObject({ value: one.value });
     expect(other.site.ledger).toEqual([]);
+  },
+);
+
+test.runIf(isFullRun)(
+  'a remote client sends its schema, and gets the repaired value in its file',
+  async ({ ownWorld, prompt }) => {
+    const world = await ownWorld({ env: listening });
+    const one = caseFor(world, prompt);
+    using client = await authorizedClient(world, 'rounds');
+
+    const asked = await client.surf(['ask', prompt, '--schema', one.file, '--output', 'value.json', '--detach']);
+
+    expect(await client.surf(['result', asked.stdout.trim(), '--wait'])).toMatchObject({
+      code: 0,
+      stdout: `${one.good}\n`,
+    });
+    expect(readFileSync(join(client.folder, 'value.json'), 'utf8')).toBe(`${one.good}\n`);
   },
 );
 

@@ -180,6 +180,7 @@ test.for(isFullRun ? Object.keys(examples) : IN_CI)(
 
     if (page !== 'README.md') return;
     expect(world.sends('What could this break?')[0]!.text).toContain(`+${CHANGED_STORE}`);
+    expect(readFileSync(join(folder, 'out.csv'), 'utf8')).toMatch(/^Lima,.*700000/ms);
     expect(readFileSync(join(folder, 'src/store.ts'), 'utf8')).toContain('=> 2');
   },
 );

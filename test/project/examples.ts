@@ -88,7 +88,7 @@ export const givenFiles: Record<string, string> = {
   'db/add.sql': 'ALTER TABLE users ADD age int;\n',
   'results.json': '{"results": [{"url": "http://localhost/"}]}\n',
   'city.json': '{"type": "object", "properties": {"people": {"type": "integer"}}, "required": ["people"]}\n',
-  'in.csv': 'City\nOslo\n',
+  'in.csv': 'City\nOslo\nLima\n',
   'design.md': '# Design\n',
   'notes.md': '# Notes\n',
   'task.md': 'Solve the task.\n',

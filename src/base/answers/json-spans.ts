@@ -19,7 +19,7 @@ const FOOTNOTE = /^\[+\d+\]+$/;
 function closeOf(text: string, start: number): number {
   let depth = 0;
   for (const { 0: token, index } of text.slice(start).matchAll(BRACKET)) {
-    if (token.length === 1 && (depth += '[{'.includes(token) ? 1 : -1) === 0) return start + index + 1;
+    if (!token.startsWith('"') && (depth += '[{'.includes(token) ? 1 : -1) === 0) return start + index + 1;
   }
   return text.length;
 }

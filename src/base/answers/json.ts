@@ -32,7 +32,8 @@ const keysOf = (value: Json | undefined): string[] => (isObject(value) ? Object.
 
 /** Whether two values may be versions of one: both lists, or objects with a name in common. */
 const areAlike = ({ value: one }: Candidate, { value: other }: Candidate): boolean =>
-  (Array.isArray(one) && Array.isArray(other)) || keysOf(one).some((key) => isObject(other) && key in other);
+  (Array.isArray(one) && Array.isArray(other)) ||
+  keysOf(one).some((key) => isObject(other) && Object.hasOwn(other, key));
 
 /** Whether a value is the schema itself, whole or abridged. A lenient schema would accept that. */
 function isEcho({ value }: Candidate, { json }: Schema): boolean {
@@ -46,12 +47,9 @@ function candidatesIn(answer: string, schema: Schema | undefined): Candidate[] {
   const whole = candidateAt(answer, { start: 0, end: answer.length, indent: 0, standsAlone: true });
   const found = whole.flaw ? jsonSpansIn(answer).map((span) => candidateAt(answer, span)) : [whole];
   const all = found.filter((one) => !(one.isDoubtful && one.flaw) && !(schema && isEcho(one, schema)));
-  const shapes = new Set(all.flatMap(({ standsAlone, value }) => (standsAlone ? keysOf(value).join() : [])));
+  const blocks = all.filter(({ standsAlone }) => standsAlone).slice(0, MAX_CANDIDATES);
   // Beside a block, what a sentence quotes is a remark, unless it could take the block's place.
-  return all.filter(
-    ({ standsAlone, value }) =>
-      standsAlone || shapes.size === 0 || (isObject(value) && shapes.has(keysOf(value).join())),
-  );
+  return all.filter((one) => one.standsAlone || blocks.length === 0 || blocks.some((block) => areAlike(one, block)));
 }
 
 function warningsFor({ text }: Candidate, others: number): string[] {

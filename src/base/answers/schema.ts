@@ -78,6 +78,7 @@ function compileWith(Draft: new (options: Options) => Ajv, schema: Fields): Vali
   const ajv = new Draft({
     formats: Object.fromEntries(formats.map((name) => [name, true as const])),
     allErrors: true,
+    inlineRefs: false,
     ownProperties: true,
     multipleOfPrecision: 9,
     strict: false,

@@ -4,7 +4,8 @@ import { textAt } from './fences.ts';
 /** Where an answer has its value, or why it has none. A flaw is a sentence, for a person and for a model. */
 export type Finding = { excerpt: Excerpt; warnings: string[] } | { flaw: string };
 
-export const JSON_STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"/;
+/** A string, or what a cut-off one has on its line. */
+export const JSON_STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"?/;
 const STRING_OR_NUMBER = new RegExp(String.raw`${JSON_STRING.source}|-?\d[\d.eE+-]*`, 'g');
 /** The citation marks that ChatGPT and Gemini leave even in code. A bare `[1]` may be meant, and stays. */
 const CITATION_MARK =

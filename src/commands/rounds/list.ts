@@ -6,7 +6,7 @@ import { writeOutput } from '../../base/files.ts';
 import { inAskedOrder, roundsWithKeys, setAskedOrder } from '../../store/batches.ts';
 import type { Store } from '../../store/connection.ts';
 import { parseCursor, formatCursor } from '../../store/listing.ts';
-import { findRound, readText, readRounds } from '../../store/records.ts';
+import { findRound, readRounds } from '../../store/records.ts';
 import { countCodes, countRounds } from '../../store/statistics.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { profilesForRound } from '../../engine/profile-choice.ts';
@@ -14,7 +14,7 @@ import { profileNamesIn } from '../../home/profiles.ts';
 import { askIndex } from '../../engine/threads/search.ts';
 import { wakeups } from '../../engine/waiting.ts';
 import { selectRounds, hasCriteria } from '../../engine/rounds/select.ts';
-import { viewRounds } from '../../engine/rounds/view.ts';
+import { readResultText, viewRounds } from '../../engine/rounds/view.ts';
 
 type Counts = Record<string, number>;
 
@@ -32,17 +32,18 @@ function summaryOf(states: Counts, codes: Counts) {
 /** An answer's file is named by the round's id, which is safe as a name and stays the same on a rerun. */
 const answerFileOf = (id: string): string => `${id}.md`;
 
-async function saveAnswer(store: Store, id: string, folder: string, { replaces }: { replaces: boolean }) {
-  const file = join(folder, answerFileOf(id));
-  if (replaces || !existsSync(file)) await writeOutput(file, id, await readText(store, id, 'answer'));
+async function saveAnswer(store: Store, round: Round, folder: string, { replaces }: { replaces: boolean }) {
+  const file = join(folder, answerFileOf(round.id));
+  if (replaces || !existsSync(file)) await writeOutput(file, round.id, await readResultText(store, round));
 }
 
 /** Writes each answer to a folder, with an `index.json` that gives their order. Returns the index's path. */
 async function exportRounds(store: Store, chosen: Round[], folder: string, replaces: boolean): Promise<string> {
   const entries = [];
-  for (const view of await viewRounds(store, await inAskedOrder(store, chosen))) {
+  const ordered = await inAskedOrder(store, chosen);
+  for (const [at, view] of (await viewRounds(store, ordered)).entries()) {
     const file = view.state === 'captured' ? answerFileOf(view.id) : null;
-    if (file) await saveAnswer(store, view.id, folder, { replaces });
+    if (file) await saveAnswer(store, ordered[at]!, folder, { replaces });
     entries.push({ position: entries.length + 1, file, ...view });
   }
   const index = join(folder, 'index.json');
@@ -87,7 +88,7 @@ const saveAnswers: Handler<'rounds.save'> = async ({ ids, output_dir }, call) =>
     for (const id of unseen) {
       unseen.delete(id);
       const round = (await findRound(call.store, id))?.round;
-      if (round?.step === 'captured') await saveAnswer(call.store, id, output_dir, { replaces: false });
+      if (round?.step === 'captured') await saveAnswer(call.store, round, output_dir, { replaces: false });
       if (!round || hasEnded(round.step)) open.delete(id);
     }
     if (open.size === 0) break;
