@@ -1,9 +1,9 @@
 import { chmodSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
-import { PICTURE, test as base, TOKEN } from '../context/project.ts';
+import { PICTURE, test as base, TOKEN, type Project } from '../context/project.ts';
 
-const test = base.extend<{ committed: void }>({
+const test = base.extend<{ committed: Project }>({
   committed: async ({ project }, use) => {
     project.write({
       'a.js': 'one\ntwo\n',
@@ -15,11 +15,11 @@ const test = base.extend<{ committed: void }>({
     project.git('init', '-b', 'main');
     project.git('add', '.');
     project.git('commit', '-m', 'First');
-    await use();
+    await use(project);
   },
 });
 
-test('the whole change is sent from any folder, whatever git is set to print', async ({ project, committed: _ }) => {
+test('the whole change is sent from any folder, whatever git is set to print', async ({ committed: project }) => {
   const settings = { 'color.ui': 'always', 'diff.noprefix': 'true', 'diff.external': 'false', 'diff.relative': 'true' };
   for (const [name, value] of Object.entries({ ...settings, 'diff.renames': 'copies', 'diff.context': '0' }))
     project.git('config', name, value);
@@ -52,7 +52,7 @@ test('the whole change is sent from any folder, whatever git is set to print', a
   expect(stateOfGit()).toEqual(before);
 });
 
-test('--staged sends the files as they are staged', async ({ project, committed: _ }) => {
+test('--staged sends the files as they are staged', async ({ committed: project }) => {
   project.write({ 'a.js': 'one\nstaged\n' });
   project.git('add', 'a.js');
   project.write({ 'a.js': 'one\nlater\n', 'untracked.js': 'later\n' });
@@ -63,16 +63,18 @@ test('--staged sends the files as they are staged', async ({ project, committed:
   expect(addition).not.toContain('later');
 });
 
-test("--staged in a commit's hook reads that commit's index", async ({ project, committed: _, onTestFinished }) => {
+test("--staged in a commit's hook reads that commit's index", async ({ committed: project, onTestFinished }) => {
   project.write({ 'a.js': 'one\n2\n' });
-  onTestFinished(() => void vi.unstubAllEnvs());
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+  });
   vi.stubEnv('GIT_INDEX_FILE', join(project.root, '.git/next-index'));
   project.git('add', '.');
 
   expect((await project.pack([], { staged: true })).manifest.change?.paths).toEqual(['a.js']);
 });
 
-test('a branch is compared with where it forked, in a linked worktree too', async ({ project, committed: _ }) => {
+test('a branch is compared with where it forked, in a linked worktree too', async ({ committed: project }) => {
   const files_root = join(project.root, '../linked');
   project.git('worktree', 'add', '-b', 'topic', files_root);
   project.write({ 'lib/b.js': 'only on main\n', '../linked/a.js': 'one\ncommitted\n' });
@@ -95,7 +97,7 @@ test('a repository with no commit has all its files as new', async ({ project })
   expect((await project.pack([], { staged: true })).manifest.change?.paths).toEqual(['b.js']);
 });
 
-test('a secret is refused even on a line that is removed', async ({ project, committed: _ }) => {
+test('a secret is refused even on a line that is removed', async ({ committed: project }) => {
   project.write({ 'a.js': `const token = '${TOKEN}';\n` });
   project.git('commit', '-am', 'Leak');
   project.write({ 'a.js': 'const token = process.env.TOKEN;\n', 'lib/b.js': 'B\n' });
@@ -108,7 +110,7 @@ test('a secret is refused even on a line that is removed', async ({ project, com
   expect((await project.pack([], { diff: true, allow_file: [join(project.root, 'a.js')] })).addition).toContain(TOKEN);
 });
 
-test('--files adds to a change, and of a large file only the diff is sent', async ({ project, committed: _ }) => {
+test('--files adds to a change, and of a large file only the diff is sent', async ({ committed: project }) => {
   project.write({ 'a.js': 'one\ntwo\nthree\n', 'lib/b.js': 'B\n' });
   chmodSync(join(project.root, 'lib/b.js'), 0o755);
 
@@ -118,7 +120,7 @@ test('--files adds to a change, and of a large file only the diff is sent', asyn
   expect(manifest.skipped).toEqual([{ path: 'a.js', reason: 'large' }]);
 });
 
-test('no change, no such revision and no repository are each refused', async ({ project, folder, committed: _ }) => {
+test('no change, no such revision and no repository are each refused', async ({ committed: project, folder }) => {
   expect(await project.refusal([], { diff: true })).toMatchObject({ code: 'no_change' });
   expect(await project.refusal([], { staged: true })).toMatchObject({ code: 'no_change' });
   for (const diff of ['mian', '--output=x'])

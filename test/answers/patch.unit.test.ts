@@ -38,7 +38,8 @@ const test = base.extend<{ checkout: Checkout }>({
         try {
           const { writes } = planPatch(patchIn(answer, blocks).patches, top, top);
           checkWithGit(repository, writes);
-          return void writeAll(top, writes);
+          writeAll(top, writes);
+          return undefined;
         } catch (error) {
           return failureOf(error);
         }

@@ -31,7 +31,9 @@ function projectIn(root: string) {
   };
 }
 
-export const test = base.extend<{ project: ReturnType<typeof projectIn> }>({
+export type Project = ReturnType<typeof projectIn>;
+
+export const test = base.extend<{ project: Project }>({
   project: ({ folder }, use) => use(projectIn(join(folder, 'my (project)'))),
 });
 export const named = (...names: string[]): Tree => Object.fromEntries(names.map((name) => [name, `in ${name}\n`]));

@@ -72,7 +72,7 @@ function assertNotMisspelt(ajv: Ajv, keyword: string): void {
 function compileWith(Draft: new (options: Options) => Ajv, schema: Fields): ValidateFunction {
   const unknown: string[] = [];
   const warn = (message: unknown): number =>
-    unknown.push(...(/(?<=unknown keyword: ").*(?=")/.exec(`${message}`) ?? []));
+    unknown.push(...(/(?<=unknown keyword: ").*(?=")/.exec(String(message)) ?? []));
   // A format that ajv-formats does not replace below, such as pydantic's `path`, is an annotation.
   const formats = JSON.stringify(schema).match(/(?<="format":")[^"]*/g) ?? [];
   const ajv = new Draft({
@@ -94,7 +94,9 @@ function compileWith(Draft: new (options: Options) => Ajv, schema: Fields): Vali
   return validate;
 }
 
-function compile({ $schema: address, $async: _, ...schema }: Fields): ValidateFunction {
+function compile(json: Fields): ValidateFunction {
+  // With `$async`, Ajv would return a promise, which passes for a match.
+  const { $schema: address, $async: _, ...schema } = json;
   const errors: unknown[] = [];
   for (const Draft of draftsFor(typeof address === 'string' ? address : '')) {
     try {

@@ -24,10 +24,8 @@ export interface Change {
 }
 
 /** A patch in git's own format, whatever the user's settings say. */
-const DIFF = [
-  ...['-c', `core.bigFileThreshold=${MAX_CONTEXT_BYTES}`, 'diff', '--no-ext-diff', '--no-textconv', '--no-color'],
-  ...['--src-prefix=a/', '--dst-prefix=b/', '--submodule=short', '--unified=3', '--find-renames', '-O/dev/null'],
-];
+const DIFF = `-c core.bigFileThreshold=${MAX_CONTEXT_BYTES} diff --no-ext-diff --no-textconv --no-color --src-prefix=a/
+  --dst-prefix=b/ --submodule=short --unified=3 --find-renames -O/dev/null`.split(/\s+/);
 
 function commitNamed(repository: Repository, name: string): string {
   const id = repository.lineIfAny(['rev-parse', '--verify', '--end-of-options', `${name}^{commit}`]);
