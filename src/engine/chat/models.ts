@@ -7,7 +7,7 @@ import type { Provider } from '../../providers/provider.ts';
 export const DEFAULT_MODEL = 'default';
 
 /** OpenAI's efforts, from the least. */
-export const reasoningEfforts = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'];
+const reasoningEfforts = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'];
 
 export interface ChatModel {
   provider: string;
