@@ -54,6 +54,7 @@ test('a bulk retry says what it leaves, and acts only on what it showed', async 
   const late = await unsentRound(world, 'Late.', { label });
   await button(page, 'Retry 2 rounds').click();
 
+  await textOf(page.getByLabel('Outcome')).toContain('Retried 2 rounds.');
   expect(await world.ended(child.id)).toMatchObject({ state: 'captured' });
   expect(await world.status(late)).toMatchObject({ state: 'failed' });
   expect(['Parent.', 'Child.', 'Late.', 'Orphan.'].map((text) => world.sends(text).length)).toEqual([1, 1, 0, 0]);

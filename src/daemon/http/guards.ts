@@ -67,8 +67,9 @@ export const securityHeaders = (styles = "'self'"): Record<string, string> => ({
 });
 
 export const safeHeaders: MiddlewareHandler = async (context, next) => {
-  // bull-board sets its styles inline.
-  const styles = `'self' ${context.req.path.startsWith('/queues/') ? "'unsafe-inline'" : REFUSAL_STYLE_SOURCE}`;
   await next();
+  // bull-board sets its styles inline, and so does the page for a refusal.
+  const inline = context.req.path.startsWith('/queues/') ? " 'unsafe-inline'" : '';
+  const styles = context.res.status >= 400 ? REFUSAL_STYLE_SOURCE : `'self'${inline}`;
   for (const [name, value] of Object.entries(securityHeaders(styles))) context.res.headers.set(name, value);
 };
