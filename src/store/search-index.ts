@@ -4,7 +4,7 @@ import { errorOf, type Failure } from '../base/errors.ts';
 import type { Excerpt } from '../contract/views/excerpt.ts';
 import { distPath, type Paths } from '../home/paths.ts';
 
-/** The thread ends this long after its last use, and takes its memory with it. */
+/** The thread ends this long after its last use, which frees its heap and the cache of SQLite. */
 const IDLE_MS = 120_000;
 
 /** One page of the rounds that meet the criteria, or of the threads that have such a round. */

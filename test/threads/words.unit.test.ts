@@ -74,7 +74,10 @@ test('an excerpt is the passage with the most of the words, however far in', () 
 test('any text is found by a search for itself, and no search is taken for syntax', () => {
   const text = fc.oneof(fc.string({ unit: 'grapheme' }), fc.string({ unit: 'binary' }), fc.string());
   fc.assert(
-    fc.property(text, (typed) => termsIn(typed).length === 0 || marked(typed, typed) !== null),
+    fc.property(text, (typed) => {
+      fc.pre(termsIn(typed).length > 0);
+      expect(marked(typed, typed)).not.toBeNull();
+    }),
     { seed: 24, numRuns: 150 },
   );
 });
