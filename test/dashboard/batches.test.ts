@@ -42,6 +42,7 @@ test.runIf(isFullRun)('a held batch says why, pages through its rows, and is can
   const page = await open(`#/batches/${id}`);
 
   await button(page.locator('.notice'), 'Resume').waitFor();
+  await textOf(card(page, 'Progress')).toContain('Time left on hold');
   await button(page, 'Next').click();
   await titlesOn(page).toEqual(cities.slice(25).map((city) => `Visit ${city}`));
   await button(page, 'Cancel…').click();

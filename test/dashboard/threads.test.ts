@@ -112,3 +112,16 @@ fullTest('a long thread opens at its end or at a match, has every turn, and stay
   await link(page, 'Read the whole thread').click();
   await isInWindow(page, 42).toBe(true);
 });
+
+fullTest('every unfinished turn is live, however many have been queued after it', async ({ world, open, prompt }) => {
+  await using _ = await pausing(world);
+  const first = await world.ask(prompt);
+  for (let [id, more] = [first, 4]; more > 0; more--)
+    ({ id } = await world.call('follow', { id, prompt: `${more} more` }));
+  const page = await open(`#/threads/${first}?at=${first}`);
+
+  await button(turn(page, 1), 'Resume').click();
+
+  await textOf(turn(page, 1).locator('.badge')).toBe('captured');
+  await stateOn(page).toBe('captured');
+});

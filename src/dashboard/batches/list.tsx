@@ -1,15 +1,14 @@
 import { useState, type ReactNode } from 'react';
-import { timeLeftText } from '../../contract/batches/text.ts';
 import type { BatchView } from '../../contract/batches/views.ts';
 import { useQuery } from '../engine/use-query.ts';
-import { count } from '../format.ts';
+import { count, words } from '../format.ts';
 import { links } from '../route.ts';
 import { StateBadge } from '../ui/badge.tsx';
 import { CommandLine } from '../ui/copy.tsx';
 import { Empty, Queried } from '../ui/placeholders.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { Ago } from '../ui/time.tsx';
-import { ProgressBar } from './progress.tsx';
+import { ProgressBar, timeLeft } from './progress.tsx';
 
 const [PAGE, MAX_LISTED] = [20, 1000];
 
@@ -23,7 +22,8 @@ const fileAndPrompt = ({ id, file, title }: BatchView): ReactNode => (
 );
 
 function progress(batch: BatchView): ReactNode {
-  const { counts, total, seconds_left } = batch;
+  const { counts, total, waiting } = batch;
+  const left = timeLeft(batch);
   return (
     <>
       <ProgressBar batch={batch} />
@@ -32,7 +32,7 @@ function progress(batch: BatchView): ReactNode {
           {count(counts.answered)} of {count(total)} answered
         </span>
         {counts.failed > 0 && <span className="bad toned">{count(counts.failed)} failed</span>}
-        {seconds_left !== null && <span>{timeLeftText(seconds_left)} left</span>}
+        {left ? <span>about {left} left</span> : waiting && <span title={waiting.message}>{words(waiting.code)}</span>}
       </p>
     </>
   );

@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { timeLeftText } from '../../contract/batches/text.ts';
 import type { BatchView } from '../../contract/batches/views.ts';
 import { ActionButtons } from '../actions/action.tsx';
 import { goToRound, remediesFor, remediesForRound } from '../actions/remedies.tsx';
@@ -13,11 +12,12 @@ import { FailureNotice, Queried } from '../ui/placeholders.tsx';
 import { StatusNotice } from '../ui/status-notice.tsx';
 import { Elapsed } from '../ui/time.tsx';
 import { batchActions } from './actions.ts';
-import { endedRows, ProgressBar } from './progress.tsx';
-import { Rows, showRows } from './rows.tsx';
+import { endedRows, ProgressBar, timeLeft } from './progress.tsx';
+import { Rows, showRows, useRows } from './rows.tsx';
 
 function Progress({ batch }: { batch: BatchView }): ReactNode {
-  const { title, counts, total, seconds_left, created_at, ended_at, output } = batch;
+  const { title, counts, total, created_at, ended_at, output, held_round } = batch;
+  const left = timeLeft(batch);
   const figures: Record<string, ReactNode> = {
     Answered: (
       <>
@@ -27,7 +27,7 @@ function Progress({ batch }: { batch: BatchView }): ReactNode {
     Failed: <span className={counts.failed ? 'bad toned' : 'muted'}>{count(counts.failed)}</span>,
     [ended_at ? 'Took' : 'Since it was queued']: <Elapsed from={created_at} to={ended_at} />,
     ...(!ended_at && {
-      'Time left': seconds_left === null ? <small>not known</small> : `about ${timeLeftText(seconds_left)}`,
+      'Time left': left ? `about ${left}` : <small>{held_round ? 'on hold' : 'not known yet'}</small>,
     }),
   };
   return (
@@ -102,24 +102,36 @@ function Hold({ id }: { id: string }): ReactNode {
   );
 }
 
-function Batch({ batch, filter }: { batch: BatchView; filter: RowFilter }): ReactNode {
-  const { file, sheet, total, held_round } = batch;
+function Summary({ batch }: { batch: BatchView }): ReactNode {
+  const { file, label, sheet, total, held_round } = batch;
   return (
     <>
       {/* Its trouble is told below: what holds it, and its failures by cause. */}
-      <Heading round={{ ...batch, title: file, waiting: null, error: undefined }} actions={batchActions(batch)}>
+      <Heading
+        round={{ ...batch, title: file, label: label === file ? null : label, waiting: null, error: undefined }}
+        actions={batchActions(batch)}
+      >
         <span>{plural(total, 'row')}</span>
         {sheet && <span>sheet {sheet}</span>}
       </Heading>
       {held_round && <Hold id={held_round} />}
       <Progress batch={batch} />
       <Failures batch={batch} />
-      <Rows batch={batch} filter={filter} />
     </>
   );
 }
 
 export function BatchPage({ id, filter }: { id: string; filter: RowFilter }): ReactNode {
   const query = useQuery('batch.status', { id });
-  return <Queried query={query}>{(batch) => <Batch batch={batch} filter={filter} />}</Queried>;
+  const rows = useRows(id, filter);
+  return (
+    <Queried query={query}>
+      {(batch) => (
+        <>
+          <Summary batch={batch} />
+          <Rows batch={batch} filter={filter} query={rows} />
+        </>
+      )}
+    </Queried>
+  );
 }

@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react';
+import { timeLeftText } from '../../contract/batches/text.ts';
 import type { BatchView, RowState } from '../../contract/batches/views.ts';
+import { endsByItself } from '../engine/waits.ts';
 import { count, share, sum, words } from '../format.ts';
 import type { Tone } from '../ui/badge.tsx';
 
@@ -19,6 +21,10 @@ export const rowStates = Object.keys(rowTones) as RowState[];
 const FILLING: RowState[] = ['answered', 'failed', 'missing', 'cancelled', 'needs_human', 'running'];
 
 export const endedRows = ({ counts }: BatchView): number => sum([counts.answered, counts.failed, counts.cancelled]);
+
+/** The time that a batch still needs. There is none while it waits for a person, whatever its pace has been. */
+export const timeLeft = ({ seconds_left, waiting }: BatchView): string | undefined =>
+  seconds_left === null || (waiting && !endsByItself(waiting)) ? undefined : timeLeftText(seconds_left);
 
 export function ProgressBar({ batch }: { batch: BatchView }): ReactNode {
   const { counts, total } = batch;

@@ -68,9 +68,16 @@ function Choices({ batch: { id, counts, total }, filter }: { batch: BatchView; f
   );
 }
 
-export function Rows({ batch, filter }: { batch: BatchView; filter: RowFilter }): ReactNode {
+export const useRows = (id: string, filter: RowFilter) => useQuery('batch.rows', { id, ...filter, limit: PAGE });
+
+interface RowsProps {
+  batch: BatchView;
+  filter: RowFilter;
+  query: ReturnType<typeof useRows>;
+}
+
+export function Rows({ batch, filter, query }: RowsProps): ReactNode {
   const [{ id }, { state, code, offset = 0 }] = [batch, filter];
-  const query = useQuery('batch.rows', { id, state, code, offset, limit: PAGE }, () => !batch.ended_at);
   const { rows = [], total = 0, more = false } = query.data ?? {};
   const turnTo = (label: string, to: number): ReactNode => (
     <button type="button" onClick={() => showRows(id, { ...filter, offset: Math.max(0, to) })}>

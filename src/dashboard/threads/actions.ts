@@ -8,6 +8,7 @@ import { plural } from '../format.ts';
 import { go, links } from '../route.ts';
 import { saveFile } from '../ui/save-file.ts';
 import { toast } from '../ui/toast.tsx';
+import { hasEnded } from './use-thread.ts';
 
 function exportAs(id: string, format: string, extension: string, textOf: (thread: ThreadView) => string): Action {
   const output = `thread-${id}.${extension}`;
@@ -45,5 +46,5 @@ function remove({ id, title, turn_count }: ThreadView): Action {
 export const threadActions = (thread: ThreadView): Action[] => [
   exportAs(thread.id, 'Markdown', 'md', (whole) => threadMarkdown(whole)),
   exportAs(thread.id, 'JSON', 'json', (whole) => JSON.stringify(whole, null, 2)),
-  ...(thread.turns.every(({ answers }) => answers.every(({ ended_at }) => ended_at)) ? [remove(thread)] : []),
+  ...(thread.turns.every(hasEnded) ? [remove(thread)] : []),
 ];

@@ -4,20 +4,22 @@ import { words } from '../format.ts';
 import { tones } from '../ui/badge.tsx';
 import { anchorOf } from './turn.tsx';
 
-/** The strip of the window in which a turn counts as being read. */
-const READING_LINE = '-30% 0px -69%';
+const topOf = (element: Element): number => element.getBoundingClientRect().top;
 
-/** The anchor of the turn that is being read. */
-function useReading(turnCount: number): string | undefined {
+/** The anchor of the turn that is being read: the first that starts high in the window, or else the one that fills it. */
+function readingAnchor(): string | undefined {
+  const covered = document.querySelector('.thread-head')?.getBoundingClientRect().bottom ?? 0;
+  const begun = [...document.querySelectorAll('.turn')].filter((turn) => topOf(turn) < innerHeight * 0.6);
+  return (begun.find((turn) => topOf(turn) >= covered) ?? begun.at(-1))?.id;
+}
+
+function useReading(): string | undefined {
   const [anchor, setAnchor] = useState<string>();
   useEffect(() => {
-    const observer = new IntersectionObserver(
-      (seen) => setAnchor((last) => seen.findLast((one) => one.isIntersecting)?.target.id ?? last),
-      { rootMargin: READING_LINE },
-    );
-    for (const turn of document.querySelectorAll('.turn')) observer.observe(turn);
-    return () => observer.disconnect();
-  }, [turnCount]);
+    const update = (): void => setAnchor(readingAnchor());
+    addEventListener('scroll', update);
+    return () => removeEventListener('scroll', update);
+  }, []);
   return anchor;
 }
 
@@ -31,7 +33,7 @@ interface OutlineProps {
 /** A thread's prompts, each of which leads to its turn. It is one stop for Tab, and the arrow keys move within it. */
 export function Outline({ turns, first, onChoose }: OutlineProps): ReactNode {
   const list = useRef<HTMLOListElement>(null);
-  const reading = useReading(turns.length);
+  const reading = useReading();
   const current = turns.find((turn) => anchorOf(turn) === reading) ?? turns.at(-1);
   useEffect(() => {
     // `scrollIntoView` could move the page too.

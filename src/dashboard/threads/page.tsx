@@ -52,7 +52,7 @@ function Thread({ thread, at }: { thread: ThreadView; at: string | undefined }):
   const drafts = useDrafts(growing && jobOf(growing));
 
   /** The round to scroll to. It is an object so that choosing the same again scrolls again. */
-  const [wanted, setWanted] = useState({ id: at ?? turns.at(-1)!.id, takesFocus: false });
+  const [wanted, setWanted] = useState({ id: at ?? turns.at(-1)?.id, takesFocus: false });
   const target = turns.find((turn) => hasRound(turn, wanted.id));
   const anchor = target && anchorOf(target);
   // The earlier turns arrive after the latest, and push them down.

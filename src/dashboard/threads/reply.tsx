@@ -8,7 +8,7 @@ import { useCell } from '../cell.ts';
 import { refreshEverything } from '../engine/changes.ts';
 import { siteNamed, useOverview } from '../engine/overview.ts';
 import { FailureNotice } from '../ui/placeholders.tsx';
-import { jobOf } from './use-thread.ts';
+import { hasEnded, jobOf } from './use-thread.ts';
 
 const takesReply = ({ answers }: TurnView): boolean => answers.some(({ actions }) => actions?.includes('follow'));
 
@@ -16,7 +16,7 @@ const takesReply = ({ answers }: TurnView): boolean => answers.some(({ actions }
 function noteOn({ turns, turn_count }: ThreadView, parent: TurnView): string | undefined {
   const later = turns.length - 1 - turns.indexOf(parent);
   if (later > 0) return `It follows turn ${turn_count - later}, the last that can be followed up.`;
-  return parent.answers.some(({ ended_at }) => !ended_at) ? 'It is sent once the answer above is whole.' : undefined;
+  return hasEnded(parent) ? undefined : 'It is sent once the answer above is whole.';
 }
 
 /** The form for a thread's next prompt. Its draft outlasts a reload, and is queued once however often it is submitted. */
@@ -41,7 +41,12 @@ export function ReplyBox({ thread, onQueued }: { thread: ThreadView; onQueued: (
   }, [arrived, isBusy, cell, initial, setFailure]);
 
   const parent = thread.turns.findLast(takesReply);
-  if (!parent) return thread.turns.length === thread.turn_count && <p className="muted">No turn can be followed up.</p>;
+  if (!parent)
+    return (
+      thread.turns.length === thread.turn_count && (
+        <p className="muted">A reply needs a turn with an answer, in a chat that can be opened again.</p>
+      )
+    );
   const names = parent.answers.flatMap(({ provider, is_judge }) => (is_judge ? [] : provider));
   const sites = names.map((name) => siteNamed(overview, name));
 

@@ -5,8 +5,8 @@ import { call } from '../engine/api.ts';
 import { lastChange } from '../engine/changes.ts';
 import { useQuery, type Query } from '../engine/use-query.ts';
 
-/** How many of the latest turns are kept up to date. Earlier ones are fetched once, and again if one changes. */
-const LIVE_TURNS = 3;
+/** How many turns a thread opens with. */
+const FIRST_TURNS = 3;
 const RETRY_MS = 2000;
 
 export const hasRound = ({ id, answers }: TurnView, roundId: string | undefined): boolean =>
@@ -14,6 +14,8 @@ export const hasRound = ({ id, answers }: TurnView, roundId: string | undefined)
 
 /** The id that stands for a turn in a command: its panel's, or that of its answer's last part. */
 export const jobOf = ({ id, answers }: TurnView): string => (isPanelId(id) ? id : answers[0]!.id);
+
+export const hasEnded = ({ answers }: TurnView): boolean => answers.every(({ ended_at }) => ended_at);
 
 /** The known turns, with the latest in place of their end. An unchanged turn stays the same object, and is not drawn again. */
 function merged(known: TurnView[], latest: TurnView[]): TurnView[] {
@@ -25,12 +27,15 @@ function merged(known: TurnView[], latest: TurnView[]): TurnView[] {
   return [...known.slice(0, Math.max(0, joinsAt)), ...latest.map(reused)];
 }
 
-/** A thread, live. It has its latest turns at once, so that a long one opens as fast as a short one, and then all. */
+/**
+ * A thread, live. It has its latest turns at once, so that a long one opens as fast as a short one. The latest and the
+ * unfinished are polled. Earlier ones are fetched once, and again if one may have changed.
+ */
 export function useThread(id: string): Query<ThreadView> {
   const [turns, setTurns] = useState<TurnView[]>([]);
-  const query = useQuery('thread', { id, last: LIVE_TURNS }, (changed) =>
-    turns.some((turn) => hasRound(turn, changed)),
-  );
+  const unfinishedAt = turns.findIndex((turn) => !hasEnded(turn));
+  const last = Math.max(FIRST_TURNS, unfinishedAt < 0 ? 0 : turns.length - unfinishedAt);
+  const query = useQuery('thread', { id, last }, (changed) => turns.some((turn) => hasRound(turn, changed)));
   const latest = query.data;
   const [mergedFrom, setMergedFrom] = useState(latest);
   if (latest !== mergedFrom) {
@@ -39,23 +44,25 @@ export function useThread(id: string): Query<ThreadView> {
   }
 
   const [fetches, setFetches] = useState(0);
-  const earlier = turns.slice(0, -LIVE_TURNS);
-  const isEarlier = useEffectEvent((changed?: string) => earlier.some((turn) => hasRound(turn, changed)));
-  useEffect(() => lastChange.subscribe(() => isEarlier(lastChange.get()?.id) && setFetches((n) => n + 1)), []);
+  // When changes may have been missed, only a turn without an answer can be out of date.
+  const mayHaveChanged = useEffectEvent((changed: string | undefined) =>
+    turns.slice(0, -last).some((turn) => (changed ? hasRound(turn, changed) : turn.answers.some(({ error }) => error))),
+  );
+  useEffect(() => lastChange.subscribe(() => mayHaveChanged(lastChange.get()?.id) && setFetches((n) => n + 1)), []);
 
-  const hasGaps = !!latest && turns.length !== latest.turn_count;
+  const missing = (latest?.turn_count ?? 0) - turns.length;
   const fetchAll = useEffectEvent(async (signal: AbortSignal) => {
     const { output } = await call('thread', { id }, signal);
     if (signal.aborted) return;
     // The live turns may be newer than these.
-    if (output) setTurns((known) => merged(merged(known, output.turns), known.slice(-LIVE_TURNS)));
+    if (output) setTurns((known) => merged(merged(known, output.turns), known.slice(-last)));
     else setTimeout(() => setFetches((n) => n + 1), RETRY_MS);
   });
   useEffect(() => {
     const leaving = new AbortController();
-    if (hasGaps || fetches > 0) void fetchAll(leaving.signal);
+    if (missing !== 0 || fetches > 0) void fetchAll(leaving.signal);
     return () => leaving.abort();
-  }, [hasGaps, fetches]);
+  }, [missing, fetches]);
 
   const isGone = query.failure?.code === 'unknown_round';
   return { ...query, data: latest && !isGone ? { ...latest, turns } : undefined };
