@@ -25,7 +25,7 @@ export const untilSaved = (world: World) =>
 
 const older = ({ createdAt }: Round, number: number): Partial<Round> => ({ createdAt: createdAt - number });
 
-const primes = (_: number): [prompt: string, answer: string] => ['Name a prime.', 'Seven.'];
+const primes: (number: number) => [prompt: string, answer: string] = () => ['Name a prime.', 'Seven.'];
 
 /** Copies of a round that really ran, journal and all: running this many would take a day. */
 export async function storeCopies(world: World, id: string, count = STORED, vary = older, texts = primes) {

@@ -16,7 +16,9 @@ export function Evidence({ id }: { id: string }): ReactNode {
       {data.page_text && (
         <details open={!data.screenshot_png_base64}>
           <summary>The page’s text</summary>
-          <pre className="verbatim">{data.page_text}</pre>
+          <pre className="verbatim" tabIndex={0}>
+            {data.page_text}
+          </pre>
         </details>
       )}
     </Card>

@@ -40,7 +40,9 @@ function Round({ shown }: { shown: OutputOf<'show'> }): ReactNode {
       <div className="columns even">
         <div className="stack">
           <Card title="Prompt" aside={<CopyButton text={prompt} what="the prompt" />}>
-            <p className="verbatim">{prompt}</p>
+            <p className="verbatim" tabIndex={0}>
+              {prompt}
+            </p>
           </Card>
           <Answer round={round} />
           {round.error && <Evidence key={shown.timeline.length} id={round.id} />}

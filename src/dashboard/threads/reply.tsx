@@ -26,7 +26,6 @@ export function ReplyBox({ thread, onQueued }: { thread: ThreadView; onQueued: (
   const cell = draftNamed(`reply ${thread.id}`, initial);
   const { prompt, files, requestId } = useCell(cell);
   const { failure, setFailure, isUploading, isBusy, attach, send } = useSubmission(cell, initial, (id) => {
-    setFailure(undefined);
     refreshEverything();
     onQueued(id);
   });
@@ -56,6 +55,7 @@ export function ReplyBox({ thread, onQueued }: { thread: ThreadView; onQueued: (
       onSubmit={(event) => {
         event.preventDefault();
         if (isBusy) return;
+        setFailure(undefined);
         cell.set({ ...cell.get(), conversation: { parentId: jobOf(parent), isKept: true } });
         send(sites);
       }}

@@ -51,18 +51,17 @@ export function useThread(id: string): Query<ThreadView> {
   useEffect(() => lastChange.subscribe(() => mayHaveChanged(lastChange.get()?.id) && setFetches((n) => n + 1)), []);
 
   const missing = (latest?.turn_count ?? 0) - turns.length;
-  const fetchAll = useEffectEvent(async (signal: AbortSignal) => {
-    const { output } = await call('thread', { id }, signal);
-    if (signal.aborted) return;
+  const onFetched = useEffectEvent((output: ThreadView | undefined) => {
     // The live turns may be newer than these.
     if (output) setTurns((known) => merged(merged(known, output.turns), known.slice(-last)));
     else setTimeout(() => setFetches((n) => n + 1), RETRY_MS);
   });
   useEffect(() => {
     const leaving = new AbortController();
-    if (missing !== 0 || fetches > 0) void fetchAll(leaving.signal);
+    if (missing !== 0 || fetches > 0)
+      void call('thread', { id }, leaving.signal).then(({ output }) => leaving.signal.aborted || onFetched(output));
     return () => leaving.abort();
-  }, [missing, fetches]);
+  }, [id, missing, fetches]);
 
   const isGone = query.failure?.code === 'unknown_round';
   return { ...query, data: latest && !isGone ? { ...latest, turns } : undefined };

@@ -1,8 +1,8 @@
 import MarkdownIt, { type Token } from 'markdown-it';
 import { createElement, Fragment, memo, type ReactNode } from 'react';
-import { CodeBlock } from '../code/block.tsx';
 import { DrawnFormula } from '../maths/formula.tsx';
 import { formulas, type Formula } from '../maths/syntax.ts';
+import { CodeBlock } from './code-block.tsx';
 import { OutsideLink } from './outside-link.tsx';
 
 /** The most text that is parsed. More would freeze the page. */
@@ -74,7 +74,12 @@ function elementsOf(tokens: Token[]): ReactNode {
 
 /** Renders untrusted Markdown. HTML in it is shown as text. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
-  if (text.length > MAX_PARSED_CHARS) return <pre className="verbatim">{text}</pre>;
+  if (text.length > MAX_PARSED_CHARS)
+    return (
+      <pre className="verbatim" tabIndex={0}>
+        {text}
+      </pre>
+    );
   const tokens = parser.parse(text, {});
   const found = tokens.flatMap((token) => token.children ?? token).filter(({ type }) => type === 'formula');
   for (const token of found.slice(MAX_FORMULAS)) token.type = 'code_inline';

@@ -1,7 +1,7 @@
 import { memo, startTransition, useEffect, useState, type ReactNode } from 'react';
 import { withToken } from '../engine/api.ts';
-import { CopyButton } from '../ui/copy.tsx';
-import type { Job, Span } from './main.ts';
+import { CopyButton } from './copy.tsx';
+import type { Job, Span } from '../code/main.ts';
 
 /** The longest code that is highlighted. */
 const MAX_CODE_CHARS = 30_000;
