@@ -100,8 +100,12 @@ export async function tour(world: World, page: Page, visit: (name: string) => Pr
 
   const run = await startRun(world, { name: 'Weekly digest', steps: [{ sleep: '1ms' }, { approve: 'Send it?' }] });
   await settledRun(world, run);
-  await view('runs', '#/runs', 'table');
+  const definition = { name: 'Morning summary', steps: [{ sleep: 0 }] };
+  await world.call('do', { definition, cron: '0 7 29 2 *', timezone: 'Europe/Paris', label: 'morning' });
+  await view('runs', '#/runs', '[aria-label=Schedules] button');
+  await dialog('remove-schedule', 'Remove…');
   await view('run', `#/runs/${run}`, '.decision');
+  await dialog('cancel-run', 'Cancel…');
 
   world.site.set({ access: 'login' });
   const signedOut = await world.settled(await world.ask('Name three uses of a Bloom filter'));

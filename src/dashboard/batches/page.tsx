@@ -45,7 +45,7 @@ function Progress({ batch }: { batch: BatchView }): ReactNode {
         {title && <span>Prompt: {title}</span>}
         {output && (
           <span>
-            Written to <code>{output}</code>
+            Written to <code title={output}>{output.split('/').at(-1)}</code>
           </span>
         )}
       </p>
