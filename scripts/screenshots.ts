@@ -12,7 +12,7 @@ const images = resolve(import.meta.dirname, '../docs/images');
 const pictures: Record<string, { file: string; look: Look; height?: number }> = {
   overview: { file: 'dashboard.png', look: 'light' },
   captured: { file: 'dashboard-round.png', look: 'dark', height: 860 },
-  thread: { file: 'dashboard-thread.png', look: 'light', height: 1240 },
+  thread: { file: 'dashboard-thread.png', look: 'light', height: 1420 },
   batch: { file: 'dashboard-batch.png', look: 'dark', height: 860 },
 };
 
