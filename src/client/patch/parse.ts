@@ -14,6 +14,8 @@ export interface Hunk {
   oldStart?: number;
   newStart?: number;
   lines: HunkLine[];
+  /** What follows it in the patch, and is no part of it. */
+  remark?: string;
 }
 
 /** The part of a patch that is about one file. A path is null on the side where there is no such file. */
@@ -31,11 +33,18 @@ export const badPatch = (message: string, hint?: string): SurfError =>
 const MARKS = [' ', '-', '+'];
 /** The file header of the format that ChatGPT writes for its own tool. */
 const TOOL_HEADER = /^\*\*\* (Update|Add|Delete) File: (.+)/;
+/** A line that ends a hunk: another tool's header or trailer, a fence, an ellipsis, or a here-document's last word. */
+const TRAILER = /^(\*\*\* |Index: |diff |={3}|`{3}|~{3}|(\.{3}|…|EO[FT]|END|PATCH|DIFF)$)/;
+/** A comment that is the whole of a text, such as the name of the next file. */
+const CAPTION = /^(#|\/\/) .*$/;
 const UNSUPPORTED = /^(GIT binary patch|Binary files |copy from |(new file mode|new mode|index \S+) 1[26]0000)/;
 
 /** Whether a text has the header of a file's patch. */
 export const hasFileHeader = (text: string): boolean =>
   /^(diff --git |--- .+\n\+\+\+ |\*\*\* (Update|Add|Delete) File: )/m.test(text);
+
+/** Whether a text has the header of a file's patch, or of a hunk. */
+export const hasHeader = (text: string): boolean => hasFileHeader(text) || /^@@( |$)/m.test(text);
 
 /** The path after `---` or `+++`, without the time that `diff -u` adds. */
 function pathIn(line: string): string | null {
@@ -75,17 +84,30 @@ function readHunkLine({ lines }: Hunk, line: string): void {
   else lines.push({ mark: '?', text: line });
 }
 
-/** A hunk without the unmarked lines at its end, which are no part of it. Undefined if it changes nothing. */
-function trimmed(hunk: Hunk): Hunk | undefined {
+/**
+ * A hunk without what follows it. Undefined if it changes nothing. Other unmarked lines at its end stay as context, which
+ * the file must have: they may be added lines that have lost their mark.
+ */
+function trimmed(hunk: Hunk, isAmongProse: boolean): Hunk | undefined {
   const last = hunk.lines.findLastIndex(({ mark }) => mark === '+' || mark === '-');
-  const end = hunk.lines.findIndex(({ mark, text }, at) => at > last && mark === '?' && text !== '');
+  const textFrom = (at: number): string =>
+    hunk.lines
+      .slice(at)
+      .map(({ text }) => text)
+      .join('\n')
+      .trim();
+  const end = hunk.lines.findIndex(({ mark, text }, at) => {
+    if (at <= last || mark !== '?' || text === '') return false;
+    const startsParagraph = hunk.lines[at - 1]?.text === '';
+    return TRAILER.test(text) || (startsParagraph && (isAmongProse || CAPTION.test(textFrom(at))));
+  });
   const lines = end < 0 ? [...hunk.lines] : hunk.lines.slice(0, end);
-  while (lines.at(-1)?.mark === '?') lines.pop();
-  return last < 0 ? undefined : { ...hunk, lines };
+  while (lines.at(-1)?.mark === '?' && lines.at(-1)!.text === '') lines.pop();
+  return last < 0 ? undefined : { ...hunk, lines, remark: textFrom(lines.length) };
 }
 
 /** Reads a unified diff as models write it. A hunk ends where the next header starts, whatever its counts say. */
-export function parsePatch(text: string): FilePatch[] {
+export function parsePatch(text: string, isAmongProse: boolean): FilePatch[] {
   const lines = text.split('\n');
   const files: FilePatch[] = [];
   let hunk: Hunk | undefined;
@@ -120,5 +142,5 @@ export function parsePatch(text: string): FilePatch[] {
     else if (/^[-+]/.test(line) && !/^(---|- )/.test(line))
       throw badPatch('A changed line of the patch is in no file.');
   }
-  return files.map((file) => ({ ...file, hunks: file.hunks.flatMap((one) => trimmed(one) ?? []) }));
+  return files.map((file) => ({ ...file, hunks: file.hunks.flatMap((one) => trimmed(one, isAmongProse) ?? []) }));
 }

@@ -103,6 +103,7 @@ function planFile({ from, to, hunks, isExecutable }: FilePatch, top: string): Pl
   }
   const old = before || null;
   const patched = applyHunks(old?.text ?? '', from ? hunks : hunks.map(asAddition), path);
+  if (patched === 'applied' && from !== to) throw badPatch(`The patch of ${from} seems to be applied in part already.`);
   if (patched === 'applied') return patched;
   const { text, added, removed } = patched;
   if (target && !from && target.text === text) return 'applied';
