@@ -8,8 +8,11 @@ export interface JsonSpan extends Span {
   isDoubtful?: boolean;
 }
 
-/** What opens an object or a list, well written or not. An index, as in `row["id"]`, opens none. */
-const OPENING = /(?<![\w)])(?:\{[ \t]*(?:[\n"'“}]|\w+\s*:|\/[/*])|\[[ \t]*(?:[\n"'“[\]{\d]|-\d|true|false|null))/g;
+/** What opens an object or a list, well written or not. */
+const OPENING =
+  /\{[ \t]*(?:[\n"'“}…]|\w+\s*:|\/[/*]|\.{3})|\[[ \t]*(?:[\n"'“[\]{\d…]|-\d|true|false|null|\/[/*]|\.{3})/g;
+/** A gap in a quotation. */
+const ELLIPSIS = /^.\s*(…|\.{3})\s*.$/;
 const BRACKET = new RegExp(String.raw`${JSON_STRING.source}|[[\]{}]`, 'g');
 /** Numbers in brackets, which in prose are a citation, a range or a checkbox. */
 const ONLY_NUMBERS = /^[[\]\d\s,.–-]*$/;
@@ -36,7 +39,10 @@ function spansInProse(answer: string, from: number, to: number): JsonSpan[] {
     const standsAlone = /(^|\n)[ \t]*$/.test(before) && /^[ \t]*(\n|$)/.test(after);
     const isLink = text.startsWith('[') && after.startsWith('(');
     const isCitation = ONLY_NUMBERS.test(text) && !before.endsWith('`') && (!standsAlone || FOOTNOTE.test(text));
-    if (!isLink && !isCitation) spans.push({ start: from + start, end: from + end, indent: 0, standsAlone });
+    // As in `row["id"]` or `struct{}`. What is inside it is passed over with it.
+    const isCode = /[\w)]$/.test(before);
+    if (!isLink && !isCitation && !isCode && !ELLIPSIS.test(text))
+      spans.push({ start: from + start, end: from + end, indent: 0, standsAlone });
   }
   return spans;
 }
