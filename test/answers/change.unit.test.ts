@@ -1,6 +1,7 @@
 import { chmodSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
+import { findSecret } from '../../src/base/secrets/check.ts';
 import { PICTURE, test as base, TOKEN, type Project } from '../context/project.ts';
 
 const test = base.extend<{ committed: Project }>({
@@ -108,6 +109,15 @@ test('a secret is refused even on a line that is removed', async ({ committed: p
   });
   expect((await project.pack(['!a.js'], { diff: true })).addition).not.toContain(TOKEN);
   expect((await project.pack([], { diff: true, allow_file: [join(project.root, 'a.js')] })).addition).toContain(TOKEN);
+});
+
+test("a diff that git has printed is checked by its files' names too", async ({ committed: project }) => {
+  project.write({ '.env.example': 'PASSWORD=\n', 'lib/.env': 'PASSWORD=hunter2\n' });
+  project.git('add', '.');
+
+  expect(await findSecret(project.git('diff', '--cached'))).toMatch(/^a diff of lib\/.env,/);
+  expect(await findSecret(project.git('diff', '--cached', '-R', '--no-prefix'))).toMatch(/^a diff of lib\/.env,/);
+  expect(await findSecret(project.git('diff', '--cached', '.env.example'))).toBeUndefined();
 });
 
 test('--files adds to a change, and of a large file only the diff is sent', async ({ committed: project }) => {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { SurfError } from '../errors.ts';
 import { MAX_FILE_BYTES } from '../limits.ts';
-import { isSecretPath } from './names.ts';
+import { isSecretName, isSecretPath } from './names.ts';
 import { shellQuote } from '../shell-quote.ts';
 import { mayHoldSecret } from './prefilter.ts';
 
@@ -20,9 +20,19 @@ function realPathOf(path: string): string {
 export const isAllowed = (path: string, { allow_sensitive, allow_file = [] }: Consent): boolean =>
   !!allow_sensitive || allow_file.some((allowed) => realPathOf(allowed) === realPathOf(path));
 
-/** The first secret in a text, as its kind and line. The scanner is loaded only for a text that may hold one. */
+/** The paths above a file's first hunk in a unified diff, without quotes or a time. */
+const DIFF_PATHS = /^--- "?([^\t"\r\n]+).*\r?\n\+\+\+ "?([^\t"\r\n]+).*\r?\n@@ /gm;
+
+/** A diff shows a file's lines, so that file's name counts as it would if it were sent itself. */
+function secretFileInDiff(text: string): string | undefined {
+  const paths = text.includes('+++ ') ? [...text.matchAll(DIFF_PATHS)].flatMap((match) => match.slice(1)) : [];
+  const path = paths.find(isSecretName);
+  return path && `a diff of ${path.replace(/^[ab]\//, '')}, which has the name of a secret`;
+}
+
+/** The first secret in a text, as its kind and place. The scanner is loaded only for a text that may hold one. */
 export const findSecret = async (text: string): Promise<string | undefined> =>
-  mayHoldSecret(text) ? (await import('./scanner.ts')).scan(text) : undefined;
+  secretFileInDiff(text) ?? (mayHoldSecret(text) ? (await import('./scanner.ts')).scan(text) : undefined);
 
 /** A file's text. Empty for a binary file, and for one that cannot be uploaded anyway. */
 async function textIn(path: string): Promise<string> {
