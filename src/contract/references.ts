@@ -11,7 +11,7 @@ export interface IdField {
 }
 
 /** An id as surf mints it, or one that is derived from such. It is taken as it is, which saves a request. */
-const WHOLE_ID = /^(([pw]_)?r[a-z0-9]{16,}|b_[\da-f]{12})$/;
+export const isMintedId = (id: string): boolean => /^(([pw]_)?r[a-z0-9]{16,}|b_[\da-f]{12})$/.test(id);
 
 export const isAddress = (reference: string): boolean => reference.includes('/');
 
@@ -27,7 +27,7 @@ export async function withIds<Input extends object>(
   let resolved = input;
   for (const { field, refersTo: wanted } of fields) {
     const reference = (input as Record<string, unknown> | undefined)?.[field];
-    if (!wanted || typeof reference !== 'string' || !reference || WHOLE_ID.test(reference)) continue;
+    if (!wanted || typeof reference !== 'string' || !reference || isMintedId(reference)) continue;
     const { id } = await resolve({ reference, wanted });
     // These name the newest round, which a follow-up then becomes: see `findRepeated`.
     const isMoving =

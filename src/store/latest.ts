@@ -17,14 +17,15 @@ async function write(store: Store, caller: string, command: 'hset' | 'hsetnx', i
 export const noteLatest = (store: Store, caller: string, id: string): Promise<void> =>
   write(store, caller, 'hset', { job: id, run: isRunId(id) ? id : null });
 
-/** The caller's latest job. Where a round is wanted, a run stands for its own latest. */
+/** The caller's latest job. Where a round is wanted, a run stands for its own latest, if it has one. */
 export async function latestOf(store: Store, caller: string, wanted: Wanted): Promise<string | null> {
-  const id = await store.hget(keys.latest(caller), wanted === 'run' ? 'run' : 'job');
-  return id && wanted === 'round' && isRunId(id) ? latestOf(store, id, wanted) : id;
+  const [own, inherited] = await store.hmget(keys.latest(caller), wanted === 'run' ? 'run' : 'job', 'inherited');
+  const id = own ?? (wanted === 'run' ? null : (inherited ?? null));
+  return id && wanted === 'round' && isRunId(id) ? ((await store.hget(keys.latest(id), 'job')) ?? id) : id;
 }
 
 /** Starts a run off with its caller's latest, so that what the caller asks later does not change what a step means. */
 export async function inheritLatest(store: Store, runId: string, caller: string): Promise<void> {
-  const [job, run] = await Promise.all([latestOf(store, caller, 'round'), latestOf(store, caller, 'run')]);
-  await write(store, runId, 'hsetnx', { job, run });
+  const [inherited, run] = await Promise.all([latestOf(store, caller, 'round'), latestOf(store, caller, 'run')]);
+  await write(store, runId, 'hsetnx', { inherited, run });
 }

@@ -22,6 +22,8 @@ test('a thread is listed, found, exported and deleted whole', async ({ world, pr
   );
   expect((await world.call('rounds', { search: 'small quokka' })).rounds).toMatchObject([{ id: second }]);
   expect((await world.call('delete', { search: 'small quokka', dry_run: true })).deleted).toEqual([second]);
+  expect((await world.call('rounds', { search: 'quok' })).rounds).toMatchObject([{ id: second }]);
+  expect((await world.call('delete', { search: 'quok' })).deleted).toEqual([]);
   expect(statSync(world.paths.search).mode & 0o077).toBe(0);
 
   const { stdout } = await world.surf(['thread', conversation_url!]);
@@ -40,6 +42,16 @@ test('a thread is listed, found, exported and deleted whole', async ({ world, pr
   expect((await world.call('delete', { id: second, thread: true })).deleted).toEqual([first, second]);
   expect((await world.call('threads', { search: 'quokka' })).threads).toEqual([]);
   expect(filesWith(world.paths.search, 'quokka')).toEqual([]);
+});
+
+test('a reference never falls back to another round', async ({ world, prompt }) => {
+  const { json } = callerIn(world, 'careful');
+  await json('ask', prompt, '--detach');
+  const run = await json('do', 'status last', '--detach');
+  expect((await json('resend', 'last')).error.message).toContain(`run ${run.id}, which has no round`);
+
+  await world.call('ask', { prompt: `${prompt} Tenth.`, request_id: 'question10' });
+  expect((await json('cancel', 'question1')).error.code).toBe('unknown_round');
 });
 
 test("`last` is the caller's own, and a follow-up that is run again does not follow itself", async ({

@@ -3,7 +3,7 @@ import { hasEnded, states } from '../../../machines/round/state.ts';
 import { SurfError } from '../../base/errors.ts';
 import { sha256 } from '../../base/files.ts';
 import { firstRoundIdOf, isBatchId, isPanelId, isRunId, panelIdOf } from '../../contract/ids.ts';
-import { isAddress, LAST, type Wanted } from '../../contract/references.ts';
+import { isAddress, isMintedId, LAST, type Wanted } from '../../contract/references.ts';
 import { oneLine, shortened } from '../../contract/text.ts';
 import { listBatches } from '../../home/batch-files.ts';
 import { providerAt } from '../../providers/index.ts';
@@ -37,6 +37,10 @@ async function lastOf(call: Asking, wanted: Wanted): Promise<string> {
       hint: 'Give the id. Over HTTP, you may instead send a Surf-Session header with each request.',
     });
   const id = await latestOf(call.store, key, wanted);
+  if (id && wanted === 'round' && isRunId(id))
+    throw new SurfError('unknown_round', `"${LAST}" is run ${id}, which has no round so far.`, {
+      hint: "Give the round's id. Find it with: surf threads",
+    });
   if (id) return id;
   const { via, session } = call.caller;
   const where = via === 'workflow' ? 'in or before this run' : session ? `in the session ${session}` : 'from here';
@@ -86,7 +90,8 @@ async function candidatesFor(store: Store, prefix: string): Promise<string[]> {
 async function idStartingWith(store: Store, prefix: string): Promise<string> {
   const isWhole = await isStored(store, isPanelId(prefix) ? firstRoundIdOf(prefix) : prefix);
   if (isWhole || prefix.length < SHORTEST_PREFIX || !/^\w+$/.test(prefix)) return prefix;
-  const found = await candidatesFor(store, prefix);
+  // Of the ids that callers choose, `row1` may be one that is not stored, and must never mean `row10`.
+  const found = (await candidatesFor(store, prefix)).filter(isMintedId);
   if (found.length < 2) return found[0] ?? prefix;
   const candidates = found.slice(0, MAX_CANDIDATES);
   const lines = candidates.map(async (id) => {

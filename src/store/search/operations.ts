@@ -58,7 +58,7 @@ export function operationsOn(store: Store): Operations {
       return { items: await Promise.all(outlines), next };
     },
 
-    ids: (search) => read(() => idsMatching(db, termsFor(db, search))),
+    ids: (search) => read(() => idsMatching(db, search)),
     update: () => read(() => {}),
     forget: (ids, total) => indexer.forget(ids, total).catch(discardAfter),
     close: async () => db.close(),

@@ -43,13 +43,19 @@ const countOf = (db: Database, term: Term, most: number): number =>
     most,
   )[0]!;
 
-/** What a search asks for. A word that no round has is taken for the start of one. */
-export function termsFor(db: Database, search: string): Term[] {
+/** What a search asks for, as it was typed. */
+function typedTerms(search: string): Term[] {
   const terms = termsIn(search);
   if (terms.length === 0)
     throw new SurfError('bad_usage', 'The search has no word in it.', {
       hint: 'To find punctuation, use: surf rounds --text TEXT',
     });
+  return terms;
+}
+
+/** What a list looks for. A word that no round has is taken for the start of one. */
+export function termsFor(db: Database, search: string): Term[] {
+  const terms = typedTerms(search);
   const isLongEnough = ({ spellings }: Term): boolean => spellings[0]!.join('').length >= SHORTEST_PREFIX;
   return terms.map((term) => (isLongEnough(term) && countOf(db, term, 1) === 0 ? { ...term, isPrefix: true } : term));
 }
@@ -82,8 +88,9 @@ function pageOf(
   return { items: hits.slice(shown, end), next };
 }
 
-export const idsMatching = (db: Database, terms: Term[]): string[] =>
-  db.column(`SELECT id FROM ${MATCHING}`, expressionOf(...terms));
+/** What a command acts on. No word is widened, or a `delete` that is run again would go on to other rounds. */
+export const idsMatching = (db: Database, search: string): string[] =>
+  db.column(`SELECT id FROM ${MATCHING}`, expressionOf(...typedTerms(search)));
 
 export function searchRounds(db: Database, terms: Term[], query: Query): Page<Hit> {
   return pageOf(db, query, (newest) => rank(db, terms, conditionOf(query), newest));
