@@ -36,6 +36,19 @@ function isAnswerFinal(round: Round): boolean {
   return problem.code === 'rate_limited' ? counts.rateLimits < request.rateLimitRetries : FINAL.includes(problem.code);
 }
 
+/** What keeps a round from being followed on a site. Another site gets a transcript, and so needs no chat. */
+export function obstacleToFollowing(
+  round: Round,
+  site = round.request.provider,
+): 'unanswered' | 'temporary' | 'archived' | 'without an address' | undefined {
+  const { step, request, conversation } = round;
+  if (endedUnanswered(round)) return 'unanswered';
+  if (site !== request.provider) return undefined;
+  if (request.modes?.temporary) return 'temporary';
+  if (request.modes?.archive) return 'archived';
+  return step === 'captured' && !conversation ? 'without an address' : undefined;
+}
+
 /** Why the machine does not take a decision. */
 function whyRefused({ step, sent }: Round, action: RoundAction): string {
   if (step === 'captured') return 'already answered';
@@ -50,11 +63,11 @@ function whyRefused({ step, sent }: Round, action: RoundAction): string {
  * a retry or a recovery that is only futile, since a person may have changed the conversation on the site.
  */
 export function whyNot(action: RoundAction, round: Round, parent?: Parent): string | undefined {
-  const { step, sent, request, conversation, problem } = round;
+  const { step, sent, request, problem } = round;
   if (action === 'follow') {
-    if (endedUnanswered(round) || step === 'needsHuman') return 'without an answer';
-    const isGone = request.modes?.temporary ?? request.modes?.archive ?? (step === 'captured' && !conversation);
-    return isGone ? 'in a chat that cannot be opened again' : undefined;
+    const obstacle = obstacleToFollowing(round);
+    if (obstacle === 'unanswered' || step === 'needsHuman') return 'without an answer';
+    return obstacle && 'in a chat that cannot be opened again';
   }
   if (action === 'ask_again') {
     if (!endedUnanswered(round) || !hasPrompt(round) || continuationIdOf(round)) return 'with nothing to ask again';

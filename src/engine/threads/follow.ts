@@ -1,3 +1,4 @@
+import { obstacleToFollowing } from '../../../machines/round/actions.ts';
 import { answeredIn, endOf, type Panel } from '../../../machines/round/panel.ts';
 import { newRound, type Choice, type Round } from '../../../machines/round/record.ts';
 import { hasEnded } from '../../../machines/round/state.ts';
@@ -37,14 +38,15 @@ const withKept = (own: Choice, kept: Choice): Choice => ({
 const waitHint = (id: string): string => `Wait for it first: surf result ${id} --wait`;
 
 /** Why a round cannot be followed on a site, if it cannot. */
-function refusalOf({ id, step, conversation, request }: Round, site: string): SurfError | undefined {
-  if (step === 'failed' || step === 'cancelled') {
+function refusalOf(round: Round, site: string): SurfError | undefined {
+  const { id, step, conversation } = round;
+  const obstacle = obstacleToFollowing(round, site);
+  if (!obstacle) return undefined;
+  if (obstacle === 'unanswered') {
     const hint = `Ask afresh with: surf ask ${conversation ? `--url ${conversation.url} ` : ''}PROMPT`;
     return new SurfError('parent_failed', `Round ${id} has no answer to follow: it is ${step}.`, { hint });
   }
-  const { temporary, archive } = request.modes ?? {};
-  if (site !== request.provider || !(temporary ?? archive)) return undefined;
-  const message = `Round ${id} cannot be followed: its chat is ${temporary ? 'temporary' : 'archived'}.`;
+  const message = `Round ${id} cannot be followed: its chat is ${obstacle}.`;
   return new SurfError('bad_usage', message, { hint: 'Ask afresh with: surf ask PROMPT' });
 }
 
@@ -117,13 +119,13 @@ export async function planFollowUp(call: Call, asked: Queueable): Promise<RoundP
     ? await parentIn(store, await loadPanel(store, asked.id!), named!)
     : await ensureLastPart(store, (await loadRound(store, asked.id!)).round);
   const provider = named ?? parent.request.provider;
-  const refusal = refusalOf(parent, provider);
-  if (refusal) throw refusal;
   const own = choiceOf(provider, asked);
   const { model, effort } = provider === parent.request.provider ? withKept(own, parent.request.choice) : own;
   const choice = { model: model ?? undefined, effort: effort ?? undefined };
   const id = isPanelId(asked.id!) ? parent.id : asked.id;
   const plan = planRound({ ...asked, ...choice, id, reasoning: undefined, provider }, settings);
+  const refusal = refusalOf(parent, provider);
+  if (refusal) throw refusal;
   return (await placementAfter(call, parent, provider, asked))(plan);
 }
 
