@@ -82,7 +82,16 @@ const show: Handler<'show'> = async ({ id }, call) => {
     call.store,
     (await listRounds(call.store, { parent: id }, 0, MAX_FOLLOW_UPS)).toReversed(),
   );
-  return { ...receipt, prompt, context, folder: existsSync(folder) ? folder : null, follow_ups: followUps };
+  const { schema, extract } = round.request.modes ?? {};
+  return {
+    ...receipt,
+    prompt,
+    schema: schema && JSON.parse(schema),
+    extract,
+    context,
+    folder: existsSync(folder) ? folder : null,
+    follow_ups: followUps,
+  };
 };
 
 const evidence: Handler<'evidence'> = async ({ id }, call) => {

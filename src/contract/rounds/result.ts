@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { valueKinds } from '../../../machines/round/modes.ts';
 import { defineCommand, internal, presets } from '../define.ts';
 import { outputPath, positiveNumber, repeated, toggle } from '../fields.ts';
 import { fields, inert, noText } from '../text.ts';
@@ -61,6 +62,9 @@ export const resultCommands = {
     input: z.strictObject({ id: anyId }),
     output: receiptView.extend({
       prompt: z.string(),
+      /** What the answer is checked against or cut down to, as `ask` takes them. */
+      schema: z.record(z.string(), z.unknown()).optional(),
+      extract: z.enum(valueKinds).optional(),
       context: contextManifest.nullable(),
       folder: z.string().nullable(),
       follow_ups: z.array(roundView),

@@ -30,6 +30,7 @@ function requestOf(draft: Draft, sites: Site[]) {
     ...Object.fromEntries(
       draft.modes.filter((mode) => offered.includes(mode)).map((mode) => [modes[mode].field, true]),
     ),
+    ...draft.wants,
     label: label.trim() || undefined,
     // A person who fills in the form anew means a new round, even with the same words.
     again: true,
@@ -41,7 +42,12 @@ export function lineFor(draft: Draft, sites: Site[]): string {
   const { parentId, flags } = requestOf(draft, sites);
   const positionals = [...(parentId ? [parentId] : []), draft.prompt || 'PROMPT'];
   const file = draft.files.map(({ name }) => name);
-  return commandLine(parentId ? 'follow' : 'ask', positionals, { ...flags, file, detach: true });
+  return commandLine(parentId ? 'follow' : 'ask', positionals, {
+    ...flags,
+    schema: flags.schema && 'FILE',
+    file,
+    detach: true,
+  });
 }
 
 /** What the form itself can tell is wrong. */

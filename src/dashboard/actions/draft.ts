@@ -1,5 +1,6 @@
 import type { StoredFile } from '../../../machines/round/stored-files.ts';
 import { mintRoundId } from '../../contract/ids.ts';
+import type { OutputOf } from '../../contract/index.ts';
 import { Cell } from '../cell.ts';
 import { call, type Reply } from '../engine/api.ts';
 
@@ -34,6 +35,8 @@ export interface Draft {
   label: string;
   files: Attachment[];
   modes: Mode[];
+  /** For asking again: the value that the first attempt wanted of its answer. */
+  wants?: Pick<OutputOf<'show'>, 'schema' | 'extract'>;
   /** For asking again: the conversation that the first attempt was in, as a round to follow or as an address. */
   conversation?: { parentId?: string; url?: string; isKept: boolean };
 }
@@ -93,6 +96,7 @@ export async function draftFrom(id: string): Promise<Reply<Draft>> {
     label: label ?? '',
     files: attachments.map(({ name, bytes, sha256 }) => ({ name, bytes, hash: sha256 })),
     modes: kept,
+    wants: { schema: output.schema, extract: output.extract },
     conversation: (parentId ?? url) ? { parentId, url, isKept: !needsNewChat } : undefined,
   });
   return { output: draft };

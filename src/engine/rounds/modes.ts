@@ -142,13 +142,15 @@ function videoLine(address: string): string {
 /** Adds to a prompt what its modes need, such as the rules that code mode and a source audit hold the answer to. */
 export function withInstructions(prompt: string, asked: AskFlags): string {
   const { code, multi_zip, require_source_audit, youtube, aspect_ratio } = asked;
+  const forSchema = asked.schema && schemaInstruction(schemaTextOf(asked)!);
   return [
     prompt,
     youtube && videoLine(youtube),
     aspect_ratio && `Give the image an aspect ratio of ${aspect_ratio}.`,
     code && codeContract(!!multi_zip),
     require_source_audit && SOURCE_CONTRACT,
-    asked.schema && schemaInstruction(schemaTextOf(asked)!),
+    // A prompt that is asked again has it already.
+    forSchema && !prompt.includes(forSchema) && forSchema,
   ]
     .filter(Boolean)
     .join('\n\n');
