@@ -72,6 +72,20 @@ test('what cannot be read or written fails its step, and says why', async ({ wor
   expect(existsSync(join(world.folder, 'empty'))).toBe(false);
 });
 
+test('a secret is read only if the step allows it', async ({ world }) => {
+  saveFile(world, '.env', 'A=plum');
+  saveFile(world, 'token.txt', `ghp_${'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6'}`);
+  const allowed = { tool: 'file.read', args: { path: '.env', allow_sensitive: true } };
+  const parallel = [read('.env'), read('token.txt'), allowed].map((step) => ({
+    try: [step],
+    catch: [{ yield: '%{error.code}' }],
+  }));
+
+  const { output } = await settledRun(world, await startRun(world, [{ parallel, collect: 'all' }]));
+
+  expect(output).toEqual(['sensitive_blocked', 'sensitive_blocked', 'A=plum']);
+});
+
 test('a policy against files stops both steps', async ({ world }) => {
   const policy = saveFile(world, 'no-files.json', { allowFileAccess: false });
 

@@ -6,6 +6,7 @@ import { causeOf, SurfError } from '../../src/base/errors.ts';
 import { reportingWriteErrors, writeAtomically } from '../../src/base/files.ts';
 import { readJsonc } from '../../src/base/jsonc.ts';
 import { inMegabytes } from '../../src/base/limits.ts';
+import { assertNoSecrets } from '../../src/base/secrets/check.ts';
 import { decodeText } from '../../src/base/text.ts';
 import { assertWritable } from '../../src/client/paths.ts';
 import { readAll } from '../../src/client/read-text.ts';
@@ -16,10 +17,12 @@ const tooLarge = (path: string): SurfError =>
   new SurfError('limit_exceeded', `${path} would pass the limit of ${inMegabytes(MAX_VALUE_BYTES)}.`);
 
 async function read(input: Fields): Promise<Json> {
-  const { path, format } = parseInput(fileSteps['file.read'], input);
+  const { path, format, allow_sensitive } = parseInput(fileSteps['file.read'], input);
   // Opening a pipe or a device may never return.
   const flaw = await stat(path).then((stats) => !stats.isFile() && 'it is not a regular file', causeOf);
   if (flaw) throw new SurfError('input_unreadable', `${path} cannot be read: ${flaw}.`);
+  // Once it is a value, the text can reach a prompt or a page with no further check.
+  await assertNoSecrets({ file: [path], allow_sensitive });
   const limit = { maxBytes: MAX_VALUE_BYTES, tooLarge: () => tooLarge(path) };
   const text = decodeText(await readAll(createReadStream(path), path, limit), path);
   if (format === 'text') return text;

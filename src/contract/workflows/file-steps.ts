@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineLocalCommand, withNames } from '../define.ts';
-import { choice, inputPath, outputPath } from '../fields.ts';
+import { choice, inputPath, outputPath, toggle } from '../fields.ts';
 import { asJson } from '../text.ts';
 
 const traits = {
@@ -26,6 +26,7 @@ export const fileSteps = withNames({
         ['text', 'lines', 'json'],
         'Its text, a list of its lines that are not blank, or its JSON',
       ).default('text'),
+      allow_sensitive: toggle('Even a file that holds a secret, or has the name of one'),
     }),
     output: z.object({ value: z.unknown() }),
   }),
