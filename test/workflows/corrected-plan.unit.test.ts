@@ -47,6 +47,7 @@ test.for<[string, object[], object[], string]>([
   ['a later iteration fails', [each([a, ifSecond([typo]), c])], [each([a, ifSecond([b]), c])], 'a c a b c a c'],
   ['iterations run side by side', [each([a, typo], 3)], [each([a, b], 3)], 'a a a b b b'],
   ['a loop gains a last step', [each([ifSecond([typo]), c])], [each([ifSecond([b]), c, a])], 'c b c a c a'],
+  ['no iteration has reached a value', [each([typo, { yield: 1 }], 2)], [each([b, { yield: 2 }], 2)], 'b b b'],
   ['a parallel branch fails', [{ parallel: [[a], [typo]] }, c], [{ parallel: [[a], [b, b]] }, c], 'a b b c'],
   ['a catch fails', [{ try: [typo, a], catch: [js('typo 2')] }], [{ try: [typo, c], catch: [b] }], 'b'],
   [
@@ -70,6 +71,9 @@ test.for<[object[], object[], string]>([
   [[each([ifSecond([typo]), c])], [each([ifSecond([b]), a])], '"js c" has finished'],
   [[each([typo])], [{ ...each([b]), each: [4] }], '"each item of [1,2,3]" has begun'],
   [[{ parallel: [[a], [typo]] }], [{ parallel: [[c], [b]] }], '"js a" has finished'],
+  [[each([ifSecond([typo]), { yield: 1 }])], [each([ifSecond([b]), { yield: 2 }])], '"yield" has finished'],
+  [[each([ifSecond([typo]), { yield: 1 }], 2)], [each([ifSecond([b]), { yield: 2 }], 2)], '"yield" has finished'],
+  [[each([ifSecond([typo]), { ...c, if: false }])], [each([ifSecond([b]), { ...c, if: true }])], 'has begun'],
   [[{ yield: 1 }, typo], [{ yield: 2 }, b], '"yield" has finished'],
 ])('a correction that changes what has run is refused: %#', ([before, after, message]) => {
   expect(() => stopped(before).correct(after)).toThrow(message);

@@ -59,6 +59,30 @@ export function correctProgram(before: Program, after: Program, progress: Progre
   const wasEntered = (index: number): boolean => before.nodes[index]!.blocks.some((_, block) => hasBegun(index, block));
   const wasTaken = (index: number): boolean => statusOf(index) !== undefined || wasEntered(index);
 
+  const hasFinishedIteration = (loop: number): boolean =>
+    run.strands.some(({ id, parent, frames }) =>
+      frames.some(({ node, turn, fansOut }, depth) => {
+        // A branch's first frame has the number of its iteration, and its parent's has the number that have begun.
+        if (node !== loop || (depth === 0 && parent !== null)) return false;
+        return turn > (fansOut ? run.strands.filter((child) => child.parent === id).length : 0);
+      }),
+    );
+
+  /** Whether an earlier iteration of a loop has gone through the whole of this node. */
+  function wasRunThrough(index: number): boolean {
+    const { kind } = before.nodes[index]!;
+    if (kind === 'if' || kind === 'try' || !wasEntered(index)) return false;
+    const owner = before.nodes.findIndex(({ blocks }) => blocks.flat().includes(index));
+    return (kind === 'loop' && hasFinishedIteration(index)) || (owner >= 0 && wasRunThrough(owner));
+  }
+
+  /** Whether an earlier iteration has taken a step. For one that is not journaled, the steps around it must tell. */
+  function wasTakenEarlier(owner: number, [step, ...later]: number[]): boolean {
+    if (isRetaken(step!)) return false;
+    if (JOURNALED.includes(before.nodes[step!]!.kind)) return wasTaken(step!);
+    return wasTaken(step!) || later.some(wasTaken) || wasRunThrough(owner);
+  }
+
   /** How many of a block's steps must stay. A block that leaves no trace in the journal is assumed to have run. */
   function settledIn(owner: number, block: number): number {
     const { kind, blocks } = before.nodes[owner]!;
@@ -128,8 +152,8 @@ export function correctProgram(before: Program, after: Program, progress: Progre
           : isSame(old, rest[0]) || !isSame(steps[position + 1], rest[0]));
       if (isEdited) fitted.push(keep(old, rest.shift()!, args, wasEntered(old)));
       else if (isSettled) fitted.push(keepFinished(old, rest.shift(), args));
-      else if (wasTaken(old) && !isRetaken(old)) {
-        // An earlier iteration has taken it, so it must still be there, perhaps after new steps.
+      else if (wasTakenEarlier(owner, steps.slice(position))) {
+        // It must still be there, perhaps after new steps.
         const added = Math.max(
           0,
           rest.findIndex((index) => isSame(old, index)),
