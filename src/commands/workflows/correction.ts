@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { textOf } from '../../../machines/workflow/escape.ts';
 import type { Correction } from '../../../machines/workflow/events.ts';
 import {
   PIPED,
@@ -24,7 +25,9 @@ import { fingerprintOf, prepare } from './start.ts';
 const MESSAGE_FIELDS = ['prompt', 'input'];
 
 const isRound = (node: Node): node is Node & CommandStep => node.kind === 'command' && node.route === 'round';
-const messageOf = ({ args }: CommandStep): Json[] => MESSAGE_FIELDS.map((field) => args[field] ?? null);
+/** A prompt that is only indented or wrapped in another way is the same one. */
+const messageOf = ({ args }: CommandStep): string[] =>
+  MESSAGE_FIELDS.map((field) => textOf(args[field]).trim().replaceAll(/\s+/g, ' '));
 
 /** Gives the corrected steps what the command that started the run added to its own: stdin, and leave for semantic steps. */
 function withAdditionsOf(before: Plan, nodes: Node[]): Node[] {
