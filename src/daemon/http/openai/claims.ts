@@ -14,7 +14,7 @@ const LOST_REPLY_MS = 30_000;
 /** A request's hold on a round's id. Disposing of it without `settle` leaves the round for the request's repeat. */
 export interface Claim extends Disposable {
   id: string;
-  /** Notes that the reply has been sent whole, so that the same request is now a new question. */
+  /** Notes that the reply has been sent whole, or the request refused, so that the same request is now a new question. */
   settle(): Promise<void>;
 }
 
@@ -41,7 +41,9 @@ export class Claims {
   /** Calls must not overlap. `isRetry` is the client's own word that it has sent this before. */
   async claim(question: Question, scope: Scope, isRetry: boolean): Promise<Claim> {
     const digest = digestOf(question, scope);
-    const open = await this.openIds(digest);
+    await this.forgetOld(digest);
+    // Nothing is awaited between this and the choice, or a round that answers meanwhile would look abandoned.
+    const open = await unansweredIds(this.store, digest);
     const abandoned = open.find((id) => ![...this.held].some((claim) => claim.id === id));
     // A retry's first connection may have died without our noticing.
     const id = abandoned ?? (isRetry ? (open.at(-1) ?? this.justSettled.get(digest)) : undefined) ?? mintRoundId();
@@ -61,16 +63,13 @@ export class Claims {
     await noteAnswered(this.store, digest, id);
   }
 
-  /** The question's unanswered rounds, without those that ended too long ago to be meant. */
-  private async openIds(digest: string): Promise<string[]> {
+  /** Forgets the question's unanswered rounds that ended too long ago to be meant. */
+  private async forgetOld(digest: string): Promise<void> {
     const { store } = this;
-    const open: string[] = [];
     for (const id of await unansweredIds(store, digest)) {
       const found = (await findRound(store, newChatIdOf(id))) ?? (await findRound(store, id));
       const endedAt = found && (await lastPartOf(store, found.round)).endedAt;
       if (endedAt && (await storeTime(store)) - endedAt > ATTACH_WINDOW_MS) await noteAnswered(store, digest, id);
-      else open.push(id);
     }
-    return open;
   }
 }

@@ -44,7 +44,10 @@ export function openAiRoutes(engine: Engine): Hono<Guarded> {
 
     using claim = await oneAtATime(() => claims.claim(request.question, scope, isRetry));
     const round = new ChatRound(engine, { signal: req.raw.signal, scope }, request.question, claim.id);
-    await oneAtATime(() => round.queue());
+    await oneAtATime(() => round.queue()).catch(async (error: unknown) => {
+      if (statusOf(failureOf(error).code) < 500 && !req.raw.signal.aborted) await claim.settle();
+      throw error;
+    });
 
     outgoing.setHeaders(new Headers({ ...securityHeaders(), 'X-Request-Id': claim.id }));
     if (request.ignored.length > 0)
