@@ -14,6 +14,8 @@ import { newChatIdOf } from './claims.ts';
 import type { Question } from './request.ts';
 
 const OUTAGE_RETRY_MS = 500;
+/** A follow-up's failures that mean that its conversation is gone, or that somebody else has written in it. */
+const MOVED_ON = ['conversation_mismatch', 'conversation_busy'];
 
 /** The engine's settings, with the home's default site, models and efforts as they are now. */
 export const settingsOf = async ({ services }: Engine): Promise<Settings> => ({
@@ -49,7 +51,7 @@ export class ChatRound {
       if (failureOf(error).code !== 'redis_unavailable') throw error;
     });
     if (!round) return sleep(OUTAGE_RETRY_MS, null, this.channel).then(() => this.outcome(update, id));
-    const hasMovedOn = round.id === this.id && round.parent_id && round.error?.code === 'conversation_mismatch';
+    const hasMovedOn = round.id === this.id && round.parent_id && round.error && MOVED_ON.includes(round.error.code);
     if (!hasMovedOn || round.sent !== 'no') return round;
     await this.queue(newChatIdOf(id));
     return this.outcome(update, newChatIdOf(id));
