@@ -115,6 +115,8 @@ const answerSchema = z.object({
   artifacts: z.array(artifactSchema).optional(),
   citations: z.array(z.object({ url: z.string(), title: z.string().nullable() })).optional(),
   excerpt: excerptSchema.optional(),
+  /** The hash of the text of a value that matched a schema. */
+  valueHash: z.string().optional(),
   isArchived: z.boolean().optional(),
 });
 

@@ -27,6 +27,10 @@ export interface Limit {
 
 const holdsSendTurn = ({ step }: Round): boolean => step === 'preparing' || step === 'sending';
 
+/** The hash of what a captured round gave its caller: its checked value, or else its answer. */
+export const replyHashOf = ({ step, answer }: Round): string | undefined =>
+  step === 'captured' ? (answer?.valueHash ?? answer?.hash) : undefined;
+
 /** The values by which a round can be listed. */
 export function indexedValues(
   round: Round,
@@ -58,7 +62,8 @@ export function indexesOf(round: Round): Indexes {
   if (round.holdsTab && request.tab) indexes[keys.namedTab(request.tab.targetId)] = createdAt;
   for (const { hash } of storedFilesOf(round)) indexes[keys.blobUsers(hash)] = createdAt;
   if (round.sent === 'yes' && round.conversation) indexes[keys.sentIn(round.conversation.id)] = createdAt;
-  if (round.step === 'captured' && round.answer) indexes[keys.byAnswer(round.answer.hash)] = createdAt;
+  const reply = replyHashOf(round);
+  if (reply) indexes[keys.byAnswer(reply)] = createdAt;
   if (round.jobId) indexes[keys.withJob(request.profile)] = createdAt;
   if (round.endedAt !== null) indexes[keys.ended(request.machine)] = indexes[keys.endedAs(round.step)] = round.endedAt;
   return indexes;

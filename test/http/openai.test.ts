@@ -117,8 +117,8 @@ test('a stream whose text the site replaces ends in an error, and its repeat has
   expect(world.sends(prompt)).toHaveLength(1);
 });
 
-test('response_format gives only a value that matches', async ({ world, prompt }) => {
-  const { client } = await openAiOf(world);
+test('response_format gives only a value that matches, and can be followed', async ({ world, prompt }) => {
+  const { client, ask } = await openAiOf(world);
   world.site.script(prompt, { answer: 'Here:\n\n```json\n{"prime": 7}\n```' });
   const response_format = zodResponseFormat(z.object({ prime: z.number() }), 'prime');
 
@@ -127,6 +127,9 @@ test('response_format gives only a value that matches', async ({ world, prompt }
     .finalChatCompletion();
 
   expect(completion.choices[0]!.message.parsed).toEqual({ prime: 7 });
+  await ask([user(prompt), assistant(completion.choices[0]!.message.content!), user('Why that?')]);
+  expect(world.site.ledger.at(-1)!.conversationId).toBe(world.sends(prompt)[0]!.conversationId);
+  expect(world.site.ledger.at(-1)!.text).toMatch(/^Why that\?/);
 });
 
 test('retries after a timeout and a crash get one round, and a second request gets another', async ({

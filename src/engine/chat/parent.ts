@@ -5,9 +5,11 @@ import type { Settings } from '../../home/settings.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { membersOf } from '../../store/archive-read.ts';
 import type { Store } from '../../store/connection.ts';
+import { replyHashOf } from '../../store/indexes.ts';
 import { keys } from '../../store/keys.ts';
 import { findRound, readRounds, roundsSentIn, skipUnreadable } from '../../store/records.ts';
 import { choiceForNewChat } from '../rounds/plan.ts';
+import { schemaInstruction } from '../rounds/schema-prompts.ts';
 import { filesOf, promptOf, splitAtLastAnswer, type ChatMessage } from './messages.ts';
 import type { ChatModel } from './models.ts';
 
@@ -20,9 +22,9 @@ const hashOfAnswer = ({ text }: ChatMessage): string => sha256(text.trimEnd());
 function asked({ request }: Round, messages: ChatMessage[]): boolean {
   const hashes = (files: { hash: string }[]): string => files.map(({ hash }) => hash).join();
   try {
-    return (
-      request.promptHash === sha256(promptOf(messages)) && hashes(request.attachments) === hashes(filesOf(messages))
-    );
+    const schema = request.modes?.schema;
+    const prompt = promptOf(messages) + (schema ? `\n\n${schemaInstruction(schema)}` : '');
+    return request.promptHash === sha256(prompt) && hashes(request.attachments) === hashes(filesOf(messages));
   } catch (error) {
     return !!skipUnreadable(error);
   }
@@ -36,7 +38,7 @@ async function threadOf(
   answer: ChatMessage,
 ): Promise<Round[] | null> {
   const { parentId, url, tab, panel } = round.request;
-  if (panel || round.step !== 'captured' || round.answer?.hash !== hashOfAnswer(answer)) return null;
+  if (panel || replyHashOf(round) !== hashOfAnswer(answer)) return null;
   if (parentId === null) return url === null && tab === null && asked(round, history) ? [round] : null;
   const split = splitAtLastAnswer(history);
   const parent = split && asked(round, split.after) && (await findRound(store, parentId));

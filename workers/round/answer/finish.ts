@@ -4,6 +4,7 @@ import { nonceOf } from '../../../machines/round/sentinel.ts';
 import { NOTHING, type PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import { auditSources } from '../../../src/contract/rounds/source-audit.ts';
 import { findValue } from '../../../src/base/answers/find.ts';
+import { valueTextOf } from '../../../src/base/answers/value.ts';
 import { sha256 } from '../../../src/base/files.ts';
 import { apiOf, conversationIdOf, ArtifactCollector } from './artifacts.ts';
 import { citedPages } from './citations.ts';
@@ -98,6 +99,7 @@ function takeValue({ round }: EffectContext, text: string, answer: Answer, warni
     return { code: schema ? 'schema_mismatch' : 'extract_failed', message };
   }
   answer.excerpt = found.excerpt;
+  if (schema) answer.valueHash = sha256(valueTextOf(text, found.excerpt));
   warnings.push(...found.warnings);
   return undefined;
 }
