@@ -38,7 +38,7 @@ const [ask, follow, browser] = ['surf_ask', 'surf_follow', 'surf_browser'].map(m
 const oracleAsk: Tool = {
   ...ask,
   description:
-    "Put a prompt to a chat site in the user's browser, ChatGPT by default. It returns at once, with the id to give to " +
+    "Put a prompt to a chat site in the user's browser. It returns at once, with the id to give to " +
     "surf_oracle_result. The same call finds the same round, and sends nothing. Use the effort pro only on the user's word.",
   input: ask.input
     .omit({ detach: true, timeout: true, check_sources: true })

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, vi } from 'vitest';
 import { saveSettings } from '../../src/home/config-file.ts';
+import { connectMcp } from '../agents/client.ts';
 import { httpOf } from '../http/support.ts';
 import { gate, MARKED, say, test } from '../support/fixtures.ts';
 import { onTerminal, start, SURF } from './shell.ts';
@@ -21,6 +22,35 @@ test('defaults hold on a running engine, but not for another site or a follow-up
   await saveSettings(world.paths.home, { SURF_PROVIDER: '', SURF_MODEL: '' });
   expect(await asked('ask', {})).toEqual(['chatgpt', null]);
   await world.call('cancel', { state: 'Queued', since: 'yesterday' });
+});
+
+test('a changed default sends nothing again unannounced', async ({ world, prompt }) => {
+  const setSite = (site: string) => saveSettings(world.paths.home, { SURF_PROVIDER: site });
+  await world.call('account', { action: 'pause' });
+  onTestFinished(async () => {
+    await setSite('');
+    await world.call('cancel', { state: 'queued' });
+    await world.call('account', { action: 'resume' });
+  });
+  await setSite('claude');
+  const mcp = await connectMcp(world);
+  const ask = (...flags: string[]) => world.surf(['ask', prompt, '--detach', ...flags]);
+  const run = async () => (await world.surf(['do', 'ask Why', '--detach', '--json'])).json.id;
+  const [started] = await Promise.all([run(), ask('--key', prompt, '--label', 'keyed')]);
+  await ask();
+
+  await setSite('gemini');
+
+  expect((await ask()).stderr).toMatch(/for claude .* asked anew, .* gemini/);
+  const [keyed, again, rehearsed] = await Promise.all([
+    ask('--key', prompt, '--label', 'keyed'),
+    run(),
+    mcp.call('surf_ask', { prompt, dry_run: true }),
+  ]);
+  expect(keyed.stderr).toMatch(/key_conflict.* is for claude/);
+  expect(again).toBe(started);
+  expect(rehearsed.texts.join()).toContain('gemini');
+  await world.call('cancel', { id: started });
 });
 
 test("a follow-up's dry run checks its parent, and a wrong model's hint is its site's", async ({ world, prompt }) => {

@@ -4,6 +4,7 @@ import { parseInput } from '../../contract/parse-input.ts';
 import { auditFields, saveFields, valueFields } from '../../contract/rounds/modes.ts';
 import { resultTextOf } from '../../contract/rounds/text.ts';
 import { saveArtifacts } from '../../engine/output/artifacts.ts';
+import { warnOfChangedDefault } from '../../engine/rounds/changed-default.ts';
 import { followUpId } from '../../engine/rounds/continuations.ts';
 import { loadQueued, queueable, queuePrompt, type Queueable } from '../../engine/rounds/create.ts';
 import { modesOf } from '../../engine/rounds/modes.ts';
@@ -35,7 +36,11 @@ async function queueOne(asked: Queueable, plan: RoundPlan, call: Call): Promise<
 
 async function askOne(given: AskInput, call: Call): Promise<OutputOf<'ask'>> {
   const asked = await queueable(given, call);
-  return queueOne(asked, planRound(asked, call.settings), call);
+  const plan = planRound(asked, call.settings);
+  const queued = await queueOne(asked, plan, call);
+  // The round is queued, so the request must not fail now.
+  if (!queued.attached) await warnOfChangedDefault(call, asked, plan.request).catch(() => {});
+  return queued;
 }
 
 async function followOne(given: AskInput, call: Call): Promise<OutputOf<'ask'>> {

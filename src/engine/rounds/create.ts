@@ -5,6 +5,7 @@ import { mintRoundId } from '../../contract/ids.ts';
 import { askerOf } from '../../contract/protocol.ts';
 import { assertNoBatchFlags } from '../../contract/rounds/batch-fields.ts';
 import { contextFlagsIn } from '../../contract/rounds/prompt.ts';
+import { siteText } from '../../contract/rounds/text.ts';
 import { isCursorProfile } from '../../home/cursor.ts';
 import { localProfileNames } from '../../home/profiles.ts';
 import { programFor } from '../../home/profile-program.ts';
@@ -95,7 +96,9 @@ export async function loadQueued(
     throw new SurfError('redis_unavailable', 'The request reached Redis too late, and was not queued.');
   if (creation === 'reused') throw reusedRequestId(id);
   if (creation === 'conflict') {
-    const message = `The key "${key}" belongs to round ${id}, whose prompt or options differ.`;
+    // The caller may have typed the same command, under another default.
+    const { provider, choice } = (await loadRound(store, id)).round.request;
+    const message = `The key "${key}" belongs to round ${id}, whose prompt or options differ. It is for ${siteText({ provider, ...choice })}.`;
     throw new SurfError('key_conflict', message, { details: { id } });
   }
   return { round: (await loadRound(store, id)).round, attached: creation === 'attached' };

@@ -7,11 +7,14 @@ import { dryRunOf } from '../../engine/rounds/dry-run.ts';
 import { planRound, planSources, viewFile } from '../../engine/rounds/plan.ts';
 import { useSitesOf } from '../../engine/sites/abilities.ts';
 import { pathsOf } from '../../home/paths.ts';
-import type { Configuration } from '../../home/settings.ts';
+import { askDefaultsOf, type Configuration } from '../../home/settings.ts';
 
 /** What `ask` would queue. */
-export function dryRun(input: unknown, configuration: Configuration): DryRun {
-  const { settings } = configuration;
+export async function dryRun(input: unknown, configuration: Configuration): Promise<DryRun> {
+  const { home, given, sources } = configuration;
+  // An MCP server or a typed client may have read config.json long ago.
+  const own = Object.fromEntries(Object.entries(given).filter(([name]) => sources[name] !== 'config.json'));
+  const settings = { ...configuration.settings, ...(await askDefaultsOf(home, own)) };
   useSitesOf(pathsOf(configuration));
   const asked = parseInput(commands.ask, input);
   const plans = asksPanel(asked)
