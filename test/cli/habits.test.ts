@@ -2,7 +2,7 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { saveSettings } from '../../src/home/config-file.ts';
 import { connectMcp } from '../agents/client.ts';
 import { httpOf } from '../http/support.ts';
-import { gate, MARKED, say, test } from '../support/fixtures.ts';
+import { gate, isFullRun, MARKED, say, test } from '../support/fixtures.ts';
 import { onTerminal, start, SURF } from './shell.ts';
 
 test('defaults hold on a running engine, but not for another site or a follow-up', async ({ world, prompt }) => {
@@ -24,7 +24,7 @@ test('defaults hold on a running engine, but not for another site or a follow-up
   await world.call('cancel', { state: 'Queued', since: 'yesterday' });
 });
 
-test('a changed default sends nothing again unannounced', async ({ world, prompt }) => {
+test.runIf(isFullRun)('a changed default sends nothing again unannounced', async ({ world, prompt }) => {
   const setSite = (site: string) => saveSettings(world.paths.home, { SURF_PROVIDER: site });
   await world.call('account', { action: 'pause' });
   onTestFinished(async () => {

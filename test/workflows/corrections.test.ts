@@ -45,7 +45,11 @@ test('a prompt that may have been sent goes again only if it has changed', async
   const id = await startRun(world, [ask(prompt)]);
   expect(await settledRun(world, id)).toMatchObject({ state: 'failed', error: { details: { remedy: 'resend' } } });
 
-  for (const steps of [[ask(`${prompt}\n`, { as: 'renamed' })], [{ sleep: 0 }, ask(prompt)], [ask('Before.'), ask(prompt)]])
+  for (const steps of [
+    [ask(`${prompt}\n`, { as: 'renamed' })],
+    [{ sleep: 0 }, ask(prompt)],
+    [ask('Before.'), ask(prompt)],
+  ])
     await expect(world.call('resume', { id, definition: { steps } })).rejects.toThrow('may have reached the site');
 
   expect(await resumed(world, id, { definition: { steps: [ask('Shorter.')] } })).toMatchObject({
