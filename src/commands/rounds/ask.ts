@@ -4,7 +4,6 @@ import { parseInput } from '../../contract/parse-input.ts';
 import { auditFields, saveFields, valueFields } from '../../contract/rounds/modes.ts';
 import { resultTextOf } from '../../contract/rounds/text.ts';
 import { saveArtifacts } from '../../engine/output/artifacts.ts';
-import { warnOfChangedDefault } from '../../engine/rounds/changed-default.ts';
 import { followUpId } from '../../engine/rounds/continuations.ts';
 import { loadQueued, queueable, queuePrompt, type Queueable } from '../../engine/rounds/create.ts';
 import { modesOf } from '../../engine/rounds/modes.ts';
@@ -12,6 +11,7 @@ import { extraIdentityOf, planRound, providerNameOf, type AskInput, type RoundPl
 import { viewRound } from '../../engine/rounds/view.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { assertSupported } from '../../engine/sites/abilities.ts';
+import { warnOfChangedDefault } from '../../engine/threads/changed-default.ts';
 import { findRepeated, planFollowUp } from '../../engine/threads/follow.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { findDuplicate, redirectDuplicates } from '../../store/create.ts';

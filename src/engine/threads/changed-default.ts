@@ -5,8 +5,8 @@ import { findDuplicate } from '../../store/create.ts';
 import { latestOf } from '../../store/latest.ts';
 import { findRound } from '../../store/records.ts';
 import type { Call } from '../services.ts';
-import { callerKeyOf } from '../threads/references.ts';
-import type { AskInput } from './plan.ts';
+import { callerKeyOf } from './references.ts';
+import type { AskInput } from '../rounds/plan.ts';
 
 type Destination = Pick<RoundRequest, 'provider' | 'choice'>;
 
