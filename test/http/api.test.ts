@@ -180,6 +180,7 @@ describe('the commands', () => {
     expect(openapi).toBe('3.1.0');
     expect(streamed.toSorted()).toEqual([
       '/api/activity',
+      '/api/batch.result',
       '/api/console',
       '/api/network',
       '/api/panel.result',

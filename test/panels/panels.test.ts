@@ -95,7 +95,7 @@ describe('a panel', () => {
     ];
     for (const [flags, why] of refusals)
       await expect(world.ask(prompt, { ...flags, label: 'bad' })).rejects.toThrow(why);
-    const batch = await world.surf(['ask', '--batch', 'lines.jsonl', '--provider', THREE]);
+    const batch = await world.surf(['ask', '--batch', '-', '--provider', THREE], { stdin: '"Hi"\n' });
 
     expect(batch).toMatchObject({ code: 2, stderr: expect.stringContaining('cannot be a panel') });
     expect((await world.call('rounds', { label: 'bad' })).rounds).toEqual([]);

@@ -25,7 +25,7 @@ export const auditFields = {
 export const valueFields = {
   /** The caller reads a file, and the engine gets the object. */
   schema: z
-    .union([z.string().min(1), z.record(z.string(), z.unknown())], 'expected a JSON Schema object, or its file')
+    .union([z.string().min(1), z.looseObject({})], 'expected a JSON Schema object, or its file')
     .meta({ value: 'FILE', path: 'in' })
     .describe('Ask for JSON that matches this JSON Schema, and once for a repair; the result is the value')
     .optional(),

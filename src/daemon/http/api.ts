@@ -9,6 +9,7 @@ import { streamCall } from './server-sent-events.ts';
 import { refuse } from './failures.ts';
 import { effectOf, type PageCommand } from '../../contract/page/define.ts';
 import type { Guarded } from './guards.ts';
+import { isStreamed } from './openapi.ts';
 
 type Input = Record<string, unknown>;
 
@@ -34,7 +35,7 @@ export const bodyOf = async (request: Request): Promise<Input> => parseObject(de
 
 export const sessionOf = ({ req }: Context): string | undefined => req.header('Surf-Session')?.trim() || undefined;
 
-/** `POST /<command>` for each command of the engine, and `GET /<command>` for each that reports as it runs. */
+/** `POST /<command>` for each command of the engine, and `GET /<command>` for each that is streamed. */
 export function apiRoutes(engine: Engine): Hono<Guarded> {
   const api = new Hono<Guarded>();
   for (const name of engine.commandNames) {
@@ -49,7 +50,7 @@ export function apiRoutes(engine: Engine): Hono<Guarded> {
       return context.json(await engine.execute(name, input, channel));
     });
 
-    if (command.update) {
+    if (isStreamed(command)) {
       api.get(`/${name}`, (context) =>
         streamCall(context, async (channel) => {
           const input = parseObject(context.req.query('input'));
@@ -63,7 +64,7 @@ export function apiRoutes(engine: Engine): Hono<Guarded> {
     }
 
     api.all(`/${name}`, (context) => {
-      context.header('Allow', command.update ? 'GET, POST' : 'POST');
+      context.header('Allow', isStreamed(command) ? 'GET, POST' : 'POST');
       return refuse(context, 405, `${name} does not take a ${context.req.method}.`, 'Use POST.');
     });
   }

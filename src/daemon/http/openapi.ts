@@ -56,10 +56,14 @@ function probe(operationId: string, summary: string, responses: Record<number, s
   return { get: { operationId, summary, responses: Object.fromEntries(described) } };
 }
 
+/** Whether a command is also served as a stream, by GET: it reports as it runs, and can run without changing anything. */
+export const isStreamed = (command: Command): boolean =>
+  !!command.update && (command.effect === 'reads' || 'onlyReads' in command);
+
 export function openApiDocument(commands: Command[]): object {
   const paths = commands.map((command): [string, object] => [
     `/api/${command.name}`,
-    { post: callOperation(command), ...(command.update && { get: streamOperation(command, command.update) }) },
+    { post: callOperation(command), ...(isStreamed(command) && { get: streamOperation(command, command.update!) }) },
   ]);
   return {
     openapi: '3.1.0',
