@@ -96,5 +96,7 @@ test('a bad line, or a flag that does not fit, is refused without an engine', as
 
   expect([bad.code, bad.json.error]).toMatchObject([2, { code: 'bad_batch', details: { line: 3 } }]);
   expect([stray.code, stray.stderr]).toEqual([2, expect.stringContaining('--key cannot be given')]);
-  expect(rehearsed.stdout).toBe('Line 1:\n  One\n\nLine 2:\n  Two\n\n2 rows are in order. Nothing was queued.\n');
+  expect(rehearsed.stdout).toBe(
+    "Line 1:\n  One\n\nLine 2:\n  Two\n\nThe rows go to chatgpt (the account's model).\n\n2 rows are in order. Nothing was queued.\n",
+  );
 });

@@ -10,7 +10,8 @@ import { parseDuration } from '../../machines/duration.ts';
 import { readLines } from '../../src/base/json-lines.ts';
 import { inspectDownload } from '../../src/base/file-type.ts';
 import { readBinding } from '../../src/home/projects.ts';
-import { loadConfiguration, parseSettings, settingTable } from '../../src/home/settings.ts';
+import { Client } from '../../src/client/index.ts';
+import { homeOnlyConfiguration, loadConfiguration, parseSettings, settingTable } from '../../src/home/settings.ts';
 import { decodeText } from '../../src/base/text.ts';
 import { verify } from '../../src/local/rounds/verify.ts';
 import { planned } from '../batches/support.ts';
@@ -53,7 +54,8 @@ test.for([
   ['{}', /not a whole receipt \(\w+: /],
 ] as const)('a receipt of %s is refused with its flaw', async ([content, flaw]) => {
   saved('receipt.json', content);
-  await expect(verify({ target: folder }, { client: { paths: { receipts: folder } } } as never)).rejects.toThrow(flaw);
+  const client = new Client(homeOnlyConfiguration());
+  await expect(verify({ target: folder }, { client } as never)).rejects.toThrow(flaw);
 });
 
 test("whatever config.json holds, it gives settings of the defaults' kinds or is refused", async () => {
