@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { roundMachine } from '../machines/round/machine.ts';
 import { DURATION_FORMS } from '../src/contract/duration.ts';
-import { errors, exitCodes } from '../src/base/errors.ts';
+import { errors, exitCodes } from '../src/base/error-codes.ts';
 import {
   MAX_BATCH_BYTES,
   MAX_BATCH_CONTEXT_BYTES,

@@ -1,4 +1,4 @@
-/** The error codes of calls to a model, for the table in `errors.ts`. */
+/** The error codes of calls to a model, for the table in `error-codes.ts`. */
 export const modelErrors = {
   provider_not_configured: { exit: 'failure', hint: 'See docs/models.md, and: surf semantic auth status' },
   provider_authentication: { exit: 'failure', hint: 'See which key is in use: surf semantic auth status' },

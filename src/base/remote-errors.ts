@@ -1,4 +1,4 @@
-/** The errors of the link between a remote client and its host. They are part of the table in `errors.ts`. */
+/** The errors of the link between a remote client and its host. They are part of the table in `error-codes.ts`. */
 export const remoteErrors = {
   bad_credential: { exit: 'usage', hint: 'Make one on the host: surf remote authorize LABEL --output FILE' },
   credential_refused: { exit: 'failure', hint: 'On the host, see who is authorized: surf remote list' },

@@ -1,4 +1,5 @@
-import { exitCodes, misuse, SurfError } from '../base/errors.ts';
+import { exitCodes } from '../base/error-codes.ts';
+import { misuse, SurfError } from '../base/errors.ts';
 import { enqueueBatch, prepareBatch, stashRows } from '../client/batch.ts';
 import { contextSummary } from '../client/context-summary.ts';
 import { assertOutputs } from '../client/paths.ts';

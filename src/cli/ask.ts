@@ -1,4 +1,5 @@
-import { exitCodes, SurfError } from '../base/errors.ts';
+import { exitCodes } from '../base/error-codes.ts';
+import { SurfError } from '../base/errors.ts';
 import { contextSummary } from '../client/context-summary.ts';
 import { dryRun, enqueue, type Verb } from '../client/enqueue.ts';
 import { prepare, type RoundInput } from '../client/prepare.ts';

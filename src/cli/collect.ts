@@ -1,4 +1,5 @@
-import { exitCodes, type Failure } from '../base/errors.ts';
+import { exitCodes } from '../base/error-codes.ts';
+import type { Failure } from '../base/errors.ts';
 import { withSourcesChecked } from '../client/check-sources.ts';
 import { assertOutputs } from '../client/paths.ts';
 import { awaitJob, type JobObserver, type JobOutcome } from '../client/wait.ts';

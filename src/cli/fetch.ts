@@ -1,4 +1,4 @@
-import { exitCodes } from '../base/errors.ts';
+import { exitCodes } from '../base/error-codes.ts';
 import { DEFAULT_JSON_CONTENT_BYTES } from '../base/limits.ts';
 import { inert, oneLine } from '../contract/text.ts';
 import { fetchText, pagesOf } from '../contract/web/fetch-text.ts';

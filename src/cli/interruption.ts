@@ -1,4 +1,4 @@
-import { exitCodes } from '../base/errors.ts';
+import { exitCodes } from '../base/error-codes.ts';
 import { whenStdoutCloses } from './terminal.ts';
 
 /** How long an interrupted command gets to say how its round is recovered. */

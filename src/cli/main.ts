@@ -1,4 +1,5 @@
-import { exitCodes, failureOf, SurfError, type Failure } from '../base/errors.ts';
+import { exitCodes } from '../base/error-codes.ts';
+import { failureOf, SurfError, type Failure } from '../base/errors.ts';
 import { Client } from '../client/index.ts';
 import type { Policy } from '../contract/policy.ts';
 import { setTimeZone } from '../contract/times.ts';

@@ -1,4 +1,5 @@
-import { exitCodes, type Failure } from '../base/errors.ts';
+import { exitCodes } from '../base/error-codes.ts';
+import type { Failure } from '../base/errors.ts';
 import type { Host } from '../compat/compat-command.ts';
 import { inert } from '../contract/text.ts';
 import { awaitRound, exitFor } from './collect.ts';

@@ -1,5 +1,6 @@
 import { fstatSync } from 'node:fs';
-import { exitCodes, failureOf } from '../base/errors.ts';
+import { exitCodes } from '../base/error-codes.ts';
+import { failureOf } from '../base/errors.ts';
 import { MAX_OUTPUT_BYTES } from '../base/limits.ts';
 import { prepareSources, queuePromptless } from '../client/enqueue.ts';
 import { assertOutputs, STANDARD_STREAM } from '../client/paths.ts';

@@ -1,4 +1,5 @@
-import { exitCodes, failureOf, misuse, SurfError } from '../base/errors.ts';
+import { exitCodes } from '../base/error-codes.ts';
+import { failureOf, misuse, SurfError } from '../base/errors.ts';
 import { withTabResolved, actionInput } from '../contract/page/batch-input.ts';
 import type { Invocation } from './invocation.ts';
 import { parseArguments, type Parsed } from './parse-arguments.ts';

@@ -1,5 +1,6 @@
 import { writeSync } from 'node:fs';
-import { errnoOf, errors, exitCodes, messageOf, type Failure } from '../base/errors.ts';
+import { errors, exitCodes } from '../base/error-codes.ts';
+import { errnoOf, messageOf, type Failure } from '../base/errors.ts';
 import { CONTROLS, inert, oneLine } from '../contract/text.ts';
 
 /** Handles a closed stdout. A reader that stops early, such as `head`, is no failure, but a full disk is. */

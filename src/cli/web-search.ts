@@ -1,4 +1,5 @@
-import { exitCodes, misuse } from '../base/errors.ts';
+import { exitCodes } from '../base/error-codes.ts';
+import { misuse } from '../base/errors.ts';
 import { STANDARD_STREAM } from '../client/paths.ts';
 import type { InputOf, OutputOf } from '../contract/index.ts';
 import { oneLine } from '../contract/text.ts';

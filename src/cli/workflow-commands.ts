@@ -1,4 +1,4 @@
-import { exitCodes } from '../base/errors.ts';
+import { exitCodes } from '../base/error-codes.ts';
 import { assertWritable, STANDARD_STREAM } from '../client/paths.ts';
 import { awaitJob } from '../client/wait.ts';
 import type { CommandName, InputOf, UpdateOf } from '../contract/index.ts';

@@ -16,7 +16,8 @@ import { withAbsolutePaths } from './paths.ts';
 import { prepare, type RoundInput } from './prepare.ts';
 import { awaitJob } from './wait.ts';
 
-export { SurfError, type ErrorCode, type Failure } from '../base/errors.ts';
+export type { ErrorCode } from '../base/error-codes.ts';
+export { SurfError, type Failure } from '../base/errors.ts';
 export type { InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
 export type { ChangeView, RoundView } from '../contract/rounds/views.ts';
 export type { AccountView, EngineView } from '../contract/views/engine.ts';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { errors, exitCodes, SurfError } from '../base/errors.ts';
+import { errors, exitCodes } from '../base/error-codes.ts';
+import { SurfError } from '../base/errors.ts';
 import { duration, noInput, text } from '../contract/fields.ts';
 import type { InputOf } from '../contract/index.ts';
 import type { BridgeAddress } from '../contract/tabs/cursor.ts';

@@ -8,7 +8,7 @@ import { handlers } from '../../src/commands/index.ts';
 import { compatCommands } from '../../src/compat/index.ts';
 import type { Command } from '../../src/contract/define.ts';
 import { describe } from '../../src/contract/describe.ts';
-import { errors, exitCodes, type ErrorCode } from '../../src/base/errors.ts';
+import { errors, exitCodes, type ErrorCode } from '../../src/base/error-codes.ts';
 import { allCommands } from '../../src/contract/index.ts';
 import { changeView, roundView } from '../../src/contract/rounds/views.ts';
 import { runStateChange, runView } from '../../src/contract/workflows/views.ts';

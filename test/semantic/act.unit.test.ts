@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { SurfError, type ErrorCode } from '../../src/base/errors.ts';
+import type { ErrorCode } from '../../src/base/error-codes.ts';
+import { SurfError } from '../../src/base/errors.ts';
 import { act, MAX_ACT_CALLS } from '../../src/semantic/act.ts';
 import { isWrite, type Action } from '../../src/semantic/menu.ts';
 import { modelJudge } from '../../src/semantic/model-judge.ts';

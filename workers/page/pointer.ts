@@ -1,7 +1,8 @@
 import type { Frame } from 'playwright-core';
 import type { Point } from '../../src/browser/injected/dom/hit-test.ts';
 import type { Aim, Purpose } from '../../src/browser/injected/tools/pointer.ts';
-import { failureOf, SurfError, type ErrorCode } from '../../src/base/errors.ts';
+import type { ErrorCode } from '../../src/base/error-codes.ts';
+import { failureOf, SurfError } from '../../src/base/errors.ts';
 import { poll } from '../../src/base/poll.ts';
 import type { ElementInput } from '../../src/contract/page/fields.ts';
 import { unlessNavigated } from './run-action.ts';

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { realpathSync } from 'node:fs';
-import { causeOf, SurfError, type ErrorCode } from '../../base/errors.ts';
+import type { ErrorCode } from '../../base/error-codes.ts';
+import { causeOf, SurfError } from '../../base/errors.ts';
 import { findProgram } from '../../home/programs.ts';
 
 /** Variables to unset for git. A hook sets them for its own repository and folder. */

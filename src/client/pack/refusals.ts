@@ -1,5 +1,6 @@
 import { relative, resolve } from 'node:path';
-import { SurfError, type ErrorCode } from '../../base/errors.ts';
+import type { ErrorCode } from '../../base/error-codes.ts';
+import { SurfError } from '../../base/errors.ts';
 import { shellQuote } from '../../base/shell-quote.ts';
 
 const MAX_NAMED = 10;

@@ -1,4 +1,5 @@
-import { SurfError, type ErrorCode } from '../../base/errors.ts';
+import type { ErrorCode } from '../../base/error-codes.ts';
+import { SurfError } from '../../base/errors.ts';
 import { parseJson } from '../../base/json-lines.ts';
 import type { Call, Handlers } from '../../engine/services.ts';
 import { act, MAX_ACT_CALLS } from '../../semantic/act.ts';

@@ -1,4 +1,5 @@
-import { exitCodes, type ErrorCode, type Failure } from '../../base/errors.ts';
+import { exitCodes, type ErrorCode } from '../../base/error-codes.ts';
+import type { Failure } from '../../base/errors.ts';
 import type { ErrorStyle } from '../compat-command.ts';
 
 /** `web-ai`'s error codes, each with its stage and the codes of surf's that it stands for. */

@@ -1,6 +1,7 @@
 import type { Context } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { errors, failure, type ErrorCode, type Failure } from '../../base/errors.ts';
+import { errors, type ErrorCode } from '../../base/error-codes.ts';
+import { failure, type Failure } from '../../base/errors.ts';
 import { refusalPage } from './refusal-page.ts';
 import { failAsOpenAi, isOpenAiRoute } from './openai-errors.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Command } from '../../contract/define.ts';
-import { errors } from '../../base/errors.ts';
+import { errors } from '../../base/error-codes.ts';
 import { build } from '../../contract/protocol.ts';
 
 type Schema = z.core.JSONSchema.BaseSchema;

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { errors, type Failure } from '../../base/errors.ts';
+import { errors } from '../../base/error-codes.ts';
+import type { Failure } from '../../base/errors.ts';
 import type { Query } from '../engine/use-query.ts';
 import { capitalised } from '../format.ts';
 import { Icon } from './icon.tsx';

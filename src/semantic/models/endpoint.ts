@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { failureOf, SurfError, type ErrorCode } from '../../base/errors.ts';
+import type { ErrorCode } from '../../base/error-codes.ts';
+import { failureOf, SurfError } from '../../base/errors.ts';
 import { parseJson } from '../../base/json-lines.ts';
 import { REDACTED, redactTokens } from '../../base/secrets/redact.ts';
 import { decodeLoosely } from '../../base/text.ts';

@@ -1,4 +1,5 @@
-import { SurfError, type ErrorCode } from '../../base/errors.ts';
+import type { ErrorCode } from '../../base/error-codes.ts';
+import { SurfError } from '../../base/errors.ts';
 import type { StepInput } from '../../contract/page/semantic-step.ts';
 import type { Judge } from '../judge.ts';
 import type { Leave, Thresholds } from '../options.ts';

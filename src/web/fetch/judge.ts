@@ -1,4 +1,5 @@
-import { failure, type ErrorCode } from '../../base/errors.ts';
+import type { ErrorCode } from '../../base/error-codes.ts';
+import { failure } from '../../base/errors.ts';
 import { shellQuote } from '../../base/shell-quote.ts';
 import type { Source, Verdict } from '../../contract/web/fetch.ts';
 import type { Content } from '../extract/content.ts';

@@ -1,4 +1,5 @@
-import { failureOf, type ErrorCode, type Failure } from '../../base/errors.ts';
+import type { ErrorCode } from '../../base/error-codes.ts';
+import { failureOf, type Failure } from '../../base/errors.ts';
 import type { Source, Verdict } from '../../contract/web/fetch.ts';
 import type { Content } from '../extract/content.ts';
 

@@ -1,5 +1,6 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { SurfError, type ErrorCode } from '../../../src/base/errors.ts';
+import type { ErrorCode } from '../../../src/base/error-codes.ts';
+import { SurfError } from '../../../src/base/errors.ts';
 import { CREDENTIALS_HINT, WANTS_CREDENTIALS } from '../../../src/base/http-auth.ts';
 import type { ParsedInputOf } from '../../../src/contract/index.ts';
 import { poll } from '../../../src/base/poll.ts';

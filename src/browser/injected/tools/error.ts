@@ -1,4 +1,4 @@
-import type { ErrorCode } from '../../../base/errors.ts';
+import type { ErrorCode } from '../../../base/error-codes.ts';
 
 /** An expected failure in the page. It reaches the caller as a `SurfError`. */
 export class PageToolError extends Error {

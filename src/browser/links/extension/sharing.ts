@@ -1,4 +1,5 @@
-import { failure, type ErrorCode } from '../../../base/errors.ts';
+import type { ErrorCode } from '../../../base/error-codes.ts';
+import { failure } from '../../../base/errors.ts';
 import type { CdpCall, CdpMessage, CdpReply } from '../../cdp-types.ts';
 import { BAR_CANCELLED, FOREIGN_FRAME, TAKEN_BACK } from '../../../contract/extension-protocol.ts';
 import { CdpClient } from '../cdp-client.ts';
