@@ -7,7 +7,7 @@ import { MAX_XLSX_CELL_CHARS } from '../../src/base/limits.ts';
 import { openTable } from '../../src/sheets/index.ts';
 import { connectMcp } from '../agents/client.ts';
 import { DIST } from '../support/cli.ts';
-import { gate, MARKED, say, testWith } from '../support/fixtures.ts';
+import { gate, isFullRun, MARKED, say, testWith } from '../support/fixtures.ts';
 import { authorizedClient, listening } from '../support/remote.ts';
 import { settledRun, startRun } from '../workflows/support.ts';
 import { filesIn } from './support.ts';
@@ -44,50 +44,54 @@ test('MCP, HTTP, the typed client and a workflow each fill a sheet', async ({ wo
   expect((await call('surf_ask', asking('mine'))).error.message).toContain('exists, and is not from this batch');
 });
 
-test("a remote client's sheet is filled, and what its user types meanwhile stays", async ({ world }) => {
-  using client = await authorizedClient(world, 'rounds');
-  const { write, read } = filesIn(client);
-  const slow = gate();
-  world.site.script('Far Bern', { steps: [slow.pause, say('Bears'), MARKED] });
-  write('in.csv', 'City\nOslo\nBern\n');
-  const command = ['ask', 'Far %{City}', '--batch', 'in.csv', '--output', 'out.csv'];
+test.runIf(isFullRun)(
+  "a remote client's sheet is filled, and what its user types meanwhile stays",
+  async ({ world }) => {
+    using client = await authorizedClient(world, 'rounds');
+    const { write, read } = filesIn(client);
+    const slow = gate();
+    world.site.script('Far Bern', { steps: [slow.pause, say('Bears'), MARKED] });
+    write('in.csv', 'City\nOslo\nBern\n');
+    const command = ['ask', 'Far %{City}', '--batch', 'in.csv', '--output', 'out.csv'];
 
-  await client.surf([...command, '--detach']);
-  await expect
-    .poll(async () => (await client.surf(['result', 'last']), read('out.csv')), { timeout: 60_000 })
-    .toBe(`${answered('Far')}Bern,\n`);
-  write('out.csv', 'City,answer\nBern,\nOslo,Mine\n');
-  slow.open();
-  expect((await client.surf(['result', 'last', '--wait'])).stderr).toContain('was left as it is: it has been edited');
+    await client.surf([...command, '--detach']);
+    await expect
+      .poll(async () => (await client.surf(['result', 'last']), read('out.csv')), { timeout: 60_000 })
+      .toBe(`${answered('Far')}Bern,\n`);
+    write('out.csv', 'City,answer\nBern,\nOslo,Mine\n');
+    slow.open();
+    expect((await client.surf(['result', 'last', '--wait'])).stderr).toContain('was left as it is: it has been edited');
 
-  const rerun = await client.surf(command);
-  expect(rerun.code, rerun.stderr).toBe(0);
-  expect(read('out.csv')).toBe('City,answer\nBern,Bears\nOslo,Mine\n');
-  expect(['Far Oslo', 'Far Bern'].map((prompt) => world.sends(prompt).length)).toEqual([1, 1]);
-});
+    const rerun = await client.surf(command);
+    expect(rerun.code, rerun.stderr).toBe(0);
+    expect(read('out.csv')).toBe('City,answer\nBern,Bears\nOslo,Mine\n');
+    expect(['Far Oslo', 'Far Bern'].map((prompt) => world.sends(prompt).length)).toEqual([1, 1]);
+  },
+);
 
-test('an answer that is too long for a cell says where the rest is, and stays when its round is deleted', async ({
-  world,
-}) => {
-  filesIn(world).write('long.csv', 'City\nOslo\nBern\n');
-  world.site.script('Long Oslo', { answer: 'word '.repeat(7000) });
-  const output = join(world.folder, 'long.xlsx');
-  const cell = async () =>
-    (await openTable(readFileSync(output), 'xlsx', { name: output, columns: ['City'] })).rows[1]![1]!;
+test.runIf(isFullRun)(
+  'an answer that is too long for a cell says where the rest is, and stays when its round is deleted',
+  async ({ world }) => {
+    filesIn(world).write('long.csv', 'City\nOslo\nBern\n');
+    world.site.script('Long Oslo', { answer: 'word '.repeat(7000) });
+    const output = join(world.folder, 'long.xlsx');
+    const cell = async () =>
+      (await openTable(readFileSync(output), 'xlsx', { name: output, columns: ['City'] })).rows[1]![1]!;
 
-  const { id, rounds } = await world.call('ask', {
-    prompt: 'Long %{City}',
-    batch: join(world.folder, 'long.csv'),
-    output,
-  });
-  const { warnings } = await world.call('result', { id, wait: true });
-  await world.call('delete', { id: rounds[0].id });
-  await world.call('result', { id, output });
+    const { id, rounds } = await world.call('ask', {
+      prompt: 'Long %{City}',
+      batch: join(world.folder, 'long.csv'),
+      output,
+    });
+    const { warnings } = await world.call('result', { id, wait: true });
+    await world.call('delete', { id: rounds[0].id });
+    await world.call('result', { id, output });
 
-  expect(warnings).toEqual([expect.stringContaining('1 row had more than')]);
-  expect(await cell()).toHaveLength(MAX_XLSX_CELL_CHARS);
-  expect(await cell()).toContain(`surf result ${rounds[0].id}`);
-});
+    expect(warnings).toEqual([expect.stringContaining('1 row had more than')]);
+    expect(await cell()).toHaveLength(MAX_XLSX_CELL_CHARS);
+    expect(await cell()).toContain(`surf result ${rounds[0].id}`);
+  },
+);
 
 test('a row whose delivery is unknown is not asked again, however the others are', async ({ world }) => {
   filesIn(world).write('doubt.csv', 'City\nOslo\n');

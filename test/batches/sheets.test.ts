@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { gate, MARKED, say, testWith } from '../support/fixtures.ts';
+import { gate, isFullRun, MARKED, say, testWith } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 import { filesIn } from './support.ts';
 
@@ -79,22 +79,23 @@ test('a sheet that is filled in place asks only its new and changed rows when it
   ]);
 });
 
-test('a corrected prompt drops the unsent rows of the last run, and every row gets the packed files', async ({
-  world,
-}) => {
-  const { write, rows } = filesIn(world);
-  write('typo.txt', 'one\ntwo\n');
-  write('guide.md', 'Be brief, %{line}.\n');
-  await world.call('account', { action: 'pause' });
-  await fill(world, 'Splel %{line}', 'typo.txt', 'typo.csv', '--detach');
-  const { stderr } = await fill(world, 'Spell %{line}', 'typo.txt', 'typo.csv', '--detach', '--files', 'guide.md');
-  await world.call('account', { action: 'resume' });
+test.runIf(isFullRun)(
+  'a corrected prompt drops the unsent rows of the last run, and every row gets the packed files',
+  async ({ world }) => {
+    const { write, rows } = filesIn(world);
+    write('typo.txt', 'one\ntwo\n');
+    write('guide.md', 'Be brief, %{line}.\n');
+    await world.call('account', { action: 'pause' });
+    await fill(world, 'Splel %{line}', 'typo.txt', 'typo.csv', '--detach');
+    const { stderr } = await fill(world, 'Spell %{line}', 'typo.txt', 'typo.csv', '--detach', '--files', 'guide.md');
+    await world.call('account', { action: 'resume' });
 
-  expect(stderr).toMatch(/2 of 2 rows will be asked anew[^]*2 rows of the last run had not been sent/);
-  await expect.poll(() => rows('typo.csv').filter(([, answer]) => answer).length, EVENTUALLY).toBe(3);
-  expect(sendsOf(world, 'Splel one', 'Splel two', 'Spell one', 'Spell two')).toEqual([0, 0, 1, 1]);
-  expect(world.sends('Spell two')[0]!.text).toContain('Be brief, %{line}.');
-});
+    expect(stderr).toMatch(/2 of 2 rows will be asked anew[^]*2 rows of the last run had not been sent/);
+    await expect.poll(() => rows('typo.csv').filter(([, answer]) => answer).length, EVENTUALLY).toBe(3);
+    expect(sendsOf(world, 'Splel one', 'Splel two', 'Spell one', 'Spell two')).toEqual([0, 0, 1, 1]);
+    expect(world.sends('Spell two')[0]!.text).toContain('Be brief, %{line}.');
+  },
+);
 
 test('failed rows are asked again on request, and a batch is backed up, deleted and restored whole', async ({
   world,
@@ -123,7 +124,7 @@ test('failed rows are asked again on request, and a batch is backed up, deleted 
   expect(Buffer.from((await world.call('batch.sheet', { id: json.id })).base64, 'base64').toString()).toBe(whole);
 });
 
-test("a schema's fields are the columns, also after a repair", async ({ world }) => {
+test.runIf(isFullRun)("a schema's fields are the columns, also after a repair", async ({ world }) => {
   const { write, read } = filesIn(world);
   const properties = { low: { type: 'number' }, id: { type: 'integer' }, note: { type: 'string' } };
   write('schema.json', JSON.stringify({ type: 'object', properties, required: ['low'] }));
