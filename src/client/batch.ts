@@ -1,6 +1,7 @@
 import { createReadStream, existsSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { isOnHost } from '../base/client-paths.ts';
+import { misuse } from '../base/errors.ts';
 import { mintRoundId } from '../contract/ids.ts';
 import type { InputOf, OutputOf } from '../contract/index.ts';
 import { normalizePrompt } from '../contract/rounds/prompt.ts';
@@ -17,6 +18,13 @@ type BatchInput = InputOf<'batch.ask'>;
 /** The prompt with which the context is packed. What follows it then follows each row's own. */
 const STAND_IN = '.';
 
+/** An output in the context would change it with each answer, so that each rerun would ask every row anew. */
+function assertOutputIsNoContext({ output, files_root }: RoundInput, { context }: RoundInput, folder = '.'): void {
+  const packed = context?.files.find(({ path }) => resolve(files_root ?? folder, path) === output);
+  if (packed)
+    throw misuse('ask', `The batch's output is among its --files. Leave it out with: --files '!${packed.path}'`);
+}
+
 /** `prepare`, for a batch: reads its prompt, packs its context once, and stores its attachments. */
 export async function prepareBatch(given: RoundInput, caller: CallerContext): Promise<BatchInput> {
   if (given.check_sources) throw checkNeedsAnswer('--batch');
@@ -25,6 +33,7 @@ export async function prepareBatch(given: RoundInput, caller: CallerContext): Pr
   const prompt = (typed ?? input) === undefined ? undefined : normalizePrompt(await readPrompt(given, caller));
   // Beside a prompt, `input` is context, which `prepare` reads.
   const packed = await prepare({ ...given, prompt: STAND_IN, input: typed === undefined ? undefined : input }, caller);
+  assertOutputIsNoContext(given, packed, caller.folder);
   const packed_context = packed.prompt!.slice(STAND_IN.length) || undefined;
   return { ...(await attachFiles(packed, caller)), prompt, packed_context, allow_file, allow_sensitive };
 }

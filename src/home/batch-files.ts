@@ -44,6 +44,8 @@ export const batchSchema = z.object({
   isComplete: z.boolean(),
   /** How many answers the output's cells are too small for. */
   cutAnswers: z.int(),
+  /** The input's lines of the rows that had left the output before their answers came. */
+  unplacedLines: z.array(z.int()).default([]),
   askedBy: z.string().optional(),
   createdAt: z.number(),
   /** When the command was last run, and that run's request id. */
@@ -139,4 +141,10 @@ export async function readWritten(home: Home, id: string): Promise<Set<string>> 
 export async function noteWritten(home: Home, id: string, marks: string[]): Promise<void> {
   if (marks.length === 0) return;
   await appendFile(join(home.batches, id, WRITTEN), `\n${marks.join('\n')}`, { mode: 0o600, flush: true });
+}
+
+export async function forgetWritten(home: Home, id: string, marks: string[]): Promise<void> {
+  const kept = await readWritten(home, id);
+  for (const mark of marks) kept.delete(mark);
+  await writeAtomically(join(home.batches, id, WRITTEN), [...kept].join('\n'), 0o600);
 }

@@ -72,7 +72,11 @@ export function openJsonLines(bytes: Buffer, wanted: Wanted): JsonLinesTable {
 }
 
 export function createJsonLines([header = [], ...rows]: string[][]): Buffer {
+  // An object has each name once, so a repeated or empty heading gets its column's number.
+  const names = header.map((name, at) =>
+    name && header.indexOf(name) === at ? name : `${name || 'column'} ${at + 1}`,
+  );
   const lineOf = (row: string[]): string =>
-    `${JSON.stringify(Object.fromEntries(header.map((name, at) => [name, row[at] ?? ''])))}\n`;
+    `${JSON.stringify(Object.fromEntries(names.map((name, at) => [name, row[at] ?? ''])))}\n`;
   return Buffer.from(rows.map(lineOf).join(''));
 }

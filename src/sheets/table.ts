@@ -46,7 +46,8 @@ export const badFile = (name: string, why: string, hint: string): SurfError =>
 export const textOf = (value: Json): string =>
   value === null ? '' : typeof value === 'object' ? JSON.stringify(value) : String(value);
 
-const folded = (name: string): string => name.normalize('NFKC').replaceAll(/\s+/g, ' ').trim().toLowerCase();
+/** A name, apart from its case and spacing. */
+export const folded = (name: string): string => name.normalize('NFKC').replaceAll(/\s+/g, ' ').trim().toLowerCase();
 
 /** The columns that have this name: exactly or, failing that, apart from case and spacing. */
 export function columnsNamed(header: string[], name: string): number[] {

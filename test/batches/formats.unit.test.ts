@@ -36,6 +36,35 @@ describe('text', () => {
     expect(await promptsOf('a.csv', 'City\nParis, France\n', '%{City}')).toEqual(['Paris, France']);
   });
 
+  test('a repeated header is still left out once the answers have a column', async () => {
+    expect(await promptsOf('a.csv', 'City,Zip,answer\nOslo,1,\nCity,Zip,\nCity,2,\n', '%{City} %{Zip}')).toEqual([
+      'Oslo 1',
+      'City 2',
+    ]);
+  });
+
+  test("an answer never takes the name of a request's field, which a rerun would read", async () => {
+    const schema = { type: 'object', properties: { label: { type: 'string' }, score: { type: 'number' } } };
+    const { batch } = await planned('a.jsonl', '{"prompt": "One"}', { schema });
+
+    expect(batch.columns.map(({ name }) => name)).toEqual(['label 2', 'score']);
+  });
+
+  test('a copy as JSON Lines keeps the cells below repeated and empty headings', async () => {
+    const copy = await convertTable(
+      {
+        header: 0,
+        rows: [
+          ['N', 'N', '', ''],
+          ['a', 'b', 'c', 'd'],
+        ],
+      },
+      'jsonl',
+    );
+
+    expect(JSON.parse(copy.toString())).toEqual({ N: 'a', 'N 2': 'b', 'column 3': 'c', 'column 4': 'd' });
+  });
+
   test("a cell's %{…} stays, a row with nothing to ask is left out, and a company called Total is not", async () => {
     const flags = { prompt: '%%{A}: %{A}/%{B}' };
     const { rows, warnings } = await planned('a.csv', 'A,B,C\n%{B},$&,1\n,,2\nTotal,,9\n', flags);

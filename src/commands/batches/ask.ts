@@ -130,8 +130,8 @@ export const askBatch: Handler<'batch.ask'> = async (given, call) => {
 
   // With an output, the plan depends on the earlier run and the file, so it is made while nothing changes those.
   const early = input.output ? undefined : await check();
-  const id = early?.plan.batch.id ?? idOfOutput(input)!;
-  const outcome = await queueLanes.run(id, 'ask', call.signal, async () => {
+  const id = early?.plan.batch.id ?? (await idOfOutput(call, input))!;
+  const { batch, ...outcome } = await queueLanes.run(id, 'ask', call.signal, async () => {
     const { plan, rows } = await fileLanes.run(
       fileKeyOf({ id, output: input.output ?? null }),
       'ask',
@@ -139,13 +139,13 @@ export const askBatch: Handler<'batch.ask'> = async (given, call) => {
       async () => {
         const checked = early ?? (await check());
         await saveBatch(call.paths, { ...checked.plan.batch, askedBy: askerOf(call.caller) }, checked.plan.parts);
-        await noteWritten(call.paths, id, checked.plan.inherited);
+        await noteWritten(call.paths, checked.plan.batch.id, checked.plan.inherited);
         return checked;
       },
     );
-    return queuePlanned(call, plan, rows, input);
+    return { batch: plan.batch, ...(await queuePlanned(call, plan, rows, input)) };
   });
-  await writeSheet(call, await loadBatch(call.paths, id));
-  const view = await viewBatch(call, await loadBatch(call.paths, id));
+  await writeSheet(call, batch);
+  const view = await viewBatch(call, await loadBatch(call.paths, batch.id));
   return { ...view, ...outcome, warnings: [...outcome.warnings, ...view.warnings] };
 };

@@ -1,11 +1,10 @@
 import { basename, parse } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failureOf, type Failure } from '../../base/errors.ts';
-import { reportingWriteErrors, writeAtomically } from '../../base/files.ts';
 import type { BatchView, Format } from '../../contract/batches/views.ts';
 import type { ParsedInputOf, UpdateOf } from '../../contract/index.ts';
 import { openSheet } from '../../engine/batches/fill.ts';
-import { filledSheet, writeSheet } from '../../engine/batches/output.ts';
+import { filledSheet, writeCopy, writeSheet } from '../../engine/batches/output.ts';
 import { outputFormatOf } from '../../engine/batches/plan.ts';
 import { rowsOf, viewBatch } from '../../engine/batches/view.ts';
 import type { Call, Handler } from '../../engine/services.ts';
@@ -46,11 +45,11 @@ async function waitFor(call: Call<UpdateOf<'batch.result'>>, input: ParsedInputO
 }
 
 /** Writes the sheet as it now is to another file, in the format that the file's name says. */
-async function writeCopy(call: Call, batch: Batch, file: string): Promise<void> {
+async function copyTo(call: Call, batch: Batch, file: string): Promise<void> {
   const format = outputFormatOf(file, fileNameOf(batch), batch.format);
   const filled = await filledSheet(call, batch);
   const bytes = format === batch.format ? filled : await convertTable(await openSheet(filled, batch), format);
-  await reportingWriteErrors(file, undefined, () => writeAtomically(file, bytes));
+  await writeCopy(call, batch, file, bytes);
 }
 
 async function writeFiles(
@@ -67,7 +66,7 @@ async function writeFiles(
     const { error } = await call.run('result', { id, wait: true });
     if (error) return error;
   }
-  if (output && output !== batch.output) return writeCopy(call, batch, output).then(() => undefined);
+  if (output && output !== batch.output) return copyTo(call, batch, output).then(() => undefined);
   // The writer sees to an unfinished batch, so a mere look at one need not wait for a write.
   return output || (!batch.isComplete && (view.ended_at || wait)) ? writeSheet(call, batch) : undefined;
 }

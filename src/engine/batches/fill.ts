@@ -6,14 +6,17 @@ import { columnsNamed, textOf, widthOf, type Edit, type Table } from '../../shee
 import type { Store } from '../../store/connection.ts';
 import { readResultText } from '../rounds/view.ts';
 import { cellsOfAnswer } from './answers.ts';
-import { cellMark, inputRowsOf } from './rows.ts';
+import { cellMark, inputRowsOf, matchOfMark } from './rows.ts';
 import { mapInGroups, type StandingRow } from './standing.ts';
 
 export interface Filled {
   bytes: Buffer;
   /** The marks of the cells that are not among the `written` yet. */
   marks: string[];
+  /** The `written` marks of answers that these bytes no longer have. */
+  superseded: string[];
   cutAnswers: number;
+  unplacedLines: number[];
 }
 
 export const openSheet = (bytes: Buffer, { format, inputs, sheet, output, name }: Batch): Promise<Table> =>
@@ -47,8 +50,10 @@ export async function fillSheet(
   });
   const standings = new Map(rows.map(({ match, standing }) => [match, standing]));
   const marks: string[] = [];
+  const latest = new Set<string>();
   let cutAnswers = 0;
-  await mapInGroups(inputRowsOf(table, batch.inputs, batch.name), async ({ index: row, match }) => {
+  const present = inputRowsOf(table, batch.inputs, batch.name);
+  await mapInGroups(present, async ({ index: row, match }) => {
     const standing = standings.get(match);
     if (!standing) return;
     const whole = standing.state === 'answered' ? cellsOfAnswer(await readResultText(store, standing), batch) : [];
@@ -57,10 +62,15 @@ export async function fillSheet(
     for (const [at, { name, column }] of columns.entries()) {
       const [now, value] = [table.rows[row]![column] ?? '', values[at] ?? null];
       const [had, mark] = [cellMark(match, name, now), cellMark(match, name, table.shown(value))];
+      latest.add(mark);
       if (now.trim() && (had === mark || !written.has(had))) continue;
       edits.push({ row, column, value });
       if (value !== null && !written.has(mark)) marks.push(mark);
     }
   });
-  return { bytes: table.save(edits), marks, cutAnswers };
+  const placed = new Set([...present.map(({ match }) => match), ...[...written].map(matchOfMark)]);
+  const unplaced = rows.filter(({ match, standing }) => standing?.state === 'answered' && !placed.has(match));
+  const visited = new Set([...latest].map(matchOfMark));
+  const superseded = [...written].filter((mark) => visited.has(matchOfMark(mark)) && !latest.has(mark));
+  return { bytes: table.save(edits), marks, superseded, cutAnswers, unplacedLines: unplaced.map(({ line }) => line) };
 }

@@ -1,9 +1,13 @@
-import { readFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { crashWindow } from '../../base/crash-window.ts';
 import { errnoOf, failureOf, SurfError, type Failure } from '../../base/errors.ts';
-import { sha256, writeAtomically } from '../../base/files.ts';
+import { reportingWriteErrors, sha256, writeAtomically } from '../../base/files.ts';
 import {
   findBatch,
+  forgetWritten,
   loadBatch,
   noteWritten,
   readPart,
@@ -17,10 +21,12 @@ import type { Table } from '../../sheets/table.ts';
 import type { Services } from '../services.ts';
 import { fillSheet, openSheet, type Filled } from './fill.ts';
 import { fileKeyOf, fileLanes, isBeingQueued } from './locks.ts';
-import { fileMark } from './rows.ts';
+import { copyMark, fileMark, isFileMark, matchOfMark } from './rows.ts';
 import { isUnfinished, withStandings, type StandingRow } from './standing.ts';
 
 type Home = Pick<Services, 'store' | 'paths'>;
+
+const SETTLE_MS = 500;
 
 /** Why each batch's output was not written at the last attempt. */
 export const writeFailures = new Map<string, Failure>();
@@ -61,18 +67,25 @@ async function hasLostRounds(home: Home, batch: Batch, written: Set<string>): Pr
   if (isBeingQueued(batch.id)) return false;
   const rows = await withStandings(home.store, (await readRows(home.paths, batch)).rows);
   const lost = new Set(rows.flatMap(({ match, standing }) => (standing ? [] : match)));
-  return lost.size > 0 && [...written].some((mark) => lost.has(mark.split(' ')[0]!));
+  return lost.size > 0 && [...written].some((mark) => lost.has(matchOfMark(mark)));
 }
 
 /** If the output has anything that writing it anew would lose, it becomes the sheet that is filled from now on. */
-async function withOutputAdopted(home: Home, batch: Batch, current: Buffer): Promise<Batch> {
+async function withOutputAdopted(home: Home, batch: Batch, current: Buffer, written: Set<string>): Promise<Batch> {
   const base = sha256(current);
-  if (current.length === 0 || [batch.base, batch.source].includes(base)) return batch;
-  const written = await readWritten(home.paths, batch.id);
+  if (current.length === 0 || base === batch.base) return batch;
   const isOurs = written.has(fileMark(current));
   if (isOurs && !(await hasLostRounds(home, batch, written))) return batch;
   opened.set(batch.id, { base, table: await openSheet(current, batch) });
   return saveBatch(home.paths, { ...batch, base, isEdited: batch.isEdited || !isOurs }, [current]);
+}
+
+/** Reads the output once it has been still for a moment. A program that saves in place leaves it empty or cut meanwhile. */
+async function settledContentOf(file: string, isKnown: (content: Buffer) => boolean): Promise<Buffer> {
+  const content = await contentOf(file);
+  if (isKnown(content) || !existsSync(file)) return content;
+  await sleep(SETTLE_MS);
+  return content.equals(await contentOf(file)) ? content : settledContentOf(file, isKnown);
 }
 
 async function write(home: Home, stored: Batch, output: string): Promise<void> {
@@ -81,11 +94,15 @@ async function write(home: Home, stored: Batch, output: string): Promise<void> {
   if (lock)
     throw new Error(`it is open in another program. It is filled in once that has closed it, or ${lock} is gone.`);
   const wasBeingQueued = isBeingQueued(stored.id);
-  const current = await contentOf(output);
-  const batch = await withOutputAdopted(home, stored, current);
+  const written = await readWritten(home.paths, stored.id);
+  const current = await settledContentOf(
+    output,
+    (bytes) => written.has(fileMark(bytes)) || sha256(bytes) === stored.base,
+  );
+  const batch = await withOutputAdopted(home, stored, current, written);
   const table = await tableOf(home, batch);
   opened.set(batch.id, { base: batch.base, table });
-  const { bytes, marks, cutAnswers, rows } = await fill(home, batch, table);
+  const { bytes, marks, superseded, rows, ...notes } = await fill(home, batch, table);
   if (!bytes.equals(current)) {
     await noteWritten(home.paths, batch.id, [...marks, fileMark(bytes)]);
     if (!current.equals(await contentOf(output))) return write(home, batch, output);
@@ -94,8 +111,14 @@ async function write(home: Home, stored: Batch, output: string): Promise<void> {
     crashWindow('after', 'sheet');
   }
   const isComplete = !wasBeingQueued && !rows.some(({ standing }) => isUnfinished(standing));
-  if (isComplete !== batch.isComplete || cutAnswers !== batch.cutAnswers)
-    await saveBatch(home.paths, { ...batch, isComplete, cutAnswers });
+  const updated = { ...batch, ...notes, isComplete };
+  if (superseded.length > 0) {
+    // An old answer that comes back has been typed by the user. The base may still have it, so that is replaced first.
+    await saveBatch(home.paths, { ...updated, base: sha256(bytes) }, [bytes]);
+    const latest = fileMark(bytes);
+    const oldFiles = [...written].filter((mark) => isFileMark(mark) && mark !== latest);
+    await forgetWritten(home.paths, batch.id, [...superseded, ...oldFiles]);
+  } else if (!isDeepStrictEqual(updated, batch)) await saveBatch(home.paths, updated);
   if (isComplete) opened.delete(batch.id);
 }
 
@@ -114,6 +137,18 @@ export async function writeSheet(home: Home, { id, output }: Batch): Promise<Fai
     }
   });
   return writeFailures.get(id);
+}
+
+/** Writes a copy of a batch's sheet. It replaces only the rows' file as it was asked, or an unedited earlier copy. */
+export async function writeCopy({ paths }: Home, { id, source }: Batch, file: string, bytes: Buffer): Promise<void> {
+  // A device, such as /dev/stdout, has no size, and must not be read.
+  const current = (await stat(file).catch(() => undefined))?.size ? await contentOf(file) : undefined;
+  if (current && sha256(current) !== source && !(await readWritten(paths, id)).has(copyMark(current)))
+    throw new SurfError('output_unwritable', `${file} exists, and is not a copy of this batch's, or has been edited.`, {
+      hint: 'Move it away, or give another --output.',
+    });
+  await noteWritten(paths, id, [copyMark(bytes)]);
+  await reportingWriteErrors(file, undefined, () => writeAtomically(file, bytes));
 }
 
 /** Notes that a batch has work again, so that a daemon which starts later still writes its output. */

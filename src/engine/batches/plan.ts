@@ -10,18 +10,20 @@ import { batchIdOf } from '../../contract/ids.ts';
 import { oneLine } from '../../contract/text.ts';
 import { findBatch, listBatches, readRows, readWritten, type Batch, type BatchRows } from '../../home/batch-files.ts';
 import { convertTable, formatNamedBy } from '../../sheets/index.ts';
+import { folded } from '../../sheets/table.ts';
 import type { Services } from '../services.ts';
 import { fieldsOfSchema } from './answers.ts';
 import { chooseColumns, findFilled, type Earlier } from './columns.ts';
+import { openSheet } from './fill.ts';
 import { assertFitsBatch, planRows, type BatchInput, type OutputOfLine, type PlannedRow } from './requests.ts';
 import { fileMark } from './rows.ts';
-import { readSource, type Source } from './source.ts';
+import { LINE_FIELDS, readSource, type Source } from './source.ts';
 
 const TITLE_CHARS = 120;
 
 export interface BatchPlan {
   batch: Batch;
-  /** The files that `batch` names, where they are new. */
+  /** The files that `batch` names. */
   parts: Buffer[];
   rows: PlannedRow[];
   /** The marks of answers that are out of date, and may be replaced. */
@@ -36,8 +38,18 @@ type Place = Pick<Services, 'paths' | 'settings'>;
 
 const idOf = (...parts: unknown[]): string => batchIdOf(sha256(JSON.stringify(parts)).slice(0, 12));
 
-/** A batch with an output is known by that and its column, so that a rerun with any other change goes on with it. */
-export const idOfOutput = ({ output, column }: BatchInput): string | undefined => output && idOf(output, column);
+/**
+ * A batch with an output is known by that and its column, so that a rerun with any other change goes on with it. Each
+ * further sheet of a workbook is a batch of its own.
+ */
+export async function idOfOutput({ paths }: Place, { output, column, sheet }: BatchInput): Promise<string | undefined> {
+  if (!output) return undefined;
+  const first = idOf(output, column);
+  if (sheet === undefined) return first;
+  const further = idOf(output, column, folded(sheet));
+  const firstSheet = (await findBatch(paths, first))?.sheet ?? sheet;
+  return folded(firstSheet) !== folded(sheet) || (await findBatch(paths, further)) ? further : first;
+}
 
 export function outputFormatOf(output: string, name: string, format: Source['format']): Format {
   const [own, theirs] = [extname(output).toLowerCase(), extname(name).toLowerCase()];
@@ -56,12 +68,12 @@ async function assertHoldsNoSecret({ rows }: Source, path: string, input: BatchI
   await assertNoSecretText(Array.from(lines).join('\n'), path, path, input);
 }
 
-/** Whether the rerun goes on in an output that the user has edited. Refuses to replace what we have not written. */
-async function keepsEdits(output: string, source: Buffer, earlier: Earlier | undefined): Promise<boolean> {
+/** The output, if the user has edited it and the rerun goes on in it. Refuses to replace what we have not written. */
+async function editedOutput(output: string, source: Buffer, earlier?: Earlier): Promise<Buffer | undefined> {
   const current = await readFile(output).catch(() => Buffer.alloc(0));
-  if (current.length === 0 || current.equals(source)) return false;
-  if (earlier?.written.has(fileMark(current)) && !earlier.batch.isEdited) return false;
-  if (earlier?.batch.source === sha256(source)) return true;
+  if (current.length === 0 || current.equals(source)) return undefined;
+  if (earlier?.written.has(fileMark(current)) && !earlier.batch.isEdited) return undefined;
+  if (earlier?.batch.source === sha256(source)) return current;
   const why = earlier ? 'has been edited, and the rows have changed too' : 'exists, and is not from this batch';
   throw new SurfError('output_unwritable', `${output} ${why}. Nothing was queued.`, {
     hint: 'Move it away, and run the same command again: no row is asked twice. Or give it as both --batch and --output.',
@@ -89,7 +101,8 @@ export async function planBatch(
   const { prompt, output, column } = input;
   const path = input.batch ?? '-';
   const name = input.batch_file?.name ?? basename(path);
-  const earlier = await earlierRunOf(place, idOfOutput(input));
+  const outputId = await idOfOutput(place, input);
+  const earlier = await earlierRunOf(place, outputId);
   const isInPlace = !!output && (await isSameFile(path, output));
   const sameSheet = isInPlace && earlier?.batch.format === 'xlsx' ? earlier.batch.sheet : undefined;
   const source = await readSource(bytes, path === '-' ? 'stdin' : path, prompt, input.sheet ?? sameSheet);
@@ -97,24 +110,27 @@ export async function planBatch(
   if (!source.hasRequests) await assertHoldsNoSecret(source, path, input);
   const ownFormat = source.format === 'lines' ? 'csv' : source.format;
   const format = output ? outputFormatOf(output, name, source.format) : ownFormat;
-  const isEdited = !!output && !isInPlace && (await keepsEdits(output, bytes, earlier));
+  const edited = output && !isInPlace ? await editedOutput(output, bytes, earlier) : undefined;
 
   // To go on in an output is no new batch, although the file has another name.
   const label = input.label ?? (isInPlace && earlier ? earlier.batch.label : name);
   const planned = await planRows(source.rows, input, { name: path, label, settings: place.settings, outputOf });
   const fields = fieldsOfSchema(input);
-  const { columns, warnings } = chooseColumns(grid, { column, fields, inputs }, earlier);
-  const { filled, inherited } = findFilled(grid, source.rows, columns, earlier);
+  const reserved = source.hasRequests ? LINE_FIELDS : inputs;
+  const { columns, warnings } = chooseColumns(grid, { column, fields, inputs: reserved }, earlier);
+  const sheet = edited ? await openSheet(edited, { ...earlier!.batch, inputs }) : grid;
+  const { filled, inherited } = findFilled(sheet, inputs, columns, earlier);
   const rows = planned.filter(({ match }) => !filled.has(match));
-  if (filled.size > 0) warnings.push(`Left out, as you have filled them in: ${rowCount(filled.size)}.`);
+  const leftOut = planned.length - rows.length;
+  if (leftOut > 0) warnings.push(`Left out, as you have filled them in: ${rowCount(leftOut)}.`);
 
   const keys = new Set(rows.map(({ key }) => key));
-  const id = idOfOutput(input) ?? idOf(sha256(bytes), column, [...keys]);
+  const id = outputId ?? idOf(sha256(bytes), column, [...keys]);
   const known = earlier ? [...earlier.formerKeys, ...earlier.rows.map(({ key }) => key)] : [];
   const formerKeys = [...new Set(known)].filter((key) => !keys.has(key));
   const listed = { rows: rows.map(({ line, key, match }) => ({ line, key, match })), filled: [...filled], formerKeys };
   const rowsPart = Buffer.from(JSON.stringify(listed satisfies BatchRows));
-  const base = isEdited ? undefined : format === source.format ? bytes : await convertTable(grid, format);
+  const base = edited ?? (format === source.format ? bytes : await convertTable(grid, format));
   const previous = await findBatch(place.paths, id);
   const isRepeat = input.request_id !== undefined && previous?.requestId === input.request_id;
   const batch: Batch = {
@@ -127,7 +143,7 @@ export async function planBatch(
       .toWellFormed(),
     name,
     source: sha256(bytes),
-    base: base ? sha256(base) : earlier!.batch.base,
+    base: sha256(base),
     rows: sha256(rowsPart),
     format,
     sheet: format === 'xlsx' ? grid.sheet : undefined,
@@ -135,16 +151,17 @@ export async function planBatch(
     columns,
     hasSchema: input.schema !== undefined,
     output: output ?? null,
-    isEdited: isEdited ? earlier!.batch.isEdited : isInPlace,
+    isEdited: !!edited || isInPlace,
     isComplete: false,
     cutAnswers: 0,
+    unplacedLines: [],
     createdAt: previous?.createdAt ?? Date.now(),
     askedAt: isRepeat ? previous.askedAt : Date.now(),
     requestId: input.request_id,
   };
   const namesake = previous ?? (await listBatches(place.paths)).find((other) => other.label === label);
   const before = earlier ?? (namesake && (await readRows(place.paths, namesake)));
-  const parts = base ? [rowsPart, base] : [rowsPart];
+  const parts = [rowsPart, base];
   return { batch, parts, rows, inherited, before, formerKeys, warnings: [...source.warnings, ...warnings] };
 }
 

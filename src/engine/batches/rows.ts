@@ -21,10 +21,13 @@ const plain = (text: string): string =>
     .replace(/^\s*'(?=\s*[=+\-@])/, '')
     .trim();
 
-/** The marks of what a batch has written: a whole file, and a row's cell. */
+/** The marks of what a batch has written: its output, a copy of that, and a row's cell. */
 export const fileMark = (bytes: Buffer): string => `file ${sha256(bytes).slice(0, 32)}`;
+export const copyMark = (bytes: Buffer): string => `copy ${sha256(bytes).slice(0, 32)}`;
 export const cellMark = (match: string, column: string, text: string): string =>
   `${match} ${digest(column, plain(text))}`;
+export const isFileMark = (mark: string): boolean => mark.startsWith('file ');
+export const matchOfMark = (mark: string): string => mark.split(' ')[0]!;
 
 /** Counts each name as it comes: 1 the first time, then 2. */
 export function counter(): (name: string) => number {
@@ -40,7 +43,11 @@ export function inputRowsOf({ rows, header }: Grid, inputs: string[], name: stri
     if (another !== undefined) throw badFile(name, `has two columns called "${input}".`, 'Rename one of them.');
     return position!;
   });
-  const isHeader = (row: string[]): boolean => filledCount(names) > 1 && names.every((cell, at) => cell === row[at]);
+  // A repeat lacks the headings that have been added since, such as the answers'.
+  const isHeader = (row: string[]): boolean =>
+    filledCount(row) > 1 &&
+    positions.every((at) => row[at] === names[at]) &&
+    row.every((cell, at) => !cell.trim() || cell === names[at]);
   const byName = [...new Set(positions)].toSorted((one, other) => names[one]!.localeCompare(names[other]!, 'en'));
   const count = counter();
   return rows.flatMap((row, index) => {

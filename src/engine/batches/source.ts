@@ -10,7 +10,18 @@ import { columnsIn, render } from '../../sheets/template.ts';
 import { inputRowsOf, type Grid, type InputRow } from './rows.ts';
 
 /** What a line of JSON may set, if the command has no prompt. */
-const LINE_FIELDS = ['prompt', 'key', 'label', 'provider', 'profile', 'model', 'effort', 'url', 'output', 'deadline'];
+export const LINE_FIELDS = [
+  'prompt',
+  'key',
+  'label',
+  'provider',
+  'profile',
+  'model',
+  'effort',
+  'url',
+  'output',
+  'deadline',
+];
 
 export interface SourceRow extends InputRow {
   line: number;

@@ -99,9 +99,17 @@ function noAnswerFailure(
   return failure('batch_failed', message, { details: { id }, hint: steps.filter(Boolean).join(' ') });
 }
 
+function warningsOf({ id, name, cutAnswers, unplacedLines }: Batch): string[] {
+  const cut = `${rowCount(cutAnswers)} had more than the ${MAX_XLSX_CELL_CHARS} characters that Excel allows a cell. Each such cell says where the rest is.`;
+  const unplaced = `No answer was written for ${rowCount(unplacedLines.length)}, such as line ${unplacedLines[0]} of ${name}: in the output, the cells that the prompt names have been changed or removed. For the answers: surf batch.rows ${id}`;
+  return [writeFailures.get(id)?.message, cutAnswers > 0 && cut, unplacedLines.length > 0 && unplaced].filter(
+    (warning) => typeof warning === 'string',
+  );
+}
+
 /** A batch's view. Its `error` is there once no row can go on: all have ended, or wait for a person. */
 export async function viewBatch(home: Home, batch: Batch): Promise<BatchView> {
-  const { id, cutAnswers } = batch;
+  const { id } = batch;
   const rows = await rowsOf(home, batch);
   const standings = rows.flatMap(({ standing }) => standing ?? []);
   const counts = Object.fromEntries(rowStates.map((state) => [state, 0])) as BatchView['counts'];
@@ -115,7 +123,6 @@ export async function viewBatch(home: Home, batch: Batch): Promise<BatchView> {
   const endings = standings.flatMap(({ state, endedAt }) => (state === 'cancelled' ? [] : (endedAt ?? [])));
   const endedAt = standings.reduce((last, standing) => Math.max(last, standing.endedAt ?? 0), batch.createdAt);
   const tally = { total: rows.length, counts, can_retry: standings.filter(mayAskAgain).length };
-  const cut = `${rowCount(cutAnswers)} had more than the ${MAX_XLSX_CELL_CHARS} characters that Excel allows a cell. Each such cell says where the rest is.`;
   return {
     id,
     state: isStuck ? 'needs_human' : stateOfBatch(counts),
@@ -133,7 +140,7 @@ export async function viewBatch(home: Home, batch: Batch): Promise<BatchView> {
     ended_at: hasEnded ? iso(endedAt) : null,
     waiting: held?.waiting ?? null,
     held_round: (isStuck ? waiting[0] : held)?.id,
-    warnings: [writeFailures.get(id)?.message ?? [], cutAnswers > 0 ? cut : []].flat(),
+    warnings: warningsOf(batch),
     error: isStuck ? needs[0] : hasEnded && counts.answered < rows.length ? noAnswerFailure(id, tally) : undefined,
   };
 }
