@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { isFullRun, test } from '../support/fixtures.ts';
 import { filesIn } from './support.ts';
 
-const ROWS = isFullRun ? 1000 : 4;
+const ROWS = isFullRun ? 1000 : 8;
 const timeout = isFullRun ? 3_600_000 : 120_000;
 
 test(
