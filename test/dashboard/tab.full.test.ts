@@ -57,6 +57,23 @@ test('a person signs in through the live tab, and the parked round goes on', asy
   expect(world.logTail(1000)).not.toContain('pasted');
 });
 
+test('keys that are on their way when the picture’s stream breaks all arrive', async ({ world, open, prompt }) => {
+  world.site.set({ access: 'login' });
+  const { tab_id } = await world.settled(await world.ask(prompt));
+  const page = await open(`#/tabs/${tab_id}`);
+  await clickOn(world, page, 'input');
+  await expect.poll(() => inTab(world, 'document.activeElement.tagName')).toBe('INPUT');
+  await inTab(world, `addEventListener('input', () => { for (const end = Date.now() + 100; Date.now() < end; ); })`);
+  const password = () => inTab(world, 'document.querySelector("input").value');
+  const keys = 'correct horse battery staple';
+
+  const typing = world.call('tab.input', { tab_id, events: keys.split('').map((text) => ({ type: 'text', text })) });
+  await expect.poll(password).not.toBe('');
+  await Promise.all([typing, page.evaluate(() => window.stop())]);
+
+  expect(await password()).toBe(keys);
+});
+
 test('on a phone the picture is zoomed, and a tap lands where it shows', async ({ world, open, prompt }) => {
   world.site.set({ access: 'login' });
   const { tab_id } = await world.settled(await world.ask(prompt));

@@ -53,6 +53,8 @@ function sendGesture(send: Send, gesture: Gesture): Promise<void> {
 export class Viewer {
   private readonly ending = new AbortController();
   private url = '';
+  /** Settles once the tab has taken the gestures sent so far. */
+  private taken: Promise<void> = Promise.resolve();
   isShowing = false;
 
   constructor(
@@ -80,13 +82,18 @@ export class Viewer {
       this.isShowing = true;
       if (!over.aborted) await new Promise((resolve) => over.addEventListener('abort', resolve));
     } finally {
+      this.isShowing = false;
+      // Detaching would fail a key that is on its way, and the rest of a password with it.
+      await this.taken;
       stopListening();
       this.close();
     }
   }
 
   async act(gesture: Gesture): Promise<void> {
-    await sendGesture(this.cdp.sender(this.sessionId), gesture);
+    const sent = sendGesture(this.cdp.sender(this.sessionId), gesture);
+    this.taken = Promise.allSettled([this.taken, sent]).then(() => {});
+    await sent;
   }
 
   close(): void {
