@@ -1,4 +1,6 @@
 import { randomBytes } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { isFullRun, say } from '../support/fixtures.ts';
@@ -93,6 +95,45 @@ test.runIf(isFullRun)('a panel is asked, and its failed column shows what came',
   expect(routeOf(page)).toMatch(/^#\/rounds\/p_/);
   expect(world.sends(prompt).map(({ site }) => site)).toHaveLength(2);
 });
+
+test.runIf(isFullRun)(
+  'files are dropped and pasted, and a refused one stops no other',
+  async ({ world, open, prompt }) => {
+    const page = await open('#/', { permissions: ['clipboard-write'] });
+    await button(page, 'New round').click();
+    await field(page, 'Prompt').fill(prompt);
+    const files = Object.entries({ 'first.txt': 'One.', 'empty.txt': '', 'last.txt': 'Two.' }).map(([name, text]) => {
+      writeFileSync(join(world.folder, name), text);
+      return join(world.folder, name);
+    });
+    const cdp = await page.context().newCDPSession(page);
+    const { x, y } = (await page.getByRole('heading', { name: 'New round' }).boundingBox())!;
+    async function paste(types: string[]) {
+      await page.evaluate(async (wanted) => {
+        const picture = new OffscreenCanvas(2, 2);
+        picture.getContext('2d');
+        const parts = { 'image/png': await picture.convertToBlob(), 'text/plain': ' A1' };
+        const copied = Object.entries(parts).filter(([type]) => wanted.includes(type));
+        await navigator.clipboard.write([new ClipboardItem(Object.fromEntries(copied))]);
+      }, types);
+      await field(page, 'Prompt').press('Control+v');
+    }
+
+    for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
+      await cdp.send('Input.dispatchDragEvent', { type, x, y, data: { items: [], files, dragOperationsMask: 1 } });
+    await refusalOn(page).toContain('empty.txt cannot be attached');
+    await paste(['image/png', 'text/plain']);
+    await paste(['image/png']);
+    await textOf(field(page, 'Files')).toMatch(/^first\.txt \S+ last\.txt \S+ image\.png \S+$/);
+    await page.locator('[aria-disabled=true]').waitFor({ state: 'detached' });
+    await button(page, 'Queue it').click();
+
+    await stateOn(page).toBe('captured');
+    expect(world.sends(`${prompt} A1`)).toMatchObject([
+      { files: [{ name: 'first.txt' }, { name: 'last.txt' }, { name: 'image.png' }] },
+    ]);
+  },
+);
 
 test.runIf(isFullRun)('the form refuses in its own words, and holds back a secret', async ({ world, open, prompt }) => {
   await using _ = await pausing(world);

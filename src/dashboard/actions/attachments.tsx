@@ -37,8 +37,8 @@ export async function upload(file: File): Promise<Attachment> {
   return { name, ...output.stored!, secret: output.secret };
 }
 
-/** The handlers of a form that takes dropped and pasted files. */
-export const takingFiles = (attach: (picked: File[]) => void): DOMAttributes<HTMLFormElement> => ({
+/** The handlers of a form or a dialog that takes dropped and pasted files. */
+export const takingFiles = (attach: (picked: File[]) => void): DOMAttributes<HTMLElement> => ({
   onDragOver: (event) => event.dataTransfer.types.includes('Files') && event.preventDefault(),
   onDrop(event) {
     if (event.dataTransfer.files.length === 0) return;

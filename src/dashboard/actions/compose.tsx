@@ -57,16 +57,20 @@ export function useSubmission(cell: Cell<Draft>, initial: Draft, onQueued: (id: 
   async function attach(picked: File[]): Promise<void> {
     setFailure(undefined);
     uploads.set(uploads.get() + 1);
-    try {
-      assertFewEnough(cell.get().files.length + picked.length);
-      for (const file of picked) {
+    const total = cell.get().files.length + picked.length;
+    const refusals: Failure[] = [];
+    for (const file of picked) {
+      try {
+        assertFewEnough(total);
         const stored = await upload(file);
         const others = cell.get().files.filter(({ name, hash }) => name !== stored.name || hash !== stored.hash);
         cell.set({ ...cell.get(), files: [...others, stored] });
+      } catch (error) {
+        refusals.push(failureOf(error));
       }
-    } catch (error) {
-      refuse({ ...failureOf(error), hint: '' });
     }
+    const message = [...new Set(refusals.map((refusal) => refusal.message))].join(' ');
+    if (refusals[0]) refuse({ ...refusals[0], message, hint: '' });
     uploads.set(uploads.get() - 1);
   }
 
@@ -116,14 +120,13 @@ function Form({ overview, ...props }: ComposeProps & { overview: Overview }): Re
   const takesFiles = draft.files.length > 0 || sites.every(({ abilities }) => abilities.includes('files'));
 
   return (
-    <Dialog title={title}>
+    <Dialog title={title} {...takingFiles(attach)}>
       <form
         className="compose"
         onSubmit={(event) => {
           event.preventDefault();
           if (!isBusy) send(sites);
         }}
-        {...takingFiles(attach)}
       >
         {props.parent && <blockquote>{props.parent.title}</blockquote>}
         <textarea

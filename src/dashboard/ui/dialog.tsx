@@ -1,4 +1,4 @@
-import { Fragment, useEffect, useRef, useState, type ReactNode } from 'react';
+import { Fragment, useEffect, useRef, useState, type DOMAttributes, type ReactNode } from 'react';
 import { Cell, useCell } from '../cell.ts';
 import { Icon } from './icon.tsx';
 
@@ -23,7 +23,7 @@ export function DialogOutlet(): ReactNode {
   return useCell(current);
 }
 
-export function Dialog({ title, children }: { title: string; children: ReactNode }): ReactNode {
+export function Dialog({ title, children, ...handlers }: { title: string } & DOMAttributes<HTMLElement>): ReactNode {
   const element = useRef<HTMLDialogElement>(null);
   const close = useClose();
   useEffect(() => {
@@ -31,7 +31,7 @@ export function Dialog({ title, children }: { title: string; children: ReactNode
     element.current?.querySelector('textarea')?.focus();
   }, []);
   return (
-    <dialog ref={element} aria-label={title} onClose={close}>
+    <dialog ref={element} aria-label={title} onClose={close} {...handlers}>
       <header className="line">
         <h2>{title}</h2>
         <button type="button" className="plain" aria-label="Close" onClick={close}>
