@@ -19,6 +19,13 @@ test('a schedule names its workflow and its own time, and can be run, paused and
   await titlesOn(page).toEqual(['Digest']);
   await page.getByRole('link', { name: /^failed/i }).click();
   expect(routeOf(page)).toBe('#/runs?state=failed&label=morning');
+  await link(page, 'Clear the filter').click();
+  await page
+    .getByRole('navigation', { name: 'State' })
+    .getByRole('link', { name: /^completed/i })
+    .click();
+  await link(page.getByRole('table'), 'morning').click();
+  expect(routeOf(page)).toBe('#/runs?state=completed&label=morning');
 
   await button(schedules, 'Pause').click();
   await button(schedules, 'Unpause').waitFor();

@@ -2,8 +2,7 @@ import type { ReactNode } from 'react';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { ActionButtons, type Action } from '../actions/action.tsx';
 import { links } from '../route.ts';
-import { StateBadge } from '../ui/badge.tsx';
-import { CopyButton } from '../ui/copy.tsx';
+import { DetailHead } from '../ui/detail-head.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Ago } from '../ui/time.tsx';
 import { StatusNotice } from '../ui/status-notice.tsx';
@@ -22,34 +21,18 @@ interface HeadingProps {
 
 /** Which round or panel this is, where it stands and why, and what can be done about it. */
 export function Heading({ round, actions, remedies = [], children }: HeadingProps): ReactNode {
-  const { id, label, state } = round;
+  const { id, title, label, state } = round;
   return (
     <>
-      <header className="page-head">
-        <div className="grow">
-          <h1>{round.title}</h1>
-          <div className="line wrapping">
-            <output aria-label="State">
-              <StateBadge state={state} />
-            </output>
-            {label && (
-              <a className="tag clipped" href={links.rounds({ label })}>
-                {label}
-              </a>
-            )}
-            <p className="facts">
-              {children}
-              {round.asked_by && <span>asked by {round.asked_by}</span>}
-              <Ago time={round.created_at} />
-            </p>
-            <p className="line muted">
-              <code>{id}</code>
-              <CopyButton text={id} what="the id" />
-            </p>
-          </div>
-        </div>
-        <ActionButtons actions={actions} urgent={state === 'needs_human' || state === 'failed'} />
-      </header>
+      <DetailHead
+        {...{ title, state, label, id }}
+        linkTo={links.rounds}
+        buttons={<ActionButtons actions={actions} urgent={state === 'needs_human' || state === 'failed'} />}
+      >
+        {children}
+        {round.asked_by && <span>asked by {round.asked_by}</span>}
+        <Ago time={round.created_at} />
+      </DetailHead>
       <StatusNotice of={round}>
         <ActionButtons actions={remedies} urgent />
       </StatusNotice>

@@ -16,11 +16,11 @@ interface FieldProps {
   name: keyof Filter;
   label: string;
   /** The address of the list under a filter. */
-  linkTo?: (filter: Filter) => string;
+  linkTo: (filter: Filter) => string;
 }
 
-export function SelectFilter(props: FieldProps & { options: readonly string[] }): ReactNode {
-  const { filter, name, label, options, linkTo = links.rounds } = props;
+function SelectFilter(props: FieldProps & { options: readonly string[] }): ReactNode {
+  const { filter, name, label, options, linkTo } = props;
   const chosen = filter[name] ?? '';
   return (
     <select
@@ -41,7 +41,7 @@ function leaveOnEscape(event: KeyboardEvent<HTMLElement>): void {
   event.currentTarget.blur();
 }
 
-export function TextFilter({ filter, name, label, linkTo = links.rounds }: FieldProps): ReactNode {
+function TextFilter({ filter, name, label, linkTo }: FieldProps): ReactNode {
   const Input = name === 'label' ? LabelInput : 'input';
   const input = useRef<HTMLInputElement>(null);
   const pause = useRef<number>(undefined);
@@ -96,35 +96,53 @@ function LinkedFilters({ filter }: { filter: Filter }): ReactNode {
   );
 }
 
-export function Filters({ filter }: { filter: Filter }): ReactNode {
-  const overview = useOverview();
-  // The counts are of all rounds, and would mislead beside a list that is narrowed further.
-  const counts = Object.keys(filter).every((name) => name === 'state') ? overview?.counts : undefined;
+interface FiltersProps extends Pick<FieldProps, 'filter' | 'linkTo'> {
+  searchLabel: string;
+  counts?: Record<string, number>;
+  /** Further fields. */
+  children?: ReactNode;
+}
+
+/** The filters that rounds and threads share. */
+export function Filters({ filter, linkTo, searchLabel, counts, children }: FiltersProps): ReactNode {
+  const shared = { filter, linkTo };
   return (
     <search className="stack">
       <StateLinks
         states={states}
         chosen={filter.state}
         counts={counts}
-        linkTo={(state) => links.rounds({ ...filter, state })}
+        linkTo={(state) => linkTo({ ...filter, state })}
       />
       <div className="filters">
         <div className="search">
           <Icon name="search" />
-          <TextFilter filter={filter} name="text" label="Search prompts, answers and ids" />
+          <TextFilter {...shared} name="text" label={searchLabel} />
         </div>
-        <TextFilter filter={filter} name="label" label="Label" />
-        <SelectFilter filter={filter} name="provider" label="Provider" options={overview?.providers ?? []} />
-        <SelectFilter
-          filter={filter}
-          name="profile"
-          label="Profile"
-          options={overview?.profiles.map(({ name }) => name) ?? []}
-        />
-        <SelectFilter filter={filter} name="code" label="Code" options={Object.keys(problems)} />
-        <SelectFilter filter={filter} name="since" label="Age" options={['15m', '1h', '24h', '7d']} />
-        <LinkedFilters filter={filter} />
+        <TextFilter {...shared} name="label" label="Label" />
+        <SelectFilter {...shared} name="provider" label="Provider" options={useOverview()?.providers ?? []} />
+        <SelectFilter {...shared} name="since" label="Age" options={['15m', '1h', '24h', '7d', '30d']} />
+        {children}
       </div>
     </search>
+  );
+}
+
+export function RoundFilters({ filter }: { filter: Filter }): ReactNode {
+  const overview = useOverview();
+  const shared = { filter, linkTo: links.rounds };
+  // The counts are of all rounds, and would mislead beside a list that is narrowed further.
+  const counts = Object.keys(filter).every((name) => name === 'state') ? overview?.counts : undefined;
+  return (
+    <Filters {...shared} searchLabel="Search prompts, answers and ids" counts={counts}>
+      <SelectFilter
+        {...shared}
+        name="profile"
+        label="Profile"
+        options={overview?.profiles.map(({ name }) => name) ?? []}
+      />
+      <SelectFilter {...shared} name="code" label="Code" options={Object.keys(problems)} />
+      <LinkedFilters filter={filter} />
+    </Filters>
   );
 }

@@ -10,12 +10,12 @@ import { useQuery } from '../engine/use-query.ts';
 import { links } from '../route.ts';
 import { StateBadge, tones } from '../ui/badge.tsx';
 import { openDialog } from '../ui/dialog.tsx';
-import { Pager } from '../ui/listing.tsx';
+import { LabelTag, Pager } from '../ui/listing.tsx';
 import { Passage } from '../ui/passage.tsx';
 import { Empty, Queried } from '../ui/placeholders.tsx';
 import { RoundLink } from '../ui/round-link.tsx';
 import { Table, timeColumns, type Column } from '../ui/table.tsx';
-import { Filters } from './filters.tsx';
+import { RoundFilters } from './filters.tsx';
 
 function promptAndReason(round: RoundView & { excerpt?: Excerpt }): ReactNode {
   const { state, error, waiting } = round;
@@ -33,15 +33,14 @@ function promptAndReason(round: RoundView & { excerpt?: Excerpt }): ReactNode {
   );
 }
 
-const tag = (href: string, text: string): ReactNode => (
-  <a className="tag" href={href}>
-    {text}
-  </a>
-);
-
 const tags = ({ panel_id, label }: RoundView, filter: Filter): ReactNode => (
   <>
-    {panel_id && tag(links.round(panel_id), 'panel')} {label && tag(links.rounds({ ...filter, label }), label)}
+    {panel_id && (
+      <a className="tag" href={links.round(panel_id)}>
+        panel
+      </a>
+    )}{' '}
+    <LabelTag label={label} linkTo={links.rounds} filter={filter} />
   </>
 );
 
@@ -84,7 +83,7 @@ export function RoundsPage({ filter, before }: { filter: Filter; before: string 
         {isFiltered && <a href={links.rounds()}>Clear the filter</a>}
         {isFiltered && <ActionButtons actions={filterActions(asked)} />}
       </header>
-      <Filters filter={filter} />
+      <RoundFilters filter={filter} />
       <Queried query={{ ...query, data: page }}>
         {({ rounds }) => (
           <div className="card" aria-busy={query.isBehind}>

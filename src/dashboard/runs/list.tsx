@@ -8,8 +8,9 @@ import { useQuery } from '../engine/use-query.ts';
 import { count } from '../format.ts';
 import { links, type RunFilter } from '../route.ts';
 import { StateBadge } from '../ui/badge.tsx';
+import { CommandLine } from '../ui/copy.tsx';
 import { Icon } from '../ui/icon.tsx';
-import { Pager, StateLinks } from '../ui/listing.tsx';
+import { LabelTag, Pager, StateLinks } from '../ui/listing.tsx';
 import { Empty, Queried } from '../ui/placeholders.tsx';
 import { Table, timeColumns, type Column } from '../ui/table.tsx';
 import { reasonOf } from './reason.ts';
@@ -30,17 +31,14 @@ function nameAndReason(run: RunView): ReactNode {
   );
 }
 
-const tag = ({ label }: RunView): ReactNode =>
-  label && (
-    <a className="tag" href={links.runs({ label })}>
-      {label}
-    </a>
-  );
-
-const columns: Column<RunView>[] = [
+const columnsUnder = (filter: RunFilter): Column<RunView>[] => [
   { title: 'State', className: 'state', cell: (run) => <StateBadge state={shownStateOf(run)} /> },
   { title: 'Workflow', cell: nameAndReason },
-  { title: 'Label', className: 'wide-only name clipped', cell: tag },
+  {
+    title: 'Label',
+    className: 'wide-only name clipped',
+    cell: ({ label }) => <LabelTag label={label} linkTo={links.runs} filter={filter} />,
+  },
   { title: 'Steps', className: 'wide-only figure', cell: ({ steps_done }) => count(steps_done) },
   ...timeColumns,
 ];
@@ -62,12 +60,13 @@ export function RunsPage({ filter, before }: { filter: RunFilter; before: string
   return (
     <>
       <header className="page-head">
-        <h1>Workflow runs</h1>
+        <h1 className="grow">Workflow runs</h1>
         {label && (
           <a className="tag line" href={links.runs({ state })} aria-label={`Label ${label}: show all runs`}>
             <span className="clipped">{label}</span> <Icon name="close" />
           </a>
         )}
+        {(state || label) && <a href={links.runs()}>Clear the filter</a>}
       </header>
       <Schedules label={label} />
       <StateLinks
@@ -80,11 +79,14 @@ export function RunsPage({ filter, before }: { filter: RunFilter; before: string
         {(output) => (
           <div className="card" aria-busy={query.isBehind}>
             {rowsOf(output).length > 0 ? (
-              <Table columns={columns} rows={rowsOf(output)} keyOf={({ id }) => id} />
+              <Table columns={columnsUnder(filter)} rows={rowsOf(output)} keyOf={({ id }) => id} />
             ) : state || label ? (
               <Empty title="No run matches." />
             ) : (
-              <Empty title="No runs.">Start one with surf do, or see: surf workflow.list</Empty>
+              <Empty title="No runs yet.">
+                A run takes a workflow through its steps. This lists the workflows that you can start:
+                <CommandLine line="surf workflow.list" />
+              </Empty>
             )}
           </div>
         )}

@@ -8,9 +8,8 @@ import { refreshEverything } from '../engine/changes.ts';
 import { follow } from '../engine/stream.ts';
 import { useQuery } from '../engine/use-query.ts';
 import { links } from '../route.ts';
-import { StateBadge } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
-import { CopyButton } from '../ui/copy.tsx';
+import { DetailHead } from '../ui/detail-head.tsx';
 import { Empty, Queried } from '../ui/placeholders.tsx';
 import { StatusNotice } from '../ui/status-notice.tsx';
 import { Ago, Elapsed } from '../ui/time.tsx';
@@ -27,35 +26,19 @@ function Heading({ run }: { run: RunView }): ReactNode {
   const { id, state, label, error, awaited_round_id: awaited } = run;
   return (
     <>
-      <header className="page-head">
-        <div className="grow">
-          <h1>{run.name}</h1>
-          <div className="line wrapping">
-            <output aria-label="State">
-              <StateBadge state={shownStateOf(run)} />
-            </output>
-            {label && (
-              <a className="tag clipped" href={links.runs({ label })}>
-                {label}
-              </a>
-            )}
-            <p className="facts">
-              {run.schedule ? <span>by its schedule</span> : run.asked_by && <span>asked by {run.asked_by}</span>}
-              <Ago time={run.created_at} />
-              {run.ended_at && (
-                <span>
-                  took <Elapsed from={run.created_at} to={run.ended_at} />
-                </span>
-              )}
-            </p>
-            <p className="line muted">
-              <code>{id}</code>
-              <CopyButton text={id} what="the id" />
-            </p>
-          </div>
-        </div>
-        <ActionButtons actions={runActions(run)} />
-      </header>
+      <DetailHead
+        {...{ title: run.name, state: shownStateOf(run), label, id }}
+        linkTo={links.runs}
+        buttons={<ActionButtons actions={runActions(run)} />}
+      >
+        {run.schedule ? <span>by its schedule</span> : run.asked_by && <span>asked by {run.asked_by}</span>}
+        <Ago time={run.created_at} />
+        {run.ended_at && (
+          <span>
+            took <Elapsed from={run.created_at} to={run.ended_at} />
+          </span>
+        )}
+      </DetailHead>
       {state !== 'completed' && state !== 'cancelled' && <Decisions run={run} />}
       {awaited ? (
         <AwaitedRound key={awaited} id={awaited} />

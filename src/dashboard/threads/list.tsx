@@ -1,16 +1,13 @@
 import type { ReactNode } from 'react';
-import { states } from '../../../machines/round/state.ts';
 import type { Filter } from '../../contract/rounds/fields.ts';
 import type { ListedThread } from '../../contract/threads/views.ts';
 import { commandLine } from '../actions/command-line.ts';
-import { useOverview } from '../engine/overview.ts';
 import { useQuery } from '../engine/use-query.ts';
 import { count } from '../format.ts';
-import { SelectFilter, TextFilter } from '../rounds/filters.tsx';
+import { Filters } from '../rounds/filters.tsx';
 import { links } from '../route.ts';
 import { StateBadge } from '../ui/badge.tsx';
-import { Icon } from '../ui/icon.tsx';
-import { Pager, StateLinks } from '../ui/listing.tsx';
+import { LabelTag, Pager } from '../ui/listing.tsx';
 import { Passage } from '../ui/passage.tsx';
 import { Empty, Queried } from '../ui/placeholders.tsx';
 import { Table, type Column } from '../ui/table.tsx';
@@ -33,40 +30,12 @@ const columnsUnder = (filter: Filter): Column<ListedThread>[] => [
   {
     title: 'Label',
     className: 'wide-only name clipped',
-    cell: ({ label }) =>
-      label && (
-        <a className="tag" href={links.threads({ ...filter, label })}>
-          {label}
-        </a>
-      ),
+    cell: ({ label }) => <LabelTag label={label} linkTo={links.threads} filter={filter} />,
   },
   { title: 'Sites', className: 'wide-only name clipped muted', cell: ({ providers }) => providers.join(', ') },
   { title: 'Turns', className: 'wide-only figure brief', cell: ({ turn_count }) => count(turn_count) },
   { title: 'Updated', className: 'figure muted', cell: ({ updated_at }) => <Ago time={updated_at} /> },
 ];
-
-function Filters({ filter }: { filter: Filter }): ReactNode {
-  const shared = { filter, linkTo: links.threads };
-  return (
-    <search className="stack">
-      <StateLinks
-        states={states}
-        chosen={filter.state}
-        counts={undefined}
-        linkTo={(state) => links.threads({ ...filter, state })}
-      />
-      <div className="filters">
-        <div className="search">
-          <Icon name="search" />
-          <TextFilter {...shared} name="text" label="Search for words in prompts and answers" />
-        </div>
-        <TextFilter {...shared} name="label" label="Label" />
-        <SelectFilter {...shared} name="provider" label="Provider" options={useOverview()?.providers ?? []} />
-        <SelectFilter {...shared} name="since" label="Age" options={['1h', '24h', '7d', '30d']} />
-      </div>
-    </search>
-  );
-}
 
 export function ThreadsPage({ filter, before }: { filter: Filter; before: string | undefined }): ReactNode {
   const { text: search, state, provider, label, since } = filter;
@@ -79,7 +48,7 @@ export function ThreadsPage({ filter, before }: { filter: Filter; before: string
         <h1 className="grow">Threads</h1>
         {isFiltered && <a href={links.threads()}>Clear the filter</a>}
       </header>
-      <Filters filter={filter} />
+      <Filters filter={filter} linkTo={links.threads} searchLabel="Search for words in prompts and answers" />
       <Queried query={query}>
         {({ threads }) => (
           <div className="card" aria-busy={query.isBehind}>

@@ -5,7 +5,7 @@ import { may } from '../engine/api.ts';
 import { plural } from '../format.ts';
 import { useDrafts } from '../round/use-drafts.ts';
 import { links } from '../route.ts';
-import { StateBadge } from '../ui/badge.tsx';
+import { DetailHead } from '../ui/detail-head.tsx';
 import { OutsideLink } from '../ui/outside-link.tsx';
 import { Queried } from '../ui/placeholders.tsx';
 import { Ago } from '../ui/time.tsx';
@@ -18,28 +18,16 @@ import { hasRound, jobOf, useThread } from './use-thread.ts';
 function Head({ thread }: { thread: ThreadView }): ReactNode {
   const { title, state, label, providers, turn_count, conversation_url, updated_at } = thread;
   return (
-    <header className="page-head thread-head">
-      <div className="grow">
-        <h1 title={title}>{title}</h1>
-        <div className="line wrapping">
-          <output aria-label="State">
-            <StateBadge state={state} />
-          </output>
-          {label && (
-            <a className="tag clipped" href={links.threads({ label })}>
-              {label}
-            </a>
-          )}
-          <p className="facts">
-            <span>{plural(turn_count, 'turn')}</span>
-            <span>{providers.join(', ')}</span>
-            <Ago time={updated_at} />
-            {conversation_url && <OutsideLink href={conversation_url}>Open on the site</OutsideLink>}
-          </p>
-        </div>
-      </div>
-      <ActionButtons actions={threadActions(thread)} />
-    </header>
+    <DetailHead
+      {...{ title, state, label }}
+      linkTo={links.threads}
+      buttons={<ActionButtons actions={threadActions(thread)} />}
+    >
+      <span>{plural(turn_count, 'turn')}</span>
+      <span>{providers.join(', ')}</span>
+      <Ago time={updated_at} />
+      {conversation_url && <OutsideLink href={conversation_url}>Open on the site</OutsideLink>}
+    </DetailHead>
   );
 }
 

@@ -22,6 +22,24 @@ export function StateLinks<State extends string>({ states, chosen, counts, linkT
   );
 }
 
+interface LabelTagProps {
+  label: string | null;
+  /** The address of a list under a label. */
+  linkTo: (filter: { label: string }) => string;
+  /** The filter that a click adds the label to. */
+  filter?: object;
+}
+
+export function LabelTag({ label, linkTo, filter }: LabelTagProps): ReactNode {
+  return (
+    label && (
+      <a className="tag clipped" href={linkTo({ ...filter, label })}>
+        {label}
+      </a>
+    )
+  );
+}
+
 interface PagerProps {
   /** The command that prints this page. */
   line: string;
