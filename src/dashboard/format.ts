@@ -34,3 +34,10 @@ export const timeOfDay = (time: string): string => new Date(time).toLocaleTimeSt
 
 export const dateAndTime = (time: string): string =>
   new Date(time).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'medium' });
+
+/** Markdown for a one-line preview: without the signs of its headings, bold text, code and tables' rules. */
+export const withoutMarkup = (text: string): string =>
+  text
+    .replaceAll(/(?<=^|\s)#{2,6} |^# |```\w*|\|(?: ?:?-{3,}:? ?\|)+/g, '')
+    .replaceAll(/\*\*(?=\S)([^*]+)(?<=\S)\*\*/g, '$1')
+    .replaceAll(/`([^`]+)`/g, '$1');

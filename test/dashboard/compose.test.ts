@@ -90,8 +90,8 @@ test.runIf(isFullRun)('a panel is asked, and its failed column shows what came',
   await field(page, 'ChatGPT effort').selectOption('high');
   await button(page, 'Queue it').click();
 
-  await textOf(card(page, 'claude')).toMatch(/answer_cut_off.*partial, not proven The first half.*Ask again…$/);
-  await textOf(card(page, 'chatgpt')).toContain(`You said: ${prompt}`);
+  await textOf(card(page, 'Claude')).toMatch(/answer_cut_off.*partial, not proven The first half.*Ask again…$/);
+  await textOf(card(page, 'ChatGPT')).toContain(`You said: ${prompt}`);
   expect(routeOf(page)).toMatch(/^#\/rounds\/p_/);
   expect(world.sends(prompt).map(({ site }) => site)).toHaveLength(2);
 });

@@ -13,18 +13,18 @@ test.runIf(isFullRun)(
     const id = await world.ask(prompt, { provider: THREE, quorum: 2, judge: 'chatgpt' });
     const page = await open('#/rounds');
     await link(page, 'panel').first().click();
-    const seats = ['A: chatgpt', 'B: claude', 'C: gemini'].map((name) => card(page, name));
+    const seats = ['A: ChatGPT', 'B: Claude', 'C: Gemini'].map((name) => card(page, name));
 
     await textOf(seats[0]!).toContain('A bold claim, with <img src=x>.');
     await textOf(seats[1]!).toContain('Slow');
-    await textOf(card(page, 'Judge: chatgpt')).toContain('once the answers are in');
+    await textOf(card(page, 'Judge: ChatGPT')).toContain('once the answers are in');
     expect(routeOf(page)).toBe(`#/rounds/${id}`);
     const boxes = await Promise.all(seats.map((seat) => seat.boundingBox()));
     expect(new Set(boxes.map((box) => box!.y)).size).toBe(1);
 
     goOn();
     await stateOn(page).toBe('captured');
-    await textOf(card(page, 'Judge: chatgpt')).toContain('A is bolder.');
+    await textOf(card(page, 'Judge: ChatGPT')).toContain('A is bolder.');
     // As the reply is while a judge, whose machine is away, has yet to stop.
     await page.route('**/api/panel.cancel', async (route) =>
       route.fulfill({ json: { ...(await (await route.fetch()).json()), ended_at: null } }),

@@ -154,7 +154,7 @@ test('a new home offers a sign-in, which Enter finishes', async ({ ownWorld, ope
   const address = page.url();
   await button(page, 'I have signed in').click();
   await textOf(tile).toContain('ready');
-  await textOf(card(page, 'Tabs')).toContain('Open for signing in to chatgpt');
+  await textOf(card(page, 'Tabs')).toContain('Open for signing in to ChatGPT');
   await button(card(page, 'Accounts'), 'Sign in').click();
   await card(page, 'Live tab').waitFor();
   expect(page.url()).toBe(address);

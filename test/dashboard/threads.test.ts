@@ -24,6 +24,7 @@ test('a thread is found, replied to once, exported and deleted', async ({ world,
 
   await page.getByRole('searchbox').fill('rottnest quokka');
   await textOf(page.locator('mark')).toBe('quokka Rottnest');
+  await textOf(page.locator('.excerpt')).toContain('The <b>quokka</b> lives on Rottnest.');
   await link(page, prompt).click();
   await replyBox(page).fill(reply);
   await page.reload();

@@ -45,6 +45,7 @@ export async function tour(world: World, page: Page, visit: (name: string) => Pr
   await view('no-rounds', '#/rounds', '.empty');
   await view('no-threads', '#/threads', '.empty');
   await view('no-batches', '#/batches', '.empty');
+  await view('no-runs', '#/runs', '.empty');
   await view('no-such-page', '#/nowhere', '.empty');
   const { captured, parked, cooling, running } = await stageScene(world);
 
@@ -106,6 +107,13 @@ export async function tour(world: World, page: Page, visit: (name: string) => Pr
   await dialog('remove-schedule', 'Remove…');
   await view('run', `#/runs/${run}`, '.decision');
   await dialog('cancel-run', 'Cancel…');
+  const mistyped = await startRun(world, { name: 'Tally', steps: [{ set: { sums: {} } }, { yield: '%{sums.totl}' }] });
+  await view('failed-run', `#/runs/${mistyped}`, '.decision');
+  await dialog('skip-step', 'Skip the step…');
+  const review = { input: '## Review\n\n- Add an **index**\n- Mind the `lock`\n\nWhat has changed?', timeout: '2h' };
+  await view('question', `#/runs/${await startRun(world, { name: 'Review', steps: [review] })}`, '.decision li');
+  const asking = { tool: 'ask', args: { prompt: 'Sum up the week', provider: 'claude', profile: 'studio' } };
+  await view('held-run', `#/runs/${await startRun(world, { name: 'Summary', steps: [asking] })}`, '.awaited button');
 
   world.site.set({ access: 'login' });
   const signedOut = await world.settled(await world.ask('Name three uses of a Bloom filter'));

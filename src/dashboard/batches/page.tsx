@@ -8,7 +8,7 @@ import { count, plural } from '../format.ts';
 import { Heading } from '../round/heading.tsx';
 import { links, type RowFilter } from '../route.ts';
 import { Card } from '../ui/card.tsx';
-import { FailureNotice, Queried } from '../ui/placeholders.tsx';
+import { Queried } from '../ui/placeholders.tsx';
 import { StatusNotice } from '../ui/status-notice.tsx';
 import { Elapsed } from '../ui/time.tsx';
 import { batchActions } from './actions.ts';
@@ -90,15 +90,10 @@ function Hold({ id }: { id: string }): ReactNode {
   const overview = useOverview();
   if (!data || !('id' in data)) return null;
   const remedies = data.error ? remediesFor(data.error.code, data, overview) : remediesForRound(data, overview);
-  const buttons = (
-    <ActionButtons actions={[...remedies, goToRound('Open its round', id)]} urgent={remedies.length > 0} />
-  );
-  return data.error ? (
-    <FailureNotice failure={data.error} tone="warn">
-      {buttons}
-    </FailureNotice>
-  ) : (
-    <StatusNotice of={data}>{buttons}</StatusNotice>
+  return (
+    <StatusNotice of={data}>
+      <ActionButtons actions={[...remedies, goToRound('Open its round', id)]} urgent={remedies.length > 0} />
+    </StatusNotice>
   );
 }
 

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { BatchView, RowView } from '../../contract/batches/views.ts';
 import { commandLine } from '../actions/command-line.ts';
 import { useQuery } from '../engine/use-query.ts';
-import { capitalised, count, words } from '../format.ts';
+import { capitalised, count, withoutMarkup, words } from '../format.ts';
 import { links, replaceRoute, type RowFilter } from '../route.ts';
 import { Badge } from '../ui/badge.tsx';
 import { CommandLine } from '../ui/copy.tsx';
@@ -34,7 +34,11 @@ const promptAndOutcome = ({ id, title, state, code, answer }: RowView): ReactNod
       <span className="muted">It has no round.</span>
     )}
     <p className="muted clipped small">
-      {code ? <code className={`toned ${rowTones[state]}`}>{code}</code> : answer?.slice(0, SHOWN_ANSWER_CHARS)}
+      {code ? (
+        <code className={`toned ${rowTones[state]}`}>{code}</code>
+      ) : (
+        withoutMarkup(answer?.slice(0, SHOWN_ANSWER_CHARS) ?? '')
+      )}
     </p>
   </>
 );

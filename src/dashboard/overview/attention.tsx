@@ -1,13 +1,14 @@
 import type { ReactNode } from 'react';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { ActionButtons, type Action } from '../actions/action.tsx';
+import { commandLine } from '../actions/command-line.ts';
 import { remediesFor } from '../actions/remedies.tsx';
 import { roundActions } from '../actions/round-actions.tsx';
 import type { Overview } from '../engine/overview.ts';
 import { isFirstUse } from '../engine/standing.ts';
 import { stallsIn, type Stall } from '../engine/waits.ts';
 import { count, plural } from '../format.ts';
-import { links } from '../route.ts';
+import { go, links } from '../route.ts';
 import { reasonOf } from '../runs/reason.ts';
 import { Card } from '../ui/card.tsx';
 import { Icon } from '../ui/icon.tsx';
@@ -56,7 +57,14 @@ function parkedRuns({ runs_needing_human: runs }: Overview): AttentionItem[] {
       why: reasonOf(run) ?? 'The run is parked.',
       code: run.error?.code ?? run.state,
       about: <a href={links.run(run.id)}>Run: {run.label ?? run.name}</a>,
-      actions: [],
+      actions: [
+        {
+          label: 'Open the run',
+          line: commandLine('status', [run.id]),
+          needs: 'read',
+          run: () => go(links.run(run.id)),
+        },
+      ],
     }));
 }
 

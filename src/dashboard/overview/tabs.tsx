@@ -8,6 +8,7 @@ import { Card } from '../ui/card.tsx';
 import { CommandLine } from '../ui/copy.tsx';
 import { Empty } from '../ui/placeholders.tsx';
 import { RoundLink } from '../ui/round-link.tsx';
+import { SiteTitles } from '../ui/site-titles.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { Elapsed } from '../ui/time.tsx';
 import { may } from '../engine/api.ts';
@@ -17,7 +18,11 @@ const step = ({ round }: TabView): ReactNode =>
 
 const purpose = ({ tab_id, round, profile, sign_in_to, takes_input }: TabView): ReactNode => (
   <>
-    {round ? <RoundLink round={round} /> : <span className="medium">Open for signing in to {sign_in_to}</span>}
+    {round ? (
+      <RoundLink round={round} />
+    ) : (
+      <span className="medium">Open for signing in to {sign_in_to && <SiteTitles names={[sign_in_to]} />}</span>
+    )}
     <p className="facts">
       <span>
         {profile}, tab {tab_id}

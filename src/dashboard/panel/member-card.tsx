@@ -3,7 +3,7 @@ import type { RoundView } from '../../contract/rounds/views.ts';
 import { ActionButton } from '../actions/action.tsx';
 import { remediesForRound } from '../actions/remedies.tsx';
 import { roundActions } from '../actions/round-actions.tsx';
-import { useOverview } from '../engine/overview.ts';
+import { siteNamed, useOverview } from '../engine/overview.ts';
 import { Extras } from '../round/extras.tsx';
 import { links } from '../route.ts';
 import { Badge, StateBadge } from '../ui/badge.tsx';
@@ -15,18 +15,20 @@ import { Elapsed } from '../ui/time.tsx';
 import { StatusNotice } from '../ui/status-notice.tsx';
 
 interface MemberCardProps {
-  title: string;
+  /** Its part in a panel, such as "A" or "Judge". */
+  part?: string;
   round: RoundView;
   draft?: string;
   note?: string;
 }
 
 /** One site's part in a panel: its answer, or why there is none. */
-export function MemberCard({ title, round, draft, note }: MemberCardProps): ReactNode {
+export function MemberCard({ part, round, draft, note }: MemberCardProps): ReactNode {
   const { id, state, response, partial_response: partial, model, ended_at } = round;
   const growing = ended_at ? undefined : draft;
   const text = response ?? partial ?? growing;
   const overview = useOverview();
+  const { title } = siteNamed(overview, round.provider);
   const [remedy] = round.error ? roundActions(round, overview) : remediesForRound(round, overview);
   const aside = (
     <>
@@ -36,7 +38,7 @@ export function MemberCard({ title, round, draft, note }: MemberCardProps): Reac
     </>
   );
   return (
-    <Card title={title} className={growing ? 'seat growing' : 'seat'} aside={aside}>
+    <Card title={part ? `${part}: ${title}` : title} className={growing ? 'seat growing' : 'seat'} aside={aside}>
       <StatusNotice of={round} />
       {partial && (
         <p className="partial">

@@ -7,6 +7,7 @@ import { commandLine } from '../actions/command-line.ts';
 import { askingFirst } from '../actions/confirm.tsx';
 import { doneTo } from '../actions/decisions.ts';
 import { call } from '../engine/api.ts';
+import { siteNamed, useOverview } from '../engine/overview.ts';
 import { useQuery } from '../engine/use-query.ts';
 import { Heading } from '../round/heading.tsx';
 import { useDrafts } from '../round/use-drafts.ts';
@@ -33,13 +34,13 @@ const cancel = ({ id, title, ended_at }: PanelView): Action =>
   );
 
 function Judge({ panel: { judge, members, ended_at }, drafts }: { panel: PanelView; drafts: Record<string, string> }) {
+  const overview = useOverview();
   if (!judge) return null;
-  const title = `Judge: ${judge.provider}`;
   const letters = members.flatMap(({ provider }, seat) => (judge.compared.includes(provider) ? letterOf(seat) : []));
   const note = letters.length > 0 ? `Given ${letters.join(', ')}` : undefined;
-  if (judge.round) return <MemberCard title={title} note={note} round={judge.round} draft={drafts[judge.round.id]} />;
+  if (judge.round) return <MemberCard part="Judge" note={note} round={judge.round} draft={drafts[judge.round.id]} />;
   return (
-    <Card title={title}>
+    <Card title={`Judge: ${siteNamed(overview, judge.provider).title}`}>
       <Empty title={ended_at ? 'It was not asked.' : 'It is asked once the answers are in.'} />
     </Card>
   );
@@ -64,14 +65,17 @@ function Panel({ panel }: { panel: PanelView }): ReactNode {
         {members.map((member, seat) => (
           <MemberCard
             key={member.id}
-            title={judge ? `${letterOf(seat)}: ${member.provider}` : member.provider}
+            part={judge ? letterOf(seat) : undefined}
             round={member}
             draft={drafts[member.id]}
           />
         ))}
       </div>
       <Judge panel={panel} drafts={drafts} />
-      <CommandLine line={commandLine('result', [id], { wait: true })} />
+      <footer className="pager spread wrapping">
+        <CommandLine line={commandLine('result', [id], { wait: true })} />
+        <a href={links.thread(id, id)}>Read the whole thread</a>
+      </footer>
     </>
   );
 }

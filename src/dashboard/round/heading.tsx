@@ -34,13 +34,18 @@ export function Heading({ round, actions, remedies = [], children }: HeadingProp
         <Ago time={round.created_at} />
       </DetailHead>
       <StatusNotice of={round}>
-        <ActionButtons actions={remedies} urgent />
+        {!round.error && <ActionButtons actions={remedies} urgent />}
       </StatusNotice>
-      {round.warnings.map((warning) => (
-        <p key={warning} className="notice idle">
-          <Icon name="alert" /> {warning}
-        </p>
-      ))}
+      {round.warnings.length > 0 && (
+        <div className="notice idle">
+          <Icon name="alert" />
+          <div>
+            {round.warnings.map((warning) => (
+              <p key={warning}>{warning}</p>
+            ))}
+          </div>
+        </div>
+      )}
     </>
   );
 }

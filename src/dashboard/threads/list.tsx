@@ -10,6 +10,7 @@ import { StateBadge } from '../ui/badge.tsx';
 import { LabelTag, Pager } from '../ui/listing.tsx';
 import { Passage } from '../ui/passage.tsx';
 import { Empty, Queried } from '../ui/placeholders.tsx';
+import { SiteTitles } from '../ui/site-titles.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { Ago } from '../ui/time.tsx';
 
@@ -32,7 +33,11 @@ const columnsUnder = (filter: Filter): Column<ListedThread>[] => [
     className: 'wide-only name clipped',
     cell: ({ label }) => <LabelTag label={label} linkTo={links.threads} filter={filter} />,
   },
-  { title: 'Sites', className: 'wide-only name clipped muted', cell: ({ providers }) => providers.join(', ') },
+  {
+    title: 'Sites',
+    className: 'wide-only name clipped muted',
+    cell: ({ providers }) => <SiteTitles names={providers} />,
+  },
   { title: 'Turns', className: 'wide-only figure brief', cell: ({ turn_count }) => count(turn_count) },
   { title: 'Updated', className: 'figure muted', cell: ({ updated_at }) => <Ago time={updated_at} /> },
 ];

@@ -8,6 +8,7 @@ import { links } from '../route.ts';
 import { DetailHead } from '../ui/detail-head.tsx';
 import { OutsideLink } from '../ui/outside-link.tsx';
 import { Queried } from '../ui/placeholders.tsx';
+import { SiteTitles } from '../ui/site-titles.tsx';
 import { Ago } from '../ui/time.tsx';
 import { threadActions } from './actions.ts';
 import { Outline } from './outline.tsx';
@@ -24,7 +25,9 @@ function Head({ thread }: { thread: ThreadView }): ReactNode {
       buttons={<ActionButtons actions={threadActions(thread)} />}
     >
       <span>{plural(turn_count, 'turn')}</span>
-      <span>{providers.join(', ')}</span>
+      <span>
+        <SiteTitles names={providers} />
+      </span>
       <Ago time={updated_at} />
       {conversation_url && <OutsideLink href={conversation_url}>Open on the site</OutsideLink>}
     </DetailHead>

@@ -46,7 +46,7 @@ function Answers({ turn: { answers }, drafts }: Pick<TurnProps, 'turn' | 'drafts
   const cardOf = (answer: TurnView['answers'][number]): ReactNode => (
     <MemberCard
       key={answer.id}
-      title={answer.is_judge ? `Judge: ${answer.provider}` : answer.provider}
+      part={answer.is_judge ? 'Judge' : undefined}
       round={answer}
       draft={drafts?.[answer.id]}
     />

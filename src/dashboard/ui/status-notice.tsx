@@ -15,14 +15,16 @@ const advices: Record<string, string | undefined> = {
 /** A reason for waiting, which may end in the command that removes it. That is shown apart, as code. */
 export function WaitReason({
   waiting: { code, message, until },
+  children,
 }: {
+  children?: ReactNode;
   waiting: NonNullable<Status['waiting']>;
 }): ReactNode {
   const [, reason = message, advice = advices[code]] = /^(.*?\.) ([A-Z].*: surf .*)$/s.exec(message) ?? [];
   return (
     <>
       <p>
-        <strong>{reason}</strong> {until && <ResumesAt at={until} />}
+        <strong>{reason}</strong> {until && <ResumesAt at={until} />} {children}
       </p>
       {advice && <Hint text={advice} />}
     </>
@@ -38,16 +40,22 @@ export function StatusNotice({
   children?: ReactNode;
 }): ReactNode {
   if (state === 'cancelled') return null;
-  if (error) return <FailureNotice failure={error} tone={state === 'failed' ? 'bad' : 'warn'} />;
+  if (error)
+    return (
+      <FailureNotice failure={error} tone={state === 'failed' ? 'bad' : 'warn'}>
+        {children}
+      </FailureNotice>
+    );
   if (!waiting) return null;
   const isStuck = !endsByItself(waiting);
   return (
     <div className={isStuck ? 'notice warn' : 'notice idle'}>
       <Icon name={isStuck ? 'alert' : 'clock'} />
       <div className="grow">
-        <WaitReason waiting={waiting} />
+        <WaitReason waiting={waiting}>
+          <code className="tag">{waiting.code}</code>
+        </WaitReason>
       </div>
-      <code className="tag">{waiting.code}</code>
       {children}
     </div>
   );
