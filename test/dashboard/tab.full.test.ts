@@ -63,6 +63,7 @@ test('keys that are on their way when the picture’s stream breaks all arrive',
   const page = await open(`#/tabs/${tab_id}`);
   await clickOn(world, page, 'input');
   await expect.poll(() => inTab(world, 'document.activeElement.tagName')).toBe('INPUT');
+  await inTab(world, 'document.activeElement.value = ""');
   await inTab(world, `addEventListener('input', () => { for (const end = Date.now() + 100; Date.now() < end; ); })`);
   const password = () => inTab(world, 'document.querySelector("input").value');
   const keys = 'correct horse battery staple';
