@@ -33,9 +33,7 @@ export function Heading({ round, actions, remedies = [], children }: HeadingProp
         {round.asked_by && <span>asked by {round.asked_by}</span>}
         <Ago time={round.created_at} />
       </DetailHead>
-      <StatusNotice of={round}>
-        {!round.error && <ActionButtons actions={remedies} urgent />}
-      </StatusNotice>
+      <StatusNotice of={round}>{!round.error && <ActionButtons actions={remedies} urgent />}</StatusNotice>
       {round.warnings.length > 0 && (
         <div className="notice idle">
           <Icon name="alert" />
