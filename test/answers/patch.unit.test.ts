@@ -139,6 +139,7 @@ test.for([
   ['a fence that ends its block early', diff(`${TWO}\n\`\`\`\n-four\n+4`), /cut off/],
   ['added lines without their marks', diff(`${TWO}\nand a half`), /has no line "and a half"/],
   ['a new file without its marks', diff(`${newFile('b/c.py')}\n\ndef main():\n    pass`), /has no line "def main/],
+  ['a new file that breaks off', diff(`${newFile('b/c.py')}\n...`), /breaks off at an ellipsis/],
   ['a rename without its header', diff(`${WHY}\nrename from a.txt\nrename to c.txt`), /has no line "rename/],
   ['alternatives with no fences', `${TWO}\n\nAlternatively:\n\n${WHY}`, /may be alternatives/],
   ['alternatives in one block', diff(`${TWO}\n\n# Option 2\n${WHY}`), /may be alternatives/],

@@ -142,5 +142,10 @@ export function parsePatch(text: string, isAmongProse: boolean): FilePatch[] {
     else if (/^[-+]/.test(line) && !/^(---|- )/.test(line))
       throw badPatch('A changed line of the patch is in no file.');
   }
-  return files.map((file) => ({ ...file, hunks: file.hunks.flatMap((one) => trimmed(one, isAmongProse) ?? []) }));
+  return files.map((file) => {
+    const hunks = file.hunks.flatMap((one) => trimmed(one, isAmongProse) ?? []);
+    if (file.from === null && hunks.some(({ remark = '' }) => /^(\.{3}|…)/.test(remark)))
+      throw badPatch(`The new file ${file.to} breaks off at an ellipsis.`);
+    return { ...file, hunks };
+  });
 }
