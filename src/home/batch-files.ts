@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { appendFile, mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -111,8 +112,17 @@ export async function readPart(home: Home, batch: Batch, part: 'base' | 'rows'):
   });
 }
 
-export const readRows = async (home: Home, batch: Batch): Promise<BatchRows> =>
-  JSON.parse((await readPart(home, batch, 'rows')).toString()) as BatchRows;
+/** The rows that were read last, since a batch that is watched is read at each change. Its callers change nothing. */
+let lastRead: { file: string; rows: BatchRows } | undefined;
+
+export async function readRows(home: Home, batch: Batch): Promise<BatchRows> {
+  const file = join(home.batches, batch.id, batch.rows);
+  if (lastRead?.file === file) return lastRead.rows;
+  const rows = JSON.parse((await readPart(home, batch, 'rows')).toString()) as BatchRows;
+  // If the file has gone, these are its successor's rows.
+  if (existsSync(file)) lastRead = { file, rows };
+  return rows;
+}
 
 /** Stores a record after the new files that it names, so that a crash leaves the old batch or the new. */
 export async function saveBatch(home: Home, batch: Batch, parts: Buffer[] = []): Promise<Batch> {

@@ -116,5 +116,7 @@ export async function mapInGroups<Item, Result>(
   return results;
 }
 
-export const withStandings = <One extends Pick<Row, 'key'>>(store: Store, rows: One[]) =>
-  mapInGroups(rows, async (row) => ({ ...row, standing: await standingOf(store, row.key) }));
+export async function withStandings<One extends Pick<Row, 'key'>>(store: Store, rows: One[]) {
+  const standings = await mapInGroups(rows, ({ key }) => standingOf(store, key));
+  return rows.map((row, at) => ({ ...row, standing: standings[at] }));
+}
