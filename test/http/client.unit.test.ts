@@ -8,12 +8,14 @@ import { readLines, writeLine } from '../../src/base/json-lines.ts';
 import type { Request } from '../../src/contract/protocol.ts';
 import { test } from '../cli/shell.ts';
 
+const ID = 'rmy3hpittlcwqif6t';
+
 test("a continued answer is marked under its last part's id, and kept if that fails", async ({ folder, home }) => {
   const [socket, marked] = [join(folder, 'surf.sock'), [] as unknown[]];
   const engine = createServer((link) =>
     readLines(link, ({ command, input }: Request) => {
       if (command === 'collected') marked.push(input);
-      const answered = { result: { id: 'r1c', response: 'Whole.' } };
+      const answered = { result: { id: `${ID}c`, response: 'Whole.' } };
       writeLine(link, command === 'result' ? answered : { error: failure('redis_unavailable', 'Redis is down.') });
       link.end();
     }),
@@ -22,8 +24,8 @@ test("a continued answer is marked under its last part's id, and kept if that fa
   await once(engine, 'listening');
   const surf = await connect({ env: { SURF_HOME: home, SURF_SOCKET: socket } });
 
-  expect((await surf.answer('r1')).response).toBe('Whole.');
-  expect(marked).toEqual([{ id: 'r1c' }]);
+  expect((await surf.answer(ID)).response).toBe('Whole.');
+  expect(marked).toEqual([{ id: `${ID}c` }]);
 });
 
 test.for([
