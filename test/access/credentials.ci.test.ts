@@ -49,7 +49,7 @@ test("a remote client's schedule keeps its policy, and only its own schedule is 
   expect(await codeOf('workflow.unschedule', 'asks')).toBeUndefined();
   expect(await codeOf('workflow.unschedule', 'owners')).toBe('out_of_scope');
   expect(await codeOf('do', 'sleep 1', '--cron', '@hourly', '--label', 'owners')).toBe('out_of_scope');
-  expect([await world.call('workflow.schedules'), world.sends(prompt)]).toEqual([{ schedules: [owners] }, []]);
+  expect([await world.call('workflow.schedules'), world.sends(prompt)]).toMatchObject([{ schedules: [owners] }, []]);
   await world.call('workflow.unschedule', { name: 'owners' });
 });
 

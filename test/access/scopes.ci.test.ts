@@ -113,7 +113,7 @@ test('a dashboard offers only what its token allows', async ({ world, operator, 
     const page = await operator.newPage();
     await page.goto(`${(await tokenWith(world, scope)).url.href}#/rounds/${id}`);
     await textOf(page.locator('h1')).toBe(prompt);
-    offered[scope] = [await button(page, 'New round').count(), await button(page, 'Cancel').count()];
+    offered[scope] = [await button(page, 'New round').count(), await button(page, 'Cancel…').count()];
     await page.getByRole('link', { name: 'Overview' }).click();
     await textOf(page.locator('main')).toContain('slots');
     offered[scope].push(Math.min(1, await button(page, 'Resume').count()));
