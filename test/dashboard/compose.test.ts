@@ -64,17 +64,17 @@ test('a round that the site ended with an error is asked again, and not recovere
 test.runIf(isFullRun)('a round that is asked again keeps its schema', async ({ world, open, prompt }) => {
   world.site.script(prompt, { steps: [{ kind: 'error', text: 'It broke.' }] });
   const { id } = await world.ended(await world.ask(prompt, { schema: { type: 'integer' }, label: 'checked' }));
-  world.site.script('Once more.', { answer: '```json\n7\n```' });
+  world.site.script('One more try.', { answer: '```json\n7\n```' });
   const page = await open(`#/rounds/${id}`);
 
   await button(page, 'Ask again…').click();
-  await field(page, 'Prompt').fill((await field(page, 'Prompt').inputValue()).replace(prompt, 'Once more.'));
+  await field(page, 'Prompt').fill((await field(page, 'Prompt').inputValue()).replace(prompt, 'One more try.'));
   await button(page, 'Queue it').click();
 
   await textOf(card(page, 'Answer')).toContain('7');
   const [again] = (await world.call('rounds', { label: 'checked' })).rounds;
   expect(await world.call('result', { id: again!.id, wait: true })).toMatchObject({ value: 7 });
-  expect(world.sends('Once more.')[0]!.text.match(/JSON Schema/g)).toHaveLength(1);
+  expect(world.sends('One more try.')[0]!.text.match(/JSON Schema/g)).toHaveLength(1);
 });
 
 test.runIf(isFullRun)('a panel is asked, and its failed column shows what came', async ({ world, open, prompt }) => {

@@ -16,7 +16,8 @@ test('rounds are filtered and searched, live, and each filter has an address', a
   await titlesOn(page).toEqual(['Leeks, not apples.', 'Plums.', 'Apples & pears?']);
 
   await page.getByRole('searchbox').fill('APPLES');
-  await titlesOn(page).toEqual(['Leeks, not apples.', 'Apples & pears?']);
+  // A search ranks, and the shorter prompt is the closer match.
+  await titlesOn(page).toEqual(['Apples & pears?', 'Leeks, not apples.']);
   await page.getByLabel('Label').fill('fruit');
   await titlesOn(page).toEqual(['Apples & pears?']);
   await page.getByRole('searchbox').clear();

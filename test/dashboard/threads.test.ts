@@ -105,7 +105,7 @@ fullTest('a long thread opens at its end or at a match, has every turn, and stay
   await isInWindow(page, 120).toBe(true);
 
   await answered(world, 'One more.', { id: ids.at(-1) });
-  await textOf(page.locator('.thread-head')).toMatch(/captured 201 turns/);
+  await textOf(page.locator('.page-head')).toMatch(/captured 201 turns/);
   expect(await page.getByRole('article').count()).toBe(201);
   await isInWindow(page, 120).toBe(true);
 

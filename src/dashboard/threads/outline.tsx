@@ -8,7 +8,7 @@ const topOf = (element: Element): number => element.getBoundingClientRect().top;
 
 /** The anchor of the turn that is being read: the first that starts high in the window, or else the one that fills it. */
 function readingAnchor(): string | undefined {
-  const covered = document.querySelector('.thread-head')?.getBoundingClientRect().bottom ?? 0;
+  const covered = document.querySelector('.page-head')?.getBoundingClientRect().bottom ?? 0;
   const begun = [...document.querySelectorAll('.turn')].filter((turn) => topOf(turn) < innerHeight * 0.6);
   return (begun.find((turn) => topOf(turn) >= covered) ?? begun.at(-1))?.id;
 }
