@@ -45,14 +45,14 @@ test('only `remote:/` leads out of the mirror, and a sentence keeps its words', 
 });
 
 test('the host may write on the client only what the client has named', () => {
-  const space = { ...newSpace('s'), files: ['/work/cat.png'], folders: ['/work/made'] };
-  for (const path of ['/work/cat.png', '/work/cat-2.png', '/work/made/a/b.txt'])
+  const space = { ...newSpace('s'), files: ['/repo/cat.png'], folders: ['/repo/made'] };
+  for (const path of ['/repo/cat.png', '/repo/cat-2.png', '/repo/made/a/b.txt'])
     expect(destinationOf(`s${path}`, space)).toBe(path);
   for (const path of [
-    '/work/made/../.profile',
-    '/work/made-not/a',
-    '/work/cat.png.sh',
-    '/work/made//a',
+    '/repo/made/../.profile',
+    '/repo/made-not/a',
+    '/repo/cat.png.sh',
+    '/repo/made//a',
     '/etc/cat.png',
   ])
     expect(() => destinationOf(`s${path}`, space), path).toThrow(expect.objectContaining({ code: 'path_escapes' }));
