@@ -1,6 +1,7 @@
 import { exitCodes } from '../base/error-codes.ts';
 import { failureOf, SurfError, type Failure } from '../base/errors.ts';
 import { Client } from '../client/index.ts';
+import { waitMsOf } from '../contract/duration.ts';
 import type { Policy } from '../contract/policy.ts';
 import { setTimeZone } from '../contract/times.ts';
 import { localCommands } from '../local/commands.ts';
@@ -23,6 +24,7 @@ async function runParsed(parsed: Parsed, invocation: Invocation): Promise<number
     await withStreamsSaved(parsed),
     [...positionals, ...flags],
     invocation.signal,
+    name.endsWith('watch') ? Infinity : waitMsOf(parsed.input),
   );
   const input = await withHostFilesCopied({ ...parsed, input: given }, invocation);
   return isOurs(name) ? run(name, input, invocation) : runCompat(name, input, invocation);

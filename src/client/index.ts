@@ -23,6 +23,8 @@ export interface CallOptions<Name extends CommandName> {
   signal?: AbortSignal;
   /** Wait out any outage, and `surf down` too, instead of failing. A command that may not be repeated still fails. */
   persist?: boolean;
+  /** Persist until this time only, in milliseconds since the epoch. */
+  persistUntil?: number;
   /** The result and updates come as text. */
   asText?: boolean;
 }
@@ -59,7 +61,7 @@ export class Client {
   async send<Name extends CommandName>(
     command: Name,
     input: InputOf<Name>,
-    { onUpdate, signal, persist, asText }: CallOptions<Name>,
+    { onUpdate, signal, persist, persistUntil = persist ? Infinity : 0, asText }: CallOptions<Name>,
     remote?: Exchange,
   ): Promise<OutputOf<Name>> {
     const { given, sources, session, hidesSecrets, via, timeZone, credential: actsFor } = this.configuration;
@@ -86,14 +88,16 @@ export class Client {
     let [isOnce, wasUpgraded, startedAt] = [false, false, 0];
     /** When the request first reached a daemon, from which time it may have taken effect. */
     let arrivedAt: number | undefined;
-    const waitsOn = (): boolean => !!persist && arrivedAt !== undefined;
+    const persists = (): boolean => Date.now() < persistUntil;
+    const waitsOn = (): boolean => persists() && arrivedAt !== undefined;
     const giveUp = (): never => {
       throw new SurfError('engine_unavailable', `The engine did not answer within ${START_TIMEOUT_MS / 1000} s.`, {
         details: { mayHaveArrived: arrivedAt !== undefined },
       });
     };
 
-    if (persist && !remote) setTimeout(() => void import('./lifecycle.ts').catch(() => {}), PRELOAD_AFTER_MS).unref();
+    if (persists() && !remote)
+      setTimeout(() => void import('./lifecycle.ts').catch(() => {}), PRELOAD_AFTER_MS).unref();
 
     const onNotice = (reply: Reply): void => {
       if ('once' in reply) isOnce = true;
@@ -116,7 +120,7 @@ export class Client {
         throw new SurfError('outcome_unknown', `The engine stopped during ${command}. The outcome is unknown.`, {
           hint: 'It was not sent again. See whether it took effect before you repeat it.',
         });
-      if (!persist && Date.now() - arrivedAt > START_TIMEOUT_MS) giveUp();
+      if (!persists() && Date.now() - arrivedAt > START_TIMEOUT_MS) giveUp();
     };
     const onFailure = async ({ code, message, hint, details }: Failure): Promise<void> => {
       if (code === 'engine_outdated' && !wasUpgraded && !this.isInEngine && !remote) {
@@ -124,7 +128,7 @@ export class Client {
         this.warn(`${message} Restarting it; its rounds go on.`);
         configuration = { ...configuration, given: { ...(details.given as GivenSettings), ...configuration.given } };
         await (await import('./lifecycle.ts')).stopEngine(this.paths, { isRestart: true });
-      } else if (code === 'redis_unavailable' && persist && !isOnce) {
+      } else if (code === 'redis_unavailable' && persists() && !isOnce) {
         arrivedAt ??= Date.now();
         this.warn(`${message} Still waiting.`);
       } else {
@@ -146,9 +150,10 @@ export class Client {
     })) as OutputOf<Name>;
   }
 
-  /** An input with ids in place of `last`, prefixes and addresses. */
-  withIds<Input extends object>(input: Input, fields: IdField[], signal?: AbortSignal): Promise<Input> {
-    return withIds(input, fields, (reference) => this.call('resolve', reference, { signal }));
+  /** An input with ids in place of `last`, prefixes and addresses. An outage is waited out for `waitMs`. */
+  withIds<Input extends object>(input: Input, fields: IdField[], signal?: AbortSignal, waitMs = 0): Promise<Input> {
+    const persistUntil = Date.now() + waitMs;
+    return withIds(input, fields, (reference) => this.call('resolve', reference, { signal, persistUntil }));
   }
 
   /** This caller's folder. Several machines may share a remote credential, so each names itself too. */

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { errorOf, SurfError } from '../base/errors.ts';
 import type { BatchView } from '../contract/batches/views.ts';
+import { waitMsOf } from '../contract/duration.ts';
 import type { CommandName, InputOf, LocalCommandName, OutputOf } from '../contract/index.ts';
 import { commandFor, mintRoundId } from '../contract/ids.ts';
 import { manifest } from '../contract/manifest.ts';
@@ -71,7 +72,7 @@ async function call(client: Client, command: EngineCommand, given: object, optio
   const caller = { client, signal: options.signal, folder: process.cwd() };
   const { flags = [], positionals = [], internalFields = [] } = manifest.find(({ name }) => name === command) ?? {};
   const paths = [...flags, ...positionals].filter(({ isPath }) => isPath);
-  const named = await client.withIds(given, [...flags, ...positionals], options.signal);
+  const named = await client.withIds(given, [...flags, ...positionals], options.signal, options.persist ? Infinity : 0);
   const input = withAbsolutePaths(named as Record<string, unknown>, paths, caller.folder, {
     hasSides: client.isRemote,
   });
@@ -114,7 +115,8 @@ export async function connect({ env, policy, onWarning }: ConnectOptions = {}): 
     },
 
     async answer(reference, { timeout, signal, onUpdate, ...flags } = {}) {
-      const { id } = await client.withIds({ id: reference }, [{ field: 'id', refersTo: 'any' }], signal);
+      const waitMs = waitMsOf({ wait: true, timeout });
+      const { id } = await client.withIds({ id: reference }, [{ field: 'id', refersTo: 'any' }], signal, waitMs);
       const caller = { client, signal, folder: process.cwd() };
       const round = await awaitJob('result', { id, wait: true, timeout }, caller, (update) => {
         onUpdate?.(update);

@@ -1,6 +1,7 @@
+import { parseDuration } from '../../machines/duration.ts';
 import { MAX_DURATION_SECONDS } from '../base/limits.ts';
 
-export { parseDuration } from '../../machines/duration.ts';
+export { parseDuration };
 
 export const DURATION_FORMS = 'a time such as 45, 30s, 90m, 2h or 1d';
 
@@ -8,3 +9,7 @@ export const DURATION_FORMS = 'a time such as 45, 30s, 90m, 2h or 1d';
 export function isTimerLength(ms: number): boolean {
   return ms <= MAX_DURATION_SECONDS * 1000;
 }
+
+/** How long a command waits for its job. */
+export const waitMsOf = ({ wait, timeout }: { wait?: boolean; timeout?: string | number }): number =>
+  timeout === undefined ? (wait ? Infinity : 0) : parseDuration(timeout);

@@ -1,5 +1,4 @@
 import { failure } from '../base/errors.ts';
-import { parseDuration } from '../contract/duration.ts';
 import { Wakeup } from '../base/time.ts';
 import type { ChangeView } from '../contract/rounds/views.ts';
 import type { EngineEvent } from '../store/event-bus.ts';
@@ -8,9 +7,6 @@ import type { Call } from './services.ts';
 
 /** Most changes are published. This poll catches the others, such as the end of a cooldown. */
 const SAFETY_POLL_MS = 5000;
-
-export const waitMsOf = ({ wait, timeout }: { wait: boolean; timeout?: string | number }): number =>
-  timeout === undefined ? (wait ? Infinity : 0) : parseDuration(timeout);
 
 /** Yields whenever the store should be read: now, at each event that `matters`, at each poll, and when `ms` is up. */
 export async function* wakeups(

@@ -31,13 +31,11 @@ export function startSurf(
   for (const name of ['stdout', 'stderr'] as const)
     child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
   child.stdin.on('error', () => {}).end(stdin);
-  const done = once(child, 'close').then(([code]) => ({
-    code: code as number | null,
-    ...output,
-    get json(): any {
-      return JSON.parse(output.stdout);
-    },
-  }));
+  const done = once(child, 'close').then(([code]) => {
+    const ended = { code: code as number | null, ...output, json: undefined as any };
+    // Not enumerable: a failed match prints every field, and would show a parse error in place of what went wrong.
+    return Object.defineProperty(ended, 'json', { get: () => JSON.parse(output.stdout), enumerable: false });
+  });
 
   /** Resolves with the match once the stream has shown it. */
   async function printed(name: 'stdout' | 'stderr', pattern: RegExp) {

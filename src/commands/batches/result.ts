@@ -8,7 +8,8 @@ import { filledSheet, writeCopy, writeSheet } from '../../engine/batches/output.
 import { outputFormatOf } from '../../engine/batches/plan.ts';
 import { rowsOf, viewBatch } from '../../engine/batches/view.ts';
 import type { Call, Handler } from '../../engine/services.ts';
-import { notFinished, waitMsOf, wakeups } from '../../engine/waiting.ts';
+import { waitMsOf } from '../../contract/duration.ts';
+import { notFinished, wakeups } from '../../engine/waiting.ts';
 import { loadBatch, type Batch } from '../../home/batch-files.ts';
 import { convertTable, formatNamedBy } from '../../sheets/index.ts';
 import { roundsOwingFiles } from '../../store/owed-files.ts';

@@ -13,7 +13,8 @@ import { assertNoneGone } from '../../engine/output/artifacts.ts';
 import { writeReceipt } from '../../engine/output/receipt.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { savesOf } from '../../engine/rounds/modes.ts';
-import { journalSender, notFinished, waitMsOf, wakeups } from '../../engine/waiting.ts';
+import { waitMsOf } from '../../contract/duration.ts';
+import { journalSender, notFinished, wakeups } from '../../engine/waiting.ts';
 import { ensureJudge } from '../../engine/panels/judge.ts';
 import { viewPanel } from '../../engine/panels/view.ts';
 

@@ -19,7 +19,8 @@ import { savesOf } from '../../engine/rounds/modes.ts';
 import { ensureContinuation } from '../../engine/rounds/continuations.ts';
 import { withExtracted } from '../../engine/rounds/extracted.ts';
 import { readEvidence, receiptOf, writeReceipt } from '../../engine/output/receipt.ts';
-import { journalSender, notFinished, waitMsOf, wakeups } from '../../engine/waiting.ts';
+import { waitMsOf } from '../../contract/duration.ts';
+import { journalSender, notFinished, wakeups } from '../../engine/waiting.ts';
 import { personNeeded, viewRound, viewRounds } from '../../engine/rounds/view.ts';
 
 const MAX_FOLLOW_UPS = 100;

@@ -10,7 +10,8 @@ import type { EngineEvent } from '../../store/event-bus.ts';
 import { hasStepEnded, loadRun, readRunJournal, readRunNodes } from '../../store/runs.ts';
 import type { LoadedRun, RunEntry } from '../../store/runs.ts';
 import type { Call, Handler } from '../../engine/services.ts';
-import { notFinished, waitMsOf, wakeups } from '../../engine/waiting.ts';
+import { waitMsOf } from '../../contract/duration.ts';
+import { notFinished, wakeups } from '../../engine/waiting.ts';
 import { RunReader, viewRun } from '../../engine/workflows/view.ts';
 
 /**
