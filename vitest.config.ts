@@ -21,7 +21,7 @@ const overBothLinks = process.env.SURF_TEST_FULL
       'test/rounds/{answer,dispatch,send}.*',
       'test/recovery/{holds,processes,slow-page,storage,tabs,windows}.*',
       'test/consults/files.*',
-      'test/tabs/{named,bind}.*',
+      'test/tabs/{named,bind,warm}.test.*',
       'test/compat/webgpt.*',
       'test/dashboard/tab.*',
       'test/browser/{actions,clicking,documents,entering,targets,seeing}.*',

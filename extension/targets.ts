@@ -69,7 +69,10 @@ export async function createTarget(options: NewTabOptions): Promise<{ targetId: 
   const page = (await chrome.debugger.getTargets()).find(({ tabId, type }) => tabId === id && type === 'page');
   if (!page) throw new Error('The tab was closed as it opened.');
   await setListed('opened', id!, true);
-  if (!options.ungrouped) void joinGroup(id!, windowId);
+  if (options.ungrouped) return { targetId: page.id };
+  void joinGroup(id!, windowId);
+  // A discarded tab gets a new id, so the engine could no longer close it.
+  chrome.tabs.update(id!, { autoDiscardable: false }).catch(() => {});
   return { targetId: page.id };
 }
 

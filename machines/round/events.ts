@@ -46,7 +46,7 @@ export type RoundEvent =
   | { type: 'tab.verified' }
   | { type: 'draft.saved'; warnings: string[] }
   | { type: 'focus.seen'; focus: Focus }
-  | { type: 'page.ready' }
+  | { type: 'page.ready'; warm?: 'kept' | 'preloaded' }
   | { type: 'account.held' }
   | { type: 'latch.armed'; latchId: string; selection?: Selection | null; fallback?: string[] }
   | { type: 'files.carried'; files: StoredFile[]; warnings: string[] }

@@ -11,6 +11,14 @@ export interface TabGlance {
   isViewed: boolean;
 }
 
+/** A page that was loaded before its round was admitted. */
+export interface WarmPage {
+  /** Since when, by Redis's clock, it may have missed a change of the account's model. */
+  loadedAt: number;
+  /** The nonce of the round that it last served. Null for a new chat. */
+  lastNonce: string | null;
+}
+
 /** The calls that the hub answers itself. Any other message is CDP, for the leased tab. */
 export interface HubCalls {
   /** Takes a lease. With `acting`, the tab is woken and its input drained; otherwise it is left as it is. */
@@ -18,6 +26,8 @@ export interface HubCalls {
     targetId: string;
     sessionId: string;
     isScriptOnly?: boolean;
+    /** Only a warm tab's first lease is told. */
+    warmPage?: WarmPage;
   };
   /** Attaches for browser commands. This needs no lease, and loses its input while a round acts in the tab. */
   'Surf.visit': (params: { profile: string; targetId: string }) => { sessionId: string };

@@ -1,23 +1,19 @@
-import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
 import { KEEPS_EVICTING } from '../../machines/round/stalls.ts';
 import { SurfError } from '../base/errors.ts';
-import { distPath } from '../home/paths.ts';
 import { Wakeup, TimeoutError, withTimeout } from '../base/time.ts';
 import type { CdpEvent, Send } from './cdp-types.ts';
 import { poll } from '../base/poll.ts';
 import { CdpError } from './links/cdp-client.ts';
 import { connectPlaywright } from './sessions/connect.ts';
+import { CHAT_WORLD, chatScriptFor } from './hub/chat-script.ts';
 import { connectToHub, type HubConnection } from './hub/client.ts';
-import { MORE_TRAFFIC, WAS_EVICTED } from './hub-protocol.ts';
+import { MORE_TRAFFIC, WAS_EVICTED, type WarmPage } from './hub-protocol.ts';
 import type { ChatApi } from './injected/chat/api.ts';
 import { CHAT_GLOBAL, CHANGE_BINDING, type ChatConfig } from './injected/chat/types.ts';
 import type { Point } from './injected/dom/hit-test.ts';
 import { chatScriptCall, evaluateIsolated } from './links/isolated-world.ts';
 import { ScriptedPage } from './scripted-page.ts';
-
-const WORLD = 'surf';
-const chatScriptSource = readFileSync(distPath('chat-script.js'), 'utf8');
 
 export interface TabLease {
   hubSocket: string;
@@ -44,7 +40,7 @@ export class LeasedTab implements Disposable {
   private constructor(
     readonly hub: HubConnection,
     readonly page: Page | ScriptedPage,
-    private readonly target: { targetId: string; sessionId: string },
+    private readonly target: { targetId: string; sessionId: string; warmPage?: WarmPage },
     /** Another extension's frame ended the last lease. The page has lived on. */
     readonly wasEvicted: boolean,
     private readonly pageMs: number,
@@ -71,8 +67,8 @@ export class LeasedTab implements Disposable {
         : await connectPlaywright(hub.cdp, pageMs, (event) => isOurs(event) || isTheirDialog(event));
       tab = new LeasedTab(hub, page, target, wasEvicted, pageMs);
       await Promise.all([
-        tab.playwright && tab.send('Runtime.addBinding', { name: CHANGE_BINDING, executionContextName: WORLD }),
-        tab.inEveryDocument(`${chatScriptSource};globalThis.${CHAT_GLOBAL}?.brief(${JSON.stringify(config)})`, true),
+        tab.playwright && tab.send('Runtime.addBinding', { name: CHANGE_BINDING, executionContextName: CHAT_WORLD }),
+        tab.inEveryDocument(chatScriptFor(config), true),
       ]);
       return tab;
     } catch (error) {
@@ -83,6 +79,11 @@ export class LeasedTab implements Disposable {
 
   get targetId(): string {
     return this.target.targetId;
+  }
+
+  /** Set if the tab came to this lease with a page that was waiting for a round. */
+  get warmPage(): WarmPage | undefined {
+    return this.target.warmPage;
   }
 
   /** Playwright's page. A link that can only run scripts has none, and so no input, pictures or downloads. */
@@ -151,13 +152,13 @@ export class LeasedTab implements Disposable {
   }
 
   private async inEveryDocument(source: string, runImmediately: boolean): Promise<string> {
-    return (await this.send('Page.addScriptToEvaluateOnNewDocument', { source, worldName: WORLD, runImmediately }))
+    return (await this.send('Page.addScriptToEvaluateOnNewDocument', { source, worldName: CHAT_WORLD, runImmediately }))
       .identifier;
   }
 
   private async evaluate(expression: string) {
     try {
-      return await evaluateIsolated(this.send, this.targetId, WORLD, expression);
+      return await evaluateIsolated(this.send, this.targetId, CHAT_WORLD, expression);
     } catch (error) {
       if (error instanceof CdpError && /context|navigated|frame/i.test(error.message)) return undefined;
       throw error;

@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
 import type { FailedAttempt } from '../../machines/round/events.ts';
 import type { Conversation, Round } from '../../machines/round/record.ts';
+import { nonceOf } from '../../machines/round/sentinel.ts';
 import { isWaitedOut } from '../../machines/round/stalls.ts';
 import { hasEnded } from '../../machines/round/state.ts';
 import { awaitsAdmission } from '../../machines/round/tags.ts';
 import type { Hub } from '../browser/hub/hub.ts';
 import { ensureLastPart } from '../engine/rounds/continuations.ts';
 import type { Services } from '../engine/services.ts';
+import { WarmTabs } from '../engine/tabs/warm-tabs.ts';
 import { announcePresence } from '../engine/fleet.ts';
 import { crashWindow } from '../base/crash-window.ts';
 import { failureOf, messageOf } from '../base/errors.ts';
@@ -24,6 +26,7 @@ const RETRY_MS = 1000;
 /** Gives an account's waiting rounds a slot and a tab, in order, skipping those that something else holds up. */
 export class Admission {
   readonly changed = new Wakeup();
+  readonly warmTabs: WarmTabs;
   /** Other profiles' accounts that had the same login as this one at the last pass. */
   sameLoginAccounts: string[] = [];
   /** The failed attempts in a row, to reach the browser and to admit each round. */
@@ -35,7 +38,9 @@ export class Admission {
     private readonly hub: Hub,
     private readonly profile: string,
     private readonly account: string,
-  ) {}
+  ) {
+    this.warmTabs = new WarmTabs(services, hub, profile, account);
+  }
 
   async run(): Promise<never> {
     for (;;) {
@@ -175,7 +180,8 @@ export class Admission {
     if (step.outcome !== 'committed') return step.outcome;
 
     // Opening the tab now only saves time: the job's own attach opens the tab too, and reports any trouble.
-    this.hub.tabs.open(tabId).catch(() => {});
+    const takeWarmTab = async () => (round.holdsTab ? undefined : this.warmTabs.takeFor(step.round));
+    this.hub.openFor(tabId, nonceOf(round.request.sentinel), takeWarmTab).catch(() => {});
     await enqueueJob(store, step.round);
     crashWindow('after', 'enqueue');
     return step.outcome;

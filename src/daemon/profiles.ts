@@ -49,6 +49,9 @@ export function serveProfiles(services: Services): Hub {
   eventBus.listen((event) => {
     if (event.kind === 'resync') void announcePresence(services, hub);
     if (event.kind === 'account' || ('account' in event && !admissions.has(event.account))) admitForNewAccounts();
+    if (event.kind === 'change') admissions.get(event.account)?.warmTabs.onChange(event.change);
+    // The account has been paused or resumed, or has another login.
+    if (event.kind === 'account') admissions.get(event.account)?.warmTabs.clear();
     for (const [account, admission] of admissions)
       if (concernsAccounts(event, [account, ...admission.sameLoginAccounts])) admission.changed.ring();
   });

@@ -186,6 +186,12 @@ const table = {
     meaning: 'The longest that an ended round or run stays in Redis before it moves to the home',
     ...amount(30),
   },
+  warmTabSeconds: {
+    variable: 'SURF_WARM_TAB_SECONDS',
+    scope: 'engine',
+    meaning: "How long a conversation's tab, and one new chat, wait for the next round; 0 keeps none",
+    ...amount(180),
+  },
   tabIdleHours: {
     variable: 'SURF_TAB_IDLE_HOURS',
     scope: 'engine',

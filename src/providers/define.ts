@@ -101,6 +101,7 @@ const noProducts: Products = {
   callApi: unanswered,
   filesIn: () => [],
   storedTurn: unanswered,
+  isLastTurn: null,
   downloadUrl: unanswered,
   archive: async () => false,
 };
@@ -143,6 +144,6 @@ export function defineProvider(site: Site): Provider {
       saysFileIsReady: () => false,
       ...site.wire,
     },
-    inPage: { signedInAs: async () => null, findConversation: async () => null, ...site.inPage },
+    inPage: { findConversation: async () => null, ...site.inPage },
   };
 }

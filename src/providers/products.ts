@@ -50,6 +50,11 @@ export interface Products {
   filesIn(answer: string, messageId: string): FileLink[];
   /** The turn whose prompt has `nonce` or, with null, the whole conversation as one. */
   storedTurn(api: Api, conversationId: string, nonce: string | null): Promise<StoredTurn | undefined>;
+  /**
+   * Whether the turn whose prompt has `nonce` is the conversation's last, and has been neither edited nor answered
+   * again. Null on a site that cannot be asked, where a follow-up always loads its conversation.
+   */
+  isLastTurn: ((api: Api, conversationId: string, nonce: string) => Promise<boolean>) | null;
   downloadUrl(api: Api, conversationId: string, link: FileLink): Promise<string | undefined>;
   archive(api: Api, conversationId: string): Promise<boolean>;
 }

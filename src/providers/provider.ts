@@ -54,7 +54,7 @@ export interface Provider {
   /** These run in the page as source text, so they may use nothing from outside themselves. No token leaves them. */
   inPage: {
     /** The site's id for the user, which may be empty; false if there is no user; null if the site does not say. */
-    signedInAs: (arg: null) => Promise<string | false | null>;
+    signedInAs?: (arg: null) => Promise<string | false | null>;
     /** The id of the recent conversation in which the user said `nonce`; false if none; null if the site does not say. */
     findConversation: (arg: { nonce: string; limit: number }) => Promise<string | false | null>;
   };

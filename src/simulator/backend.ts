@@ -53,6 +53,8 @@ export interface LedgerEntry {
   model: string | undefined;
   effort: string | undefined;
   files: Upload[];
+  /** The page had not seen the conversation's last turn. Only ChatGPT's page says which it has seen. */
+  isFork: boolean;
   receivedAt: number;
   modes?: SendModes;
   /** The text generated so far, with its sentinel. */
@@ -83,6 +85,8 @@ export interface Message {
   conversationId: string | undefined;
   /** The id for a new conversation, where the caller has one ready. */
   newConversationId?: string;
+  /** The id of the last turn that the page has. */
+  afterId?: string;
   modes?: SendModes;
   model?: string;
   effort?: string;
@@ -208,6 +212,7 @@ export class Backend {
       model: message.model,
       effort: message.effort,
       files,
+      isFork: message.afterId !== undefined && message.afterId !== conversation.turns.at(-1)?.id,
       receivedAt: Date.now(),
       modes: message.modes,
       answer: '',

@@ -34,12 +34,13 @@ interface SameLoginAccount extends Pick<AccountState, 'running' | 'holders'> {
 const profileOf = (account: string): string => account.slice(0, account.indexOf('/'));
 const providerOf = (account: string): string => account.slice(account.indexOf('/') + 1);
 
-/** Records whose login an account has, by the site's id for the user, of which only a digest is kept. */
-export async function noteLogin(store: Store, account: string, user: string | null): Promise<void> {
+/** Records whose login an account has, by the site's id for the user, of which only a digest is kept. True if that has changed. */
+export async function noteLogin(store: Store, account: string, user: string | null): Promise<boolean> {
   const login = user ? sha256(`${providerOf(account)}/${user}`) : null;
-  if (login === (await store.hget(keys.logins, account))) return;
+  if (login === (await store.hget(keys.logins, account))) return false;
   await (login ? store.hset(keys.logins, account, login) : store.hdel(keys.logins, account));
   await publish(store, { kind: 'account', account });
+  return true;
 }
 
 /** The other accounts that were last seen with the same login. */

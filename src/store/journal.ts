@@ -16,7 +16,7 @@ type Cause = RoundEvent | { type: 'dispatched' };
 function detailOf(cause: Cause, round: Round): string | null {
   const proof = 'proof' in cause ? cause.proof : undefined;
   const code = ('problem' in cause ? cause.problem : (round.problem ?? ('code' in cause ? cause : null)))?.code;
-  return [proof, code].filter(Boolean).join(', ') || null;
+  return [proof, 'warm' in cause && cause.warm, code].filter(Boolean).join(', ') || null;
 }
 
 /** Writes a round's record, and beside it the fields that scripts read, so that Lua never parses a record. */

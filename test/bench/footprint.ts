@@ -15,7 +15,7 @@ const engineCpuMs = (world: World) => sum(enginePids(world).map(cpuMs));
 export async function footprint(): Promise<Figure[]> {
   if (process.platform !== 'linux')
     return [{ measure: 'memory and idle load', value: 'read from /proc, so Linux only', target: '', holds: undefined }];
-  await using world = await benchWorld({ env: { SURF_ACCOUNT_CONCURRENCY: String(3 + FURTHER_ROUNDS) } });
+  await using world = await benchWorld({ warm: false, env: { SURF_ACCOUNT_CONCURRENCY: String(3 + FURTHER_ROUNDS) } });
   for (let warmUp = 0; warmUp < 5; warmUp++) await world.ended(await world.ask(`Warm ${warmUp}.`));
 
   await stalledRounds(world, 3);

@@ -12,6 +12,7 @@ import { panel } from './panel.ts';
 import { readers } from './readers.ts';
 import { recovery } from './recovery.ts';
 import { remote } from './remote.ts';
+import { batch, longPrompts, slowPage } from './rounds.ts';
 import { scale } from './scale.ts';
 import { search } from './search.ts';
 import { keylessFind } from './semantic.ts';
@@ -21,6 +22,9 @@ import { workflows } from './workflows.ts';
 
 const parts = {
   round: roundOverhead,
+  warm: slowPage,
+  prompts: longPrompts,
+  batch,
   extension: extensionOverhead,
   sites: siteOverhead,
   commands,

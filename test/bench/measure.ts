@@ -62,7 +62,12 @@ export async function inTurns<Name extends string>(runs: number, timers: Record<
 
 /** The engine as it ships, but for the spacing between sends. */
 export async function benchWorld(options: WorldOptions = {}) {
-  const world = await startWorld({ pristine: true, times: { SURF_ACCOUNT_SPACING_SECONDS: '0' }, ...options });
+  const world = await startWorld({
+    pristine: true,
+    warm: true,
+    times: { SURF_ACCOUNT_SPACING_SECONDS: '0' },
+    ...options,
+  });
   return Object.assign(world, { [Symbol.asyncDispose]: () => world.stop() });
 }
 

@@ -9,7 +9,7 @@ import { benchWorld, inTurns, median, ratio, timeBareNode, timeSurf, type Figure
 const REST_MS = 400;
 
 /** From the start to the site having the prompt, plus from its last token to the exit. */
-async function overhead(world: World, run: () => Promise<unknown>) {
+export async function overhead(world: World, run: () => Promise<unknown>) {
   await sleep(REST_MS);
   const [sends, start] = [world.site.ledger.length, Date.now()];
   await run();
@@ -19,7 +19,7 @@ async function overhead(world: World, run: () => Promise<unknown>) {
 }
 
 /** A new background tab, from asking for it to its load event. */
-async function openPage(world: World) {
+export async function openPage(world: World) {
   await sleep(REST_MS);
   const cdp = await world.person.cdp();
   const start = performance.now();
@@ -45,18 +45,18 @@ export async function roundOverhead(): Promise<Figure[]> {
     round: () => overhead(world, () => timeSurf(world, ['ask', 'Name a prime.'])),
     node: () => sleep(REST_MS).then(timeBareNode),
   });
-  const floor = ratio('round overhead', round, page + node, 'page over raw CDP + node', 4);
+  const floor = ratio('round overhead', round, page + node, 'page over raw CDP + node', 2);
   const oracle = installOracle();
   if (!oracle)
     return [
       floor,
-      { measure: 'round overhead', value: floor.value, baseline: NEEDS_NODE_24, target: '≤ 0.1×', holds: undefined },
+      { measure: 'round overhead', value: floor.value, baseline: NEEDS_NODE_24, target: '≤ 0.04×', holds: undefined },
     ];
 
   const theirs: number[] = [];
   for (let run = 0; run < 3; run++)
     theirs.push(await overhead(world, () => oracle(world, `Name prime number ${run}, and say why it is one.`)));
-  return [floor, ratio('round overhead', round, median(theirs), 'oracle', 0.1)];
+  return [floor, ratio('round overhead', round, median(theirs), 'oracle', 1 / 25)];
 }
 
 export async function extensionOverhead(): Promise<Figure[]> {

@@ -1,6 +1,8 @@
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { withTimeout } from '../../src/base/time.ts';
 import { signal, type ProcessId } from '../../src/home/processes.ts';
+import type { TabInfo } from '../support/browser.ts';
 import { killHost, reloadExtension } from '../support/extension.ts';
 import { holderSocket, managedBrowser, managedHosts } from '../support/managed.ts';
 import type { World } from '../support/world.ts';
@@ -42,6 +44,30 @@ async function strikeHolder(holder: ProcessId, dice: Dice): Promise<string> {
   return 'holder SIGSTOP';
 }
 
+/** The tabs that wait for a round: those that are open, and that surf does not list. */
+async function warmTabs(world: World): Promise<TabInfo[]> {
+  const open = await world.person.busyTabs();
+  const listed: TabInfo[] = await world.call('tab.list');
+  return open.filter(({ targetId }) => !listed.some((tab) => tab.targetId === targetId));
+}
+
+/** What a person, Chrome or the site does to a warm tab. */
+const warmFaults: Record<string, (world: World, tab: TabInfo) => Promise<unknown>> = {
+  closed: ({ person }, tab) => person.close(tab),
+  frozen: ({ person }, tab) => person.send(tab, 'Page.setWebLifecycleState', { state: 'frozen' }),
+  reloaded: ({ person }, tab) => person.send(tab, 'Page.reload'),
+  moved: ({ person }, tab) => person.send(tab, 'Page.navigate', { url: 'https://chatgpt.com/' }),
+  touched: ({ person }, tab) => person.send(tab, 'Input.insertText', { text: 'Mine.' }),
+};
+
+async function strikeWarmTab(world: World, dice: Dice): Promise<string> {
+  const name = dice.pick(Object.keys(warmFaults));
+  const tabs = await withTimeout(LONGEST_FREEZE_MS, 'Listing', warmTabs(world)).catch(() => []);
+  if (tabs.length === 0) return 'no warm tab';
+  await withTimeout(LONGEST_FREEZE_MS, name, warmFaults[name]!(world, dice.pick(tabs))).catch(() => {});
+  return `warm tab ${name}`;
+}
+
 /** Does one bad thing, and returns its name. */
 export async function strike(world: World, dice: Dice): Promise<string> {
   if (world.link === 'extension' && dice.below(4) === 0) {
@@ -51,6 +77,7 @@ export async function strike(world: World, dice: Dice): Promise<string> {
   }
   const holder = managedBrowser(world)?.holder;
   if (holder && dice.below(6) === 0) return strikeHolder(holder, dice);
+  if (dice.below(6) === 0) return strikeWarmTab(world, dice);
   if (dice.below(10) === 0) {
     if (dice.below(2) === 0) return world.restartBrowser().then(() => 'closed browser');
     const tabs = await world.person.busyTabs().catch(() => []);

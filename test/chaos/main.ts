@@ -44,13 +44,13 @@ if (runs > 0) {
 
 for (const link of stormLinks.filter((name) => rounds > 0 && values.link.includes(name))) {
   console.log(`\n${rounds} rounds on real Redis, Chromium and processes, link ${link}, seed ${seed}.`);
-  const { sends, faults, sentTwice, lost, wrong, notCaptured, log } = await storm({
+  const { sends, warm, faults, sentTwice, lost, wrong, notCaptured, log } = await storm({
     rounds,
     seed,
     link,
     onProgress: (done) => done % 100 === 0 && console.log(`  ${done}`),
   });
-  console.log(log.join('\n'), { sends, faults, sentTwice, lost, wrong, notCaptured });
+  console.log(log.join('\n'), { sends, warm, faults, sentTwice, lost, wrong, notCaptured });
   const captured = rounds - lost.length - notCaptured.length;
   require(sentTwice.length + lost.length + wrong.length ===
     0, `${sentTwice.length} sent twice, ${lost.length} lost, ${wrong.length} wrong or cut`);

@@ -56,6 +56,13 @@ async function ask(world: World, { provider, prompt, output }: Trial, dice: Dice
   return printed ?? world.ask(prompt, { provider, output });
 }
 
+/** Adds a turn to a round's conversation, as its user would from another device. A kept tab does not show it. */
+function goOnElsewhere({ site }: World, { conversation_url }: RoundView): void {
+  const conversation = [...site.conversations.values()].find(({ id }) => conversation_url?.endsWith(id));
+  const updates = [{ kind: 'text', text: 'Noted.' } as const, { kind: 'end', how: 'stop' } as const];
+  conversation?.turns.push({ id: crypto.randomUUID(), prompt: 'From my phone.', updates });
+}
+
 /** By the site's ledger, not by our own status. */
 function judge(world: World, trials: Trial[]) {
   const named = (test: (trial: Trial) => unknown) =>
@@ -66,7 +73,7 @@ function judge(world: World, trials: Trial[]) {
       );
   const isWrong = ({ provider, prompt, answer, output, round }: Trial) => {
     const [send] = world.sends(prompt);
-    if (send && send.site !== provider) return true;
+    if (send && (send.site !== provider || send.isFork)) return true;
     if (round?.state !== 'captured') return round && round.sent !== 'unknown' && (round.sent === 'yes') !== !!send;
     const isFiled = existsSync(output) && readFileSync(output, 'utf8') === `${answer}\n`;
     return (
@@ -93,7 +100,7 @@ export async function storm({ rounds, seed, link = 'cdp', dist, fault, onProgres
     SURF_SENTINEL_GRACE_SECONDS: '5',
     SURF_REAP_SECONDS: '1',
   };
-  const world = await startWorld({ ...browsers[link], dist, times, conditions: { tokenDelayMs: 15 } });
+  const world = await startWorld({ ...browsers[link], dist, times, warm: true, conditions: { tokenDelayMs: 15 } });
   const [dice, faultDice] = [new Dice(seed), new Dice(seed + 1)];
   const trials: Trial[] = [];
   const faults: Record<string, number> = {};
@@ -106,11 +113,12 @@ export async function storm({ rounds, seed, link = 'cdp', dist, fault, onProgres
     while (trials.length < rounds) {
       const number = trials.length + 1;
       const answer = `## Answer ${number}\n\n${`Line ${number}, with \`code_${number}\` and é🙂.\n`.repeat(1 + dice.below(6))}\nEnd of ${number}.`;
-      const parent = previous?.state === 'captured' && dice.below(5) === 0 ? previous : undefined;
+      const parent = previous?.state === 'captured' && dice.below(3) === 0 ? previous : undefined;
       const provider = parent?.provider ?? SITES[number % SITES.length]!;
       const output = join(world.folder, `answers/${number}.md`);
       const trial: Trial = { provider, prompt: `Storm ${number}.`, answer, output };
       trials.push(trial);
+      if (parent && dice.below(4) === 0) goOnElsewhere(world, parent);
       world.site.script(trial.prompt, { answer });
       world.site.set(
         {
@@ -151,7 +159,11 @@ export async function storm({ rounds, seed, link = 'cdp', dist, fault, onProgres
     const sends = Object.fromEntries(
       SITES.map((name) => [name, world.site.ledger.filter(({ site }) => site === name).length]),
     );
-    return { rounds, seed, sends, faults, ...findings, log };
+    const timelines = await Promise.all(trials.flatMap(({ id }) => (id ? world.timeline(id) : [])));
+    const warm = Object.fromEntries(
+      ['kept', 'preloaded'].map((kind) => [kind, timelines.flat().filter(({ detail }) => detail === kind).length]),
+    );
+    return { rounds, seed, sends, warm, faults, ...findings, log };
   } finally {
     await world.stop();
   }

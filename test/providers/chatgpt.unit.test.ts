@@ -100,3 +100,34 @@ describe('a send request', () => {
     expect(chatgpt.wire.explainRejection(status, reply)?.code).toBe(code);
   });
 });
+
+describe("whether our turn is still the conversation's last", () => {
+  type Node = [id: string, parent: string | null, role: string, text: string];
+  const ours: Node[] = [
+    ['root', null, 'system', ''],
+    ['asked', 'root', 'user', 'Name a prime. <<<END:abc>>>'],
+    ['answered', 'asked', 'assistant', 'Seven.'],
+  ];
+
+  function isLast(nodes: Node[], more = {}) {
+    const mapping = nodes.map(([id, parent, role, text]) => [
+      id,
+      { parent, message: { id, author: { role }, content: { parts: [text] } } },
+    ]);
+    const tree = { current_node: nodes.at(-1)![0], mapping: Object.fromEntries(mapping), ...more };
+    return chatgpt.products.isLastTurn!(async () => tree, ID, 'abc');
+  }
+
+  test('it is while nothing has happened', async () => expect(await isLast(ours)).toBe(true));
+
+  test.for<[string, Node]>([
+    ['a later message', ['later', 'answered', 'user', 'And another.']],
+    ['a second answer', ['again', 'asked', 'assistant', 'Eleven.']],
+    ['an edit of the prompt', ['edited', 'root', 'user', 'Name two primes. <<<END:abc>>>']],
+  ])('it is not after %s', async ([, node]) => expect(await isLast([...ours, node])).toBe(false));
+
+  test('it is not once archived, or if the site does not say', async () => {
+    expect(await isLast(ours, { is_archived: true })).toBe(false);
+    expect(await chatgpt.products.isLastTurn!(async () => undefined, ID, 'abc')).toBe(false);
+  });
+});

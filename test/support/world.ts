@@ -59,6 +59,8 @@ export interface WorldOptions {
   cold?: boolean;
   /** Without the preload that lets `sabotage` work. */
   pristine?: boolean;
+  /** Tabs wait for the next round, as they do for users. SURF_TEST_WARM=1 runs any test so. */
+  warm?: boolean;
   /** The browser saves downloads in the world's `Downloads` folder, and not in the real user's. */
   keepsDownloads?: boolean;
   dist?: string;
@@ -80,6 +82,7 @@ export async function startWorld({
   relayed,
   cold,
   pristine,
+  warm = !!process.env.SURF_TEST_WARM,
   keepsDownloads,
   dist,
   node,
@@ -107,6 +110,8 @@ export async function startWorld({
   const env: Record<string, string | undefined> = {
     ...home,
     SURF_DESKTOP_NOTIFICATIONS: '0',
+    // A page reads the site's conditions as it loads, so a test that changes them needs each round to load its own.
+    ...(!warm && { SURF_WARM_TAB_SECONDS: '0' }),
     ...(given
       ? link === 'cdp' && { SURF_CDP_URL: cable ? `http://127.0.0.1:${cable.port}` : given.url }
       : { SURF_CHROME: writeLauncher(folder, flags, { link: usualManagedLink, ...(managed as LauncherOptions) }) }),

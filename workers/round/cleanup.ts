@@ -35,13 +35,19 @@ export function releaseLatch(context: EffectContext): void {
   context.tab.script('release').catch(() => {});
 }
 
+/** Whether a load has failed in a tab that an earlier round had, which still shows that round's conversation. */
+function showsEarlierRound({ tab, provider, round }: EffectContext, { code }: Problem): boolean {
+  const shown = provider.conversationAt(new URL(tab.page.url()));
+  return code === 'site_unreachable' && !!shown && shown.id !== round.conversation?.id;
+}
+
 /** Cleans up before a page is left: saves evidence of the problem, if any, then removes our draft and the latch. */
 export async function cleanUpPage(context: EffectContext, problem?: Problem): Promise<void> {
   const { tab } = context;
   // The wrong tab shows something of the user's, which must not be saved.
   if (!tab.showsSite || problem?.code === 'tab_mismatch') return;
   // The round's outcome does not depend on whether its evidence could be saved.
-  if (problem && !hasLeftItsPage(context))
+  if (problem && !hasLeftItsPage(context) && !showsEarlierRound(context, problem))
     await withTimeout(EVIDENCE_TIMEOUT_MS, 'Saving evidence', saveEvidence(context)).catch(() => {});
   await saveUserDraft(context, await tab.script('withdrawDraft'));
   releaseLatch(context);

@@ -2,11 +2,13 @@ import type { RoundEvent } from '../../machines/round/events.ts';
 import type { ProblemCode } from '../../machines/round/problems.ts';
 import type { Choice, Round } from '../../machines/round/record.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
+import type { WarmPage } from '../../src/browser/hub-protocol.ts';
 import type { LeasedTab } from '../../src/browser/leased-tab.ts';
 import type { PageSnapshot, NamedFile } from '../../src/browser/injected/chat/types.ts';
 import type { Services } from '../../src/engine/services.ts';
 import type { Draft } from '../../src/store/progress.ts';
 import { poll } from '../../src/base/poll.ts';
+import type { Api } from '../../src/providers/products.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import type { EvidenceFile } from '../../src/store/evidence.ts';
 import type { NetworkWitness } from './network-witness.ts';
@@ -37,8 +39,8 @@ export interface EffectContext {
   /** Reports the answer's progress. `draft` is called only when a heartbeat is due. */
   heartbeat(chars: number, draft: () => Promise<Draft>): Promise<void>;
   keepEvidence(name: EvidenceFile, content: Buffer): Promise<void>;
-  /** Records who is signed in, by the site's id, so that profiles with one login share its limits. */
-  noteLogin(user: string | null): Promise<void>;
+  /** Records who is signed in, by the site's id, so that profiles with one login share its limits. True if that has changed. */
+  noteLogin(user: string | null): Promise<boolean>;
   /** Lifts the block on sends in new documents, if there is one. */
   unblockSends?: () => void;
   /**
@@ -46,6 +48,8 @@ export interface EffectContext {
    * as it stands, since loading it again would bring the frame back.
    */
   survivingPage?: 'loaded' | 'ready';
+  /** The page that the tab came with, until another is loaded. */
+  warmPage?: WarmPage;
   /** The address of the page that was loaded for the prompt. */
   readyAt?: string;
   /** The files that we have put in the composer. */
@@ -62,6 +66,11 @@ export const blocked = (code: ProblemCode, message: string): Outcome => ({
   type: 'blocked',
   problem: { code, message },
 });
+
+export const apiOf =
+  ({ tab, provider }: EffectContext): Api =>
+  (request) =>
+    tab.inPage(provider.products.callApi, request);
 
 /** The pace of polling. The page pushes its changes, so this only catches what no mutation shows. */
 export const SAFETY_POLL_MS = 500;

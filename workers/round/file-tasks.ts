@@ -3,12 +3,12 @@ import type { Effect } from '../../machines/round/events.ts';
 import { matches } from '../../machines/round/modes.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
 import { isSamePlace } from '../../src/providers/place.ts';
-import { apiOf, ArtifactCollector } from './answer/artifacts.ts';
+import { ArtifactCollector } from './answer/artifacts.ts';
 import { finish } from './answer/finish.ts';
 import { isBorrowed } from './named-tab.ts';
 import { startUrl, loadPage } from './navigation.ts';
 import { signInProblem } from './opening/open.ts';
-import { blocked, pollTab, type Outcome, type EffectContext } from './effect-context.ts';
+import { apiOf, blocked, pollTab, type Outcome, type EffectContext } from './effect-context.ts';
 import { streamToPage, mimeTypeOf } from './opening/upload.ts';
 
 /** Loads the round's page, unless a borrowed tab shows it already, and gives `outcome` if it is usable. */

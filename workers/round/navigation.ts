@@ -29,6 +29,11 @@ export function pageProblem({ provider }: Pick<EffectContext, 'provider'>, snaps
   return notice && problemFrom(provider, notice);
 }
 
+/** The site's id for the user, which may be empty; false if there is no user; null if the site does not say. */
+export async function signedInUser({ tab, provider: { inPage } }: EffectContext): Promise<string | false | null> {
+  return inPage.signedInAs ? tab.inPage(inPage.signedInAs, null) : null;
+}
+
 export function conversationIn(
   { provider }: Pick<EffectContext, 'provider'>,
   snapshot: PageSnapshot,
@@ -79,6 +84,7 @@ export async function loadPage(
     problem: { code: 'site_unreachable', message: `${provider.title} cannot be reached: ${why}.` },
   });
   await prepareToLoad(context, url);
+  context.warmPage = undefined;
   // A person may be signing in in a parked round's tab.
   if (context.round.step !== 'needsHuman') await context.network.record({ readsOutgoing: context.round.sent !== 'no' });
   let status: number | undefined;

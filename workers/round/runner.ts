@@ -75,6 +75,7 @@ export class RoundRunner implements EffectContext, Disposable {
   network: NetworkWitness;
   signal = neverAborts;
   unblockSends?: () => void;
+  warmPage: EffectContext['warmPage'];
   survivingPage?: EffectContext['survivingPage'];
 
   private readonly cancellation = new AbortController();
@@ -100,6 +101,7 @@ export class RoundRunner implements EffectContext, Disposable {
     };
     if (tab.wasEvicted)
       this.survivingPage = round.step === 'preparing' || round.step === 'sending' ? 'ready' : 'loaded';
+    this.warmPage = tab.warmPage;
     this.pageMs = services.settings.pageSeconds * 1000;
     this.folder = join(services.paths.receipts, round.id);
     this.network = new NetworkWitness(tab.hub, this.provider, round);
@@ -147,7 +149,7 @@ export class RoundRunner implements EffectContext, Disposable {
     void writeHeartbeat(this.services.store, id, { chars }, { text: draftOf(text, request.sentinel), isExact });
   }
 
-  noteLogin(user: string | null): Promise<void> {
+  noteLogin(user: string | null): Promise<boolean> {
     return noteLogin(this.services.store, accountOf(this.round), user);
   }
 

@@ -14,6 +14,16 @@ export type ChatScriptCaller = <Name extends keyof ChatApi>(
 ) => Promise<Awaited<ReturnType<ChatApi[Name]>>>;
 
 const RETRY_MS = 20;
+/** The isolated world in which the chat script runs. */
+export const CHAT_WORLD = 'surf';
+
+let source: string | undefined;
+
+/** The source that sets up the chat script in a page, or briefs the one that is there. */
+export function chatScriptFor(config: ChatConfig): string {
+  source ??= readFileSync(distPath('chat-script.js'), 'utf8');
+  return `${source};globalThis.${CHAT_GLOBAL}?.brief(${JSON.stringify(config)})`;
+}
 
 /** Injects the chat script into a tab that the daemon has opened only to read. It has no input, so it cannot send. */
 export async function injectChatScript(
@@ -25,14 +35,13 @@ export async function injectChatScript(
   const sessionId = await cdp.attach(targetId);
   const send = cdp.sender(sessionId, ms);
   await wake(cdp, sessionId, ms);
-  const source = readFileSync(distPath('chat-script.js'), 'utf8');
-  const setUp = `if (!globalThis.${CHAT_GLOBAL}) {${source};${CHAT_GLOBAL}.brief(${JSON.stringify(config)})}`;
+  const setUp = `if (!globalThis.${CHAT_GLOBAL}) {${chatScriptFor(config)}}`;
 
   return async (name, ...args) => {
     const call = `${setUp};${chatScriptCall(name, args)}`;
     // Between two documents there is none to ask.
     const result = await poll(
-      async () => (await evaluateIsolated(send, targetId, 'surf', call).catch(() => undefined))?.result.value,
+      async () => (await evaluateIsolated(send, targetId, CHAT_WORLD, call).catch(() => undefined))?.result.value,
       { timeoutMs: ms, intervalMs: RETRY_MS, until: (value) => Array.isArray(value) || cdp.ended.aborted },
     );
     if (Array.isArray(result)) return result[0];

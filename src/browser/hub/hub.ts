@@ -9,15 +9,16 @@ import { closeTarget, type Link } from '../links/link.ts';
 import type { BrowserSource } from '../links/browser-source.ts';
 import type { TrafficFilter } from '../traffic.ts';
 import { forwardDownloadEvents } from './download-events.ts';
-import { focusIn, liveTabs } from './live-tabs.ts';
+import { focusIn, liveTab } from './live-tabs.ts';
 import { TabProxy } from './tab-proxy.ts';
 import { OperatorAccess } from './operator-access.ts';
-import { MORE_TRAFFIC, WAS_EVICTED, type HubCalls } from '../hub-protocol.ts';
+import { MORE_TRAFFIC, WAS_EVICTED, type HubCalls, type WarmPage } from '../hub-protocol.ts';
 import { Inspections } from './inspections.ts';
 import { Recorder } from './recorder.ts';
 import { Tabs, type TabRegistry } from './tabs.ts';
 import { TrafficLog } from './traffic-log.ts';
 import { drain, wake } from './wake.ts';
+import type { WarmTab } from './warm-page.ts';
 import { releaseTab } from './policy/guarded-tabs.ts';
 
 /** A page that cannot acknowledge a mouse move in this time is hung. */
@@ -31,10 +32,13 @@ interface Tab {
   /** The latest lease's epoch. It is never lowered. */
   epoch: number;
   holder?: Socket;
-  /** The target in which the holder acts. */
+  /** The target in which the holder acts, and its browser. */
+  link?: Link;
   actsIn?: string;
   recording?: { log: TrafficLog; recorder: Recorder };
   slowProbes?: number;
+  /** Where it came from, until its first lease. */
+  warm?: WarmTab;
 }
 
 interface Attachment {
@@ -45,6 +49,7 @@ interface Attachment {
   proxy: TabProxy;
   /** Input stops before the latch lapses, so that a late click cannot outlive its check. */
   inputUntil: number;
+  warmPage: WarmPage | undefined;
 }
 
 /** The only way to a tab. A connection is one lease, whose epoch is checked on every message. */
@@ -52,6 +57,10 @@ export class Hub {
   readonly operator: OperatorAccess;
   readonly tabs: Tabs;
   readonly inspections = new Inspections();
+  /** The targets of the tabs that wait for a round. No command lists them. */
+  readonly warmTargets = new Set<string>();
+  /** Resolves once it has been decided which of the ended rounds' tabs are kept. */
+  closingHolds: Promise<unknown> = Promise.resolve();
   private readonly known = new Map<number, Tab>();
 
   constructor(
@@ -62,6 +71,34 @@ export class Hub {
   ) {
     this.tabs = new Tabs(registry, browserOf, options.owner);
     this.operator = new OperatorAccess(this.tabs);
+  }
+
+  /** Opens an admitted round's tab: the warm one that `take` gives, whose recording becomes the round's, or a new one. */
+  async openFor(tabId: number, nonce: string, take: () => Promise<WarmTab | undefined>): Promise<void> {
+    let warm: WarmTab | undefined;
+    await this.tabs
+      .adopt(tabId, async () => {
+        warm = await take();
+        if (warm?.recording) warm.recording.log.filter = { ...warm.recording.log.filter, nonce };
+        if (warm) Object.assign(this.tabWith(tabId), { warm, recording: warm.recording });
+        return warm;
+      })
+      .finally(() => warm && this.warmTargets.delete(warm.targetId));
+  }
+
+  /** Closes no tab until `decision` has settled, which may `release` one. */
+  holdClosing(decision: Promise<unknown>): void {
+    this.closingHolds = Promise.allSettled([this.closingHolds, decision]).then(() => {});
+  }
+
+  /** Offers an ended round's tab to `keep`, unless it is in front. One that is kept loses its id, and so stays open. */
+  async release(tabId: number, keep: (tab: WarmTab, url: URL) => Promise<boolean>): Promise<void> {
+    const { link, actsIn: targetId } = this.known.get(tabId) ?? {};
+    this.endLease(tabId);
+    if (!link || !targetId) return;
+    const shown = await liveTab(link, targetId);
+    if (shown && !shown.active && (await keep({ link, targetId }, new URL(shown.url))))
+      await this.tabs.unbind(tabId, link);
   }
 
   accept(socket: Socket): void {
@@ -75,7 +112,7 @@ export class Hub {
       'Surf.attach': async (params) => {
         attachment = await this.attach(socket, params);
         const { targetId, sessionId } = attachment.proxy;
-        return { targetId, sessionId, isScriptOnly: attachment.link.isScriptOnly };
+        return { targetId, sessionId, isScriptOnly: attachment.link.isScriptOnly, warmPage: attachment.warmPage };
       },
       'Surf.visit': async ({ profile, targetId }) => {
         const link = await this.browserOf(profile).link();
@@ -135,6 +172,10 @@ export class Hub {
     });
   }
 
+  private tabWith(tabId: number): Tab {
+    return this.known.get(tabId) ?? this.known.set(tabId, { epoch: 0 }).get(tabId)!;
+  }
+
   private assertNotLeased(targetId: string): void {
     if ([...this.known.values()].some(({ actsIn, holder }) => actsIn === targetId && !holder?.destroyed))
       throw new SurfError('tab_busy', 'A round has taken the tab.');
@@ -142,34 +183,36 @@ export class Hub {
 
   private async attach(socket: Socket, { tabId, epoch, acting }: Params<'Surf.attach'>): Promise<Attachment> {
     const stored = await this.registry.epochOf(tabId);
-    const tab = this.known.get(tabId) ?? { epoch: 0 };
-    if (epoch !== stored || epoch <= tab.epoch) throw new Error(`Epoch ${epoch} of tab ${tabId} has been superseded.`);
-    this.known.set(tabId, tab);
+    if (epoch !== stored || epoch <= (this.known.get(tabId)?.epoch ?? 0))
+      throw new Error(`Epoch ${epoch} of tab ${tabId} has been superseded.`);
+    const tab = this.tabWith(tabId);
     tab.holder?.destroy();
     Object.assign(tab, { epoch, holder: socket, actsIn: undefined });
 
     if (acting) this.operator.dismiss(tabId);
     const probeMs = Math.min(this.options.pageMs, MAX_PROBE_MS);
     const { link, targetId, isNew } = await this.tabs.open(tabId);
+    const warm = tab.warm?.targetId === targetId ? tab.warm : undefined;
+    tab.warm = undefined;
     if (acting) releaseTab(link.cdp, targetId);
     const proxy = await TabProxy.attach(socket, link.cdp, targetId);
     const { sessionId } = proxy;
     if (proxy.wasEvicted) writeLine(socket, { method: WAS_EVICTED });
-    if (acting) tab.actsIn = targetId;
+    if (acting) Object.assign(tab, { link, actsIn: targetId });
     if (acting) this.replaceOnCrash(socket, link, tabId, sessionId);
 
     if (acting && link.isScriptOnly) await link.cdp.call('Surf.lock', {}, sessionId);
     const hasInput = acting && !link.isScriptOnly;
     try {
       if (hasInput) await wake(link.cdp, sessionId, probeMs);
-      if (hasInput && !isNew) await drain(link.cdp, sessionId, probeMs);
+      if (hasInput && !isNew && !warm) await drain(link.cdp, sessionId, probeMs);
     } catch (error) {
       if (error instanceof TimeoutError) tab.slowProbes = (isNew ? 0 : (tab.slowProbes ?? 0)) + 1;
       if (!socket.destroyed) await this.replaceIfHung(socket, link, tabId, sessionId, probeMs);
       throw error;
     }
     tab.slowProbes = 0;
-    return { tabId, tab, epoch, link, proxy, inputUntil: 0 };
+    return { tabId, tab, epoch, link, proxy, inputUntil: 0, warmPage: warm?.page };
   }
 
   /** Closes the tab if its page crashes. Otherwise the next lease would learn of the crash only by timing out. */
@@ -236,7 +279,7 @@ export class Hub {
     const browser = this.browserOf(profile);
     if (!browser.isRunning) return false;
     const link = await browser.link();
-    const tab = (await liveTabs(link)).find((live) => live.targetId === targetId);
+    const tab = await liveTab(link, targetId);
     if (tab?.active !== false || !origins.includes(URL.parse(tab.url)?.origin ?? '')) return false;
     await closeTarget(link, targetId);
     return true;
@@ -244,10 +287,15 @@ export class Hub {
 
   private async close(tabId: number): Promise<boolean> {
     await this.inspections.finishedWith(tabId, this.options.pageMs / 2);
+    await this.closingHolds;
+    this.endLease(tabId);
+    return this.tabs.close(tabId);
+  }
+
+  private endLease(tabId: number): void {
     const tab = this.known.get(tabId);
     tab?.holder?.destroy();
     tab?.recording?.recorder.stop();
     this.known.delete(tabId);
-    return this.tabs.close(tabId);
   }
 }

@@ -29,6 +29,10 @@ export class Inspections {
     return inspection;
   }
 
+  has(nonce: string): boolean {
+    return this.byNonce.has(nonce);
+  }
+
   noteRecording(tabId: number, log: TrafficLog): void {
     const inspection = this.byNonce.get(log.filter.nonce);
     if (!inspection) return;

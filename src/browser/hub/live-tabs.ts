@@ -15,13 +15,14 @@ export interface LiveTab {
   active: boolean | null;
 }
 
+type Targets = Record<'pages' | 'activeTabs', TargetInfo[]>;
 type WindowedTarget = TargetInfo & { windowId: number };
 
 /** A tab's id. A debugging port does not give Chrome's, so nine digits are derived from the target's id. */
 const idOf = ({ tabId, targetId }: TargetInfo): number =>
   tabId ?? 100_000_000 + (Number.parseInt(targetId.slice(0, 12), 16) % 900_000_000);
 
-async function targetsOf({ cdp }: Link): Promise<{ pages: TargetInfo[]; activeTabs: TargetInfo[] }> {
+async function targetsOf({ cdp }: Link): Promise<Targets> {
   const filter = [{ type: 'page' }, { type: 'tab' }];
   const { targetInfos } = await cdp.call('Target.getTargets', { filter });
   return {
@@ -50,8 +51,17 @@ function pagesIn(activeTab: WindowedTarget, pages: WindowedTarget[]): WindowedTa
   return alike.length > 1 ? alike.filter(({ title }) => title === activeTab.title) : alike;
 }
 
-export async function liveTabs(link: Link): Promise<LiveTab[]> {
-  const targets = await targetsOf(link);
+export const liveTabs = async (link: Link): Promise<LiveTab[]> => describe(link, await targetsOf(link));
+
+/** One tab, if it is open. Only the tabs at the same address are asked for their windows. */
+export async function liveTab(link: Link, targetId: string): Promise<LiveTab | undefined> {
+  const { pages, activeTabs } = await targetsOf(link);
+  const isAlike = ({ url }: TargetInfo): boolean => url === pages.find((page) => page.targetId === targetId)?.url;
+  const alike = await describe(link, { pages: pages.filter(isAlike), activeTabs: activeTabs.filter(isAlike) });
+  return alike.find((tab) => tab.targetId === targetId);
+}
+
+async function describe(link: Link, targets: Targets): Promise<LiveTab[]> {
   const [pages, activeTabs] = await Promise.all([
     withWindows(link, targets.pages),
     withWindows(link, targets.activeTabs),

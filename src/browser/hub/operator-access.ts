@@ -2,7 +2,7 @@ import { SurfError } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
 import type { Gesture } from '../../contract/tabs/live-view.ts';
 import type { TabGlance } from '../hub-protocol.ts';
-import { liveTabs } from './live-tabs.ts';
+import { liveTab } from './live-tabs.ts';
 import type { Tabs } from './tabs.ts';
 import { Viewer, type Picture } from './screencast.ts';
 
@@ -43,7 +43,7 @@ export class OperatorAccess {
   /** What shows, without attaching, whether a person is using the tab. Undefined if it is not open. */
   async glanceAt(tabId: number): Promise<TabGlance | undefined> {
     const found = await this.tabs.find(tabId);
-    const tab = found && (await liveTabs(found.link)).find(({ targetId }) => targetId === found.targetId);
+    const tab = found && (await liveTab(found.link, found.targetId));
     return tab && { url: tab.url, title: tab.title, isActive: tab.active !== false, isViewed: this.viewers.has(tabId) };
   }
 

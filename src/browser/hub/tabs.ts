@@ -14,12 +14,11 @@ export interface TabRegistry {
 export interface OpenTab {
   link: Link;
   targetId: string;
-  url: string;
   /** The tab is still on its first, blank page, so nothing can have been done in it. */
   isNew: boolean;
 }
 
-type Page = Pick<OpenTab, 'targetId' | 'url'>;
+type Page = { targetId: string; url: string };
 
 /** The browser's own pages. No extension may attach to one, and a tab that the user has taken there is theirs. */
 const INTERNAL_PAGE = /^(chrome|edge|brave|chrome-extension|view-source|file):/;
@@ -45,9 +44,23 @@ export class Tabs {
   }
 
   open(tabId: number, url = this.blankUrlOf(tabId)): Promise<OpenTab> {
-    const opening = this.opening.get(tabId) ?? this.findOrCreate(tabId, url).finally(() => this.opening.delete(tabId));
-    this.opening.set(tabId, opening);
-    return opening;
+    return this.opening.get(tabId) ?? this.whileOpening(tabId, this.findOrCreate(tabId, url));
+  }
+
+  /** Gives a new id to the open tab that `take` finds or, if it finds none, opens one. */
+  adopt(tabId: number, take: () => Promise<Pick<OpenTab, 'link' | 'targetId'> | undefined>): Promise<OpenTab> {
+    const adopt = async (): Promise<OpenTab> => {
+      const taken = await take();
+      if (!taken) return this.findOrCreate(tabId, this.blankUrlOf(tabId));
+      await this.registry.bind(tabId, taken.link.run, taken.targetId);
+      return { link: taken.link, targetId: taken.targetId, isNew: false };
+    };
+    return this.opening.get(tabId) ?? this.whileOpening(tabId, adopt());
+  }
+
+  /** Opens a blank tab that has no id yet, and returns its target. */
+  async openUnbound({ cdp }: Link): Promise<string> {
+    return (await cdp.call('Target.createTarget', { url: this.blankUrlOf(0), background: true })).targetId;
   }
 
   /** Closes a tab. Returns false if there was none, or if it was borrowed and has only been released. */
@@ -58,14 +71,24 @@ export class Tabs {
     const isOurs = tab.targetId !== (await this.registry.borrowedBy(tabId));
     if (isOurs) await closeTarget(tab.link, tab.targetId);
     // A closing tab is still listed for a moment.
-    await this.registry.bind(tabId, tab.link.run, '');
+    await this.unbind(tabId, tab.link);
     return isOurs;
+  }
+
+  unbind(tabId: number, { run }: Link): Promise<void> {
+    return this.registry.bind(tabId, run, '');
   }
 
   /** The targets that we opened and never used, whether or not the registry still knows them. */
   async unusedTargetsIn(link: Link): Promise<string[]> {
     const isBlank = ({ url }: Page): boolean => url === this.blankUrlOf(Number(/\d+$/.exec(url)?.[0]));
     return (await pagesOf(link)).filter(isBlank).map(({ targetId }) => targetId);
+  }
+
+  private whileOpening(tabId: number, work: Promise<OpenTab>): Promise<OpenTab> {
+    const opening = work.finally(() => this.opening.delete(tabId));
+    this.opening.set(tabId, opening);
+    return opening;
   }
 
   /** A new tab's URL. It names the tab's owner and id, so that one opened just before a crash is found again. */
@@ -84,7 +107,7 @@ export class Tabs {
     const found =
       targetInfos.find(({ targetId, url }) => targetId === bound && !INTERNAL_PAGE.test(url)) ??
       targetInfos.find(({ url }) => url === blankUrl);
-    return found && { link, targetId: found.targetId, url: found.url, isNew: found.url === blankUrl };
+    return found && { link, targetId: found.targetId, isNew: found.url === blankUrl };
   }
 
   private async findOrCreate(tabId: number, url: string): Promise<OpenTab> {
@@ -94,6 +117,6 @@ export class Tabs {
     if (found && !found.isNew) return found;
     const { targetId } = found ?? (await link.cdp.call('Target.createTarget', { url, background: true }));
     await this.registry.bind(tabId, link.run, targetId);
-    return { link, targetId, url, isNew: true };
+    return { link, targetId, isNew: true };
   }
 }

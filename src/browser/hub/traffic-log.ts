@@ -13,7 +13,7 @@ export class TrafficLog {
   private firstUntrimmed = 0;
   private onEvent: (() => void) | undefined;
 
-  constructor(readonly filter: TrafficFilter) {}
+  constructor(public filter: TrafficFilter) {}
 
   get recorded(): readonly TrafficEvent[] {
     return this.events;

@@ -40,7 +40,9 @@ async function sweepLeftoverTabs({ hub, store }: Call, profile: string, link: Li
   const blank = await hub.tabs.unusedTargetsIn(link);
   const grouped = (await extension?.ask('Surf.idleTabs', {}))?.targetInfos.map(({ targetId }) => targetId) ?? [];
   const known = await Promise.all((await listTabs(store, profile)).map(({ tabId }) => hub.tabs.find(tabId)));
-  const leftovers = [...new Set([...blank, ...grouped])].filter((id) => !known.some((tab) => tab?.targetId === id));
+  const leftovers = [...new Set([...blank, ...grouped])].filter(
+    (id) => !hub.warmTargets.has(id) && !known.some((tab) => tab?.targetId === id),
+  );
   for (const targetId of fix ? leftovers : [])
     await (blank.includes(targetId) ? closeTarget(link, targetId) : link.cdp.call('Surf.ungroup', { targetId }));
   return leftovers.length;

@@ -14,7 +14,8 @@ import { storeTime } from '../../store/connection.ts';
 import { signInWrite } from '../../store/sign-ins.ts';
 
 /** Whether the site itself says that nobody is signed in. A lapsed login's page looks like a good one's. */
-function saysNoUser({ call, provider }: SiteVisit, { link: { cdp }, targetId }: OpenTab): Promise<boolean> {
+async function saysNoUser({ call, provider }: SiteVisit, { link: { cdp }, targetId }: OpenTab): Promise<boolean> {
+  if (!provider.inPage.signedInAs) return false;
   const expression = `(${String(provider.inPage.signedInAs)})(null)`;
   return withSession(cdp, targetId, async (sessionId) => {
     const send = cdp.sender(sessionId, call.settings.pageSeconds * 1000);

@@ -25,7 +25,8 @@ export interface OpenTab extends LiveTab {
 async function tabsIn({ hub, store }: Call, profile: string): Promise<OpenTab[]> {
   const link = await hub.browserOf(profile).link();
   const [tabs, own] = await Promise.all([liveTabs(link), ownTargets(store, profile)]);
-  return tabs.map((tab) => {
+  const listed = tabs.filter(({ targetId, active }) => active || !hub.warmTargets.has(targetId));
+  return listed.map((tab) => {
     const entry = own.get(tab.targetId);
     return { ...tab, id: entry?.tabId ?? tab.id, browserId: tab.id, profile, link, owner: entry?.roundId ?? null };
   });

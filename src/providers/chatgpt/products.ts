@@ -24,12 +24,15 @@ type Message = z.infer<typeof messageSchema>;
 
 const treeSchema = z.object({
   current_node: z.string(),
+  is_archived: z.boolean().nullish(),
   mapping: z.record(z.string(), z.object({ parent: z.string().nullish(), message: messageSchema.nullish() })),
 });
 const widgetSchema = z.object({ status: z.string(), report_message: messageSchema.nullish() });
 
 const textOf = ({ content }: Message): string =>
   content?.parts?.filter((part) => typeof part === 'string').join('') ?? '';
+
+const isUsers = ({ author }: Message): boolean => author?.role === 'user';
 
 async function callApi({ path, method, body }: ApiRequest): Promise<unknown> {
   try {
@@ -73,12 +76,26 @@ function researchIn(messages: Message[]): StoredTurn['research'] {
   return states.length > 0 ? { report: text?.trim() ? text : null } : null;
 }
 
+const readTree = async (api: Api, conversationId: string) =>
+  treeSchema.safeParse(await api({ path: `conversation/${conversationId}` })).data;
+
+async function isLastTurn(api: Api, conversationId: string, nonce: string): Promise<boolean> {
+  const tree = await readTree(api, conversationId);
+  if (!tree || tree.is_archived) return false;
+  const nodes = Object.entries(tree.mapping);
+  const branch = branchTo(tree.current_node, nodes, ([id, { parent }]) => [id, parent]).map(([, node]) => node);
+  const turn = branch.slice(branch.findLastIndex(({ message }) => message && isUsers(message)));
+  const prompt = turn[0]?.message;
+  // An edited prompt and a second answer are siblings of the first.
+  const hasSiblings = turn.some(({ parent }) => nodes.filter(([, node]) => node.parent === parent).length > 1);
+  return !!prompt && isUsers(prompt) && textOf(prompt).includes(`:${nonce}`) && !hasSiblings;
+}
+
 async function storedTurn(api: Api, conversationId: string, nonce: string | null): Promise<StoredTurn | undefined> {
-  const tree = treeSchema.safeParse(await api({ path: `conversation/${conversationId}` })).data;
+  const tree = await readTree(api, conversationId);
   if (!tree) return undefined;
   let messages = branchOf(tree);
   if (nonce !== null) {
-    const isUsers = ({ author }: Message): boolean => author?.role === 'user';
     const ours = messages.findLastIndex((message) => isUsers(message) && textOf(message).includes(`:${nonce}`));
     if (ours < 0) return undefined;
     const later = messages.slice(0, ours);
@@ -116,6 +133,7 @@ export const products: Products = {
   callApi,
   filesIn,
   storedTurn,
+  isLastTurn,
   async downloadUrl(api, conversationId, { messageId, path }) {
     const query = new URLSearchParams({ message_id: messageId, sandbox_path: path }).toString();
     const reply = await api({ path: `conversation/${conversationId}/interpreter/download?${query}` });

@@ -21,7 +21,7 @@ const TOKEN = 'eyJzaW11bGF0ZWQ.eyJ0b2tlbg.c2VjcmV0';
 // oxlint-disable-next-line typescript/no-explicit-any -- Only the simulator's own page, and the tools under test, post here.
 type Body = any;
 
-function treeOf({ id, turns }: Conversation): object {
+function treeOf({ id, turns, isArchived }: Conversation): object {
   const messages = turns.flatMap((turn) => {
     const { messageId, text, ending } = replyOf(turn);
     const finished = ending ? { status: 'finished_successfully', end_turn: true } : {};
@@ -35,7 +35,12 @@ function treeOf({ id, turns }: Conversation): object {
     node,
     { id: node, parent: messages[index - 1]?.[0] ?? null, message },
   ]);
-  return { conversation_id: id, current_node: messages.at(-1)?.[0], mapping: Object.fromEntries(nodes) };
+  return {
+    conversation_id: id,
+    is_archived: !!isArchived,
+    current_node: messages.at(-1)?.[0],
+    mapping: Object.fromEntries(nodes),
+  };
 }
 
 /** Serves chatgpt.com and its login host. */
@@ -74,6 +79,7 @@ export function chatgptRoutes(
               id: body.messages[0].id,
               text: body.messages[0].content.parts[0],
               conversationId: body.conversation_id,
+              afterId: body.after_turn,
               modes: modesOf(body),
               model: body.model,
               effort: body.thinking_effort,
@@ -83,7 +89,14 @@ export function chatgptRoutes(
           );
         case '/backend-api/v9/threads/say':
           return take(
-            { id: body.key, text: body.say, conversationId: body.thread, modes: modesOf(body), ...body.with },
+            {
+              id: body.key,
+              text: body.say,
+              conversationId: body.thread,
+              afterId: body.after_turn,
+              modes: modesOf(body),
+              ...body.with,
+            },
             'novel',
           );
         case '/backend-api/f/conversation/resume': {

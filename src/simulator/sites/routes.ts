@@ -58,8 +58,10 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
     }
 
     function load(): void {
-      backend.pageLoads.push(pathname);
-      backend.events.emit('load', pathname);
+      if (request.method !== 'HEAD') {
+        backend.pageLoads.push(pathname);
+        backend.events.emit('load', pathname);
+      }
       const access = conditions.access === 'login' && skin.staysForGuests ? 'guest' : conditions.access;
       if (access === 'down') return reply(503, 'text/plain', 'Service unavailable');
       if (url.host === login.host && pathname === login.pathname) return reply(200, 'text/html', loginDocument(home));
@@ -117,7 +119,9 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
         return reply(200, 'text/javascript', app, { 'cache-control': 'max-age=3600' });
       default:
         // The browser itself asks Google who is signed in.
-        return request.headers['sec-fetch-dest'] === 'document' ? load() : reply(200, 'text/javascript', '');
+        return request.headers['sec-fetch-dest'] === 'document' || request.method === 'HEAD'
+          ? load()
+          : reply(200, 'text/javascript', '');
     }
   };
 }

@@ -1,5 +1,4 @@
-import { apiOf } from './artifacts.ts';
-import type { Outcome, EffectContext } from '../effect-context.ts';
+import { apiOf, type Outcome, type EffectContext } from '../effect-context.ts';
 
 /** Archives the conversation of a captured round, if that was asked for. A failed round's stays where the user can find it. */
 export async function archiveIfAsked(context: EffectContext, outcome: Outcome): Promise<Outcome> {

@@ -5,17 +5,12 @@ import { interceptDownload } from '../../../src/browser/injected/chat/download.t
 import { failureOf } from '../../../src/base/errors.ts';
 import { MAX_ARTIFACTS } from '../../../src/base/limits.ts';
 import { safeFileName } from '../../../src/base/files.ts';
-import type { Api, FileLink } from '../../../src/providers/products.ts';
+import type { FileLink } from '../../../src/providers/products.ts';
 import { download } from './download.ts';
-import type { EffectContext } from '../effect-context.ts';
+import { apiOf, type EffectContext } from '../effect-context.ts';
 
 const PLAN_FILES = ['PLAN.md', '00_plan.md'];
 const APP = 'app.zip';
-
-export const apiOf =
-  ({ tab, provider }: EffectContext): Api =>
-  (request) =>
-    tab.inPage(provider.products.callApi, request);
 
 /** The id of the round's conversation. A temporary chat has one in its traffic, although it has no address. */
 export const conversationIdOf = ({ round, network }: EffectContext): string | null =>

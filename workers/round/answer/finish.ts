@@ -6,10 +6,10 @@ import { auditSources } from '../../../src/contract/rounds/source-audit.ts';
 import { findValue } from '../../../src/base/answers/find.ts';
 import { valueTextOf } from '../../../src/base/answers/value.ts';
 import { sha256 } from '../../../src/base/files.ts';
-import { apiOf, conversationIdOf, ArtifactCollector } from './artifacts.ts';
+import { conversationIdOf, ArtifactCollector } from './artifacts.ts';
 import { citedPages } from './citations.ts';
 import { hasOnlyStreamedImages, streamedImages } from './verdict.ts';
-import { waitForSnapshot, type Outcome, type EffectContext } from '../effect-context.ts';
+import { apiOf, waitForSnapshot, type Outcome, type EffectContext } from '../effect-context.ts';
 
 /** An answer's text, known to be whole. */
 export interface FinalText extends Pick<Answer, 'proof' | 'capture'> {

@@ -5,9 +5,10 @@ import { Stopwatch } from '../../../src/base/time.ts';
 import { loadRound } from '../../../src/store/records.ts';
 import { chooseSurface } from '../sending/modes.ts';
 import { verifyNamedTab } from '../named-tab.ts';
-import { conversationIn, pageProblem, problemFrom, startUrl, loadPage } from '../navigation.ts';
+import { conversationIn, pageProblem, problemFrom, signedInUser, startUrl, loadPage } from '../navigation.ts';
 import { pollTab, type Outcome, type EffectContext } from '../effect-context.ts';
 import { upload } from './upload.ts';
+import { checkWarmPage } from './warm-page.ts';
 
 /** A page has finished starting once its scripts have made no request for this long. */
 const QUIET_MS = 500;
@@ -39,10 +40,9 @@ export function notReadyProblem(context: EffectContext, snapshot: PageSnapshot):
 
 /** Checks the sign-in. A guest's page has a composer too, but its answers are weaker and are not kept. */
 export async function signInProblem(context: EffectContext): Promise<Problem | null> {
-  const { tab, provider } = context;
-  const user = await tab.inPage(provider.inPage.signedInAs, null);
+  const user = await signedInUser(context);
   if (user !== null) await context.noteLogin(user || null);
-  return user === false ? problemFrom(provider, { code: 'signed_out', text: '' }) : null;
+  return user === false ? problemFrom(context.provider, { code: 'signed_out', text: '' }) : null;
 }
 
 /** Checks that nobody, in surf or on the site, has written in the conversation since the parent, if the round asks that. */
@@ -53,7 +53,7 @@ async function movedOnProblem(context: EffectContext): Promise<Problem | null> {
   const nonce = nonceOf((await loadRound(services.store, parentId)).round.request.sentinel);
   const lookForParent = async () => (await tab.script('isLastMessage', nonce)) ?? undefined;
   // The newest turns may be drawn after the older ones.
-  await awaitStart(context);
+  if (!context.warmPage) await awaitStart(context);
   if (await pollTab(context, context.pageMs / 6, lookForParent)) return null;
   return { code: 'conversation_mismatch', message: `The conversation no longer ends with round ${parentId}.` };
 }
@@ -76,7 +76,8 @@ export async function open(context: EffectContext): Promise<Outcome> {
     context.round.request.sentinelFrom === 'caller' && !context.round.pinned
       ? { type: 'blocked', problem: reused }
       : { type: 'delivery.proven', conversation: conversationIn(context, snapshot) };
-  if (context.tab.showsSite) {
+  const warmPage = context.round.step === 'preflight' ? context.warmPage : undefined;
+  if (context.tab.showsSite && !warmPage) {
     const snapshot = await context.tab.script('revokeAndLook');
     if (snapshot.turn) return alreadySent(snapshot);
   }
@@ -86,7 +87,8 @@ export async function open(context: EffectContext): Promise<Outcome> {
 
   const hasLoaded = (snapshot: PageSnapshot): boolean =>
     !!snapshot.turn || [undefined, 'conversation_mismatch'].includes(notReadyProblem(context, snapshot)?.code);
-  const loaded = await loadPage(context, startUrl(context), hasLoaded);
+  const warm = warmPage && (await checkWarmPage(context, warmPage, (seen) => !notReadyProblem(context, seen)));
+  const loaded = warm ? { snapshot: warm, problem: null } : await loadPage(context, startUrl(context), hasLoaded);
   if (loaded.problem) return { type: 'blocked', problem: loaded.problem };
   const { snapshot } = loaded;
   if (snapshot.turn) return alreadySent(snapshot);
@@ -94,11 +96,12 @@ export async function open(context: EffectContext): Promise<Outcome> {
   // On a known site the selector says when the composer is the real one.
   if (snapshot.fallback.includes('composer')) await awaitStart(context);
   const problem =
-    (await signInProblem(context)) ??
+    (warm ? null : await signInProblem(context)) ??
     pageProblem(context, snapshot) ??
     notReadyProblem(context, snapshot) ??
     (await movedOnProblem(context)) ??
     (await chooseSurface(context, snapshot)) ??
     (await upload(context));
-  return problem ? { type: 'blocked', problem } : { type: 'page.ready' };
+  if (problem) return { type: 'blocked', problem };
+  return { type: 'page.ready', ...(warm && { warm: warmPage.lastNonce === null ? 'preloaded' : 'kept' }) };
 }

@@ -1,6 +1,7 @@
 import type { Problem } from '../../../machines/round/problems.ts';
 import type { Choice, Selection } from '../../../machines/round/record.ts';
 import { accountOf } from '../../../machines/round/state.ts';
+import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import { PickerError, remotePicker, type Picker } from '../../../src/browser/model-picker.ts';
 import { messageOf } from '../../../src/base/errors.ts';
 import { POWER_STOPS } from '../../../src/contract/rounds/modes.ts';
@@ -19,8 +20,14 @@ function pickerIn({ tab, pageMs }: EffectContext): Picker {
   return remotePicker((step, args) => tab.script('pick', pageMs / 6, step, args));
 }
 
-const readDisplaced = ({ services, round }: EffectContext): Promise<DisplacedChoice | null> =>
-  displacedChoice(services.store, accountOf(round), round.leasedAt ?? 0);
+const readDisplaced = ({ services, round, warmPage }: EffectContext): Promise<DisplacedChoice | null> =>
+  displacedChoice(services.store, accountOf(round), warmPage?.loadedAt ?? round.leasedAt ?? 0);
+
+/** Whether the picker's button names the effort that has a small allowance. */
+export function showsScarceEffort({ provider }: EffectContext, { pickerLabel }: PageSnapshot): boolean {
+  const { effortIn, scarceEffort } = provider.models;
+  return !!scarceEffort && !!pickerLabel?.split(' ').map(effortIn).includes(scarceEffort);
+}
 
 /** The user's own choice. Long after we changed the picker, only the scarce effort is still assumed to be ours. */
 export function usualChoice(
@@ -115,9 +122,7 @@ export async function chooseModel(context: EffectContext): Promise<Chosen> {
   } catch (error) {
     if (!(error instanceof PickerError)) throw error;
     await picker.close().catch(() => {});
-    const { effortIn, scarceEffort } = context.provider.models;
-    const words = (await context.tab.script('look')).pickerLabel?.split(' ') ?? [];
-    if (isPlain && !(scarceEffort && words.map(effortIn).includes(scarceEffort))) {
+    if (isPlain && !showsScarceEffort(context, await context.tab.script('look'))) {
       if (displaced!.isOverdue)
         await noteDisplaced(context.services.store, accountOf(context.round), displaced!.usual, true);
       return { selection: null };

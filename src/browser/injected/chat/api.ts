@@ -13,6 +13,7 @@ import { PickerDriver } from './picker-driver.ts';
 import { Picker } from './picker.ts';
 import { all, contains, inheritedAttribute, shadows, shown, textIn } from './query.ts';
 import { plainHtml } from './rebuild/plain-html.ts';
+import { Rest } from './rest.ts';
 import { pageText, pageWithOnly, savedPage, showSavedPage } from './saved-page.ts';
 import { reportSelectors } from './selector-report.ts';
 import type { Turn } from './turn.ts';
@@ -23,6 +24,7 @@ import type {
   FileCard,
   PageSnapshot,
   PickerStep,
+  RestState,
   SendConditions,
   TurnSnapshot,
 } from './types.ts';
@@ -42,6 +44,7 @@ export function createChatApi(notify: () => void) {
   let touched = document.readyState !== 'loading';
 
   const chatPage = new ChatPage(() => config);
+  const rest = new Rest();
   const layout = () => chatPage.layout;
   const control = (name: ControlName): HTMLElement | undefined => chatPage.find(name);
   const turn = (): Turn | undefined => chatPage.turn();
@@ -137,8 +140,22 @@ export function createChatApi(notify: () => void) {
   }
 
   return {
-    /** Sets the site's selectors and the round's nonce. */
-    brief: (given: ChatConfig): void => void (config = given),
+    /** Sets the site's selectors and the round's nonce, which ends the page's wait for a round. */
+    brief(given: ChatConfig): void {
+      config = given;
+      rest.end();
+    },
+    rest: (forMs: number): void => rest.begin(forMs),
+    restState: (): RestState => rest.state,
+
+    /** Whether the page's last turn is that of an earlier round, and has finished well. */
+    endsWithTurn(nonce: string): boolean {
+      watched = true;
+      const found = chatPage.turn(nonce);
+      const shown = found && snapshotTurn(found);
+      return !!shown && shown.isLast && shown.hasActions && !shown.generating && !shown.notice;
+    },
+
     guard: (forMs: number): void => latch.guard(forMs),
     /** Takes a snapshot. */
     look,

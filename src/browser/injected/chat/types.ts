@@ -299,3 +299,6 @@ export interface SendConditions {
 }
 
 export type ArmResult = 'armed' | 'model_differs' | 'files_differ' | 'text_differs' | 'no_send_button' | 'covered';
+
+/** What has become of a page that waits for a round: nothing, a freeze or the like, or a person's use of it. */
+export type RestState = 'unused' | 'stale' | 'taken';

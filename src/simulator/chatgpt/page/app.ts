@@ -154,6 +154,7 @@ export class App {
     const model = answeredBy(conditions, trimmings.model);
     const turn: ShownTurn = { id: crypto.randomUUID(), prompt: text, updates: [], isLate: true, model };
     after(conditions.fileCardsMs, () => ((turn.cards = trimmings.cards), thread.redraw()));
+    const place = { conversationId: thread.conversationId, afterId: thread.turns.at(-1)?.id };
     thread.turns.push(turn);
     after(conditions.turnDelayMs, () => ((turn.isLate = false), thread.redraw()));
     if (!thread.conversationId)
@@ -162,7 +163,7 @@ export class App {
         '',
         `/c/${conditions.skin === 'shell' ? 'local-chatgpt%3A' : 'WEB:'}${crypto.randomUUID()}`,
       );
-    await this.follow(turn, this.network.send(turn.id, text, thread.conversationId, trimmings), false);
+    await this.follow(turn, this.network.send(turn.id, text, place, trimmings), false);
   }
 
   private async follow(turn: ShownTurn, request: Promise<Response>, isResumed: boolean): Promise<void> {

@@ -69,7 +69,7 @@ export class Network {
   async send(
     id: string,
     text: string,
-    conversationId: string | undefined,
+    { conversationId, afterId }: { conversationId: string | undefined; afterId: string | undefined },
     { model, effort, cards }: MessageOptions,
   ): Promise<Response> {
     const fileIds = cards.map((card) => card.id);
@@ -78,6 +78,7 @@ export class Network {
         key: id,
         say: text,
         thread: conversationId,
+        after_turn: afterId,
         with: { model, effort, fileIds },
         ...modeFields(),
       });
@@ -93,6 +94,7 @@ export class Network {
       action: 'next',
       messages: [message],
       conversation_id: conversationId,
+      after_turn: afterId,
       model,
       thinking_effort: effort,
       supported_encodings: ['v1'],
