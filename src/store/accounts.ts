@@ -102,6 +102,10 @@ export function slotsTaken({ running, sameLoginAccounts }: AccountState): number
   return sameLoginAccounts.reduce((sum, other) => sum + other.running, running);
 }
 
+export function runningRounds(store: Store, account: string): Promise<string[]> {
+  return store.zrange(keys.slots(account), '0', '-1');
+}
+
 export function waitingRounds(store: Store, account: string, from: number, count: number): Promise<string[]> {
   return store.zrange(keys.waiting(account), String(from), String(from + count - 1));
 }

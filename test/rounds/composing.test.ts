@@ -4,7 +4,7 @@ import { usualChoice } from '../../workers/round/sending/model-choice.ts';
 import type { EffectContext } from '../../workers/round/effect-context.ts';
 import { PromptPaster } from '../../workers/round/sending/paste.ts';
 
-const PASTE_CHARS = 4000;
+const PASTE_CHARS = 64_000;
 const PROMPT = 'x'.repeat(20 * PASTE_CHARS);
 
 /** A composer that takes this long over each paste, by a clock that the test moves. */

@@ -54,6 +54,8 @@ export interface EffectContext {
   readyAt?: string;
   /** The files that we have put in the composer. */
   attached?: NamedFile[];
+  /** The prompt was typed before the send turn. */
+  isTypedAhead?: boolean;
   /** What to put the picker back to. */
   usualChoice?: Choice;
 }

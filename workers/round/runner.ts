@@ -76,6 +76,7 @@ export class RoundRunner implements EffectContext, Disposable {
   signal = neverAborts;
   unblockSends?: () => void;
   warmPage: EffectContext['warmPage'];
+  isTypedAhead?: boolean;
   survivingPage?: EffectContext['survivingPage'];
 
   private readonly cancellation = new AbortController();
@@ -208,6 +209,7 @@ export class RoundRunner implements EffectContext, Disposable {
         log.info({ round: step.round.id, epoch: this.lease.epoch }, `${event.type} → ${step.round.step}`);
         return step.effect;
       case 'account_held':
+        if (this.isTypedAhead) await cleanUpPage(this);
         return this.commit({ type: 'account.held' });
       case 'turn_taken':
         if (step.round.cancelRequested) return this.commit({ type: 'interrupted' });

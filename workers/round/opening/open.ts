@@ -3,6 +3,7 @@ import { nonceOf } from '../../../machines/round/sentinel.ts';
 import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import { Stopwatch } from '../../../src/base/time.ts';
 import { loadRound } from '../../../src/store/records.ts';
+import { typeAhead } from '../sending/compose.ts';
 import { chooseSurface } from '../sending/modes.ts';
 import { verifyNamedTab } from '../named-tab.ts';
 import { conversationIn, pageProblem, problemFrom, signedInUser, startUrl, loadPage } from '../navigation.ts';
@@ -101,7 +102,8 @@ export async function open(context: EffectContext): Promise<Outcome> {
     notReadyProblem(context, snapshot) ??
     (await movedOnProblem(context)) ??
     (await chooseSurface(context, snapshot)) ??
-    (await upload(context));
+    (await upload(context)) ??
+    (await typeAhead(context));
   if (problem) return { type: 'blocked', problem };
   return { type: 'page.ready', ...(warm && { warm: warmPage.lastNonce === null ? 'preloaded' : 'kept' }) };
 }

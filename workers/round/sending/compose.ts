@@ -6,12 +6,14 @@ import type { ArmResult } from '../../../src/browser/injected/chat/types.ts';
 import { chooseModel } from './model-choice.ts';
 import { clearComposer } from '../drafts.ts';
 import { chooseTools, modeProblem } from './modes.ts';
-import { movedSinceReady } from '../named-tab.ts';
+import { isBorrowed, movedSinceReady } from '../named-tab.ts';
 import { conversationIn, pageProblem } from '../navigation.ts';
 import { blocked, pollTab, type Outcome, type EffectContext } from '../effect-context.ts';
 import { PromptPaster } from './paste.ts';
 
 const TYPING_ATTEMPTS = 3;
+/** An editor takes about a second over this many characters. */
+const LONG_PROMPT_CHARS = 200_000;
 const LATCH_MS = 60_000;
 /** How long the hub lets clicks through. It ends well before the latch expires, so no click can come after that. */
 const INPUT_MS = LATCH_MS / 2;
@@ -38,6 +40,24 @@ const tooSlow: Problem = {
   message: `The composer had not taken the whole prompt after ${SEND_TURN_MS / 1000} s. Attach the long part with --file.`,
 };
 
+/** Replaces the composer's text with the prompt. */
+async function enter(context: EffectContext, paster: PromptPaster, text: string): Promise<Problem | null> {
+  await context.network.record({ readsOutgoing: true });
+  if (!(await clearComposer(context, text))) return inUse;
+  return (await paster.type(text)) ? null : tooSlow;
+}
+
+/**
+ * Types a long prompt before the send turn, so that a slow editor holds up no other round. It would then wait in the
+ * composer, so this is not done in a person's tab.
+ */
+export async function typeAhead(context: EffectContext): Promise<Problem | null> {
+  const { promptChars, sentinel } = context.round.request;
+  context.isTypedAhead = promptChars > LONG_PROMPT_CHARS && !isBorrowed(context);
+  if (!context.isTypedAhead) return null;
+  return enter(context, new PromptPaster(context), withSentinel(await context.prompt(), sentinel));
+}
+
 /** Types the prompt, reads it back and arms the latch. Nothing is sent. */
 export async function compose(context: EffectContext): Promise<Outcome> {
   const { tab, round, pageMs } = context;
@@ -47,6 +67,8 @@ export async function compose(context: EffectContext): Promise<Outcome> {
   let problem = obstacles.text_differs;
   const movedProblem = await movedSinceReady(context);
   if (movedProblem) return { type: 'blocked', problem: movedProblem };
+  if (context.isTypedAhead && (await tab.script('look')).turn)
+    throw new Error('Somebody has sent the prompt while it waited, so the round looks for its message.');
   context.unblockSends ??= await tab.guardNewDocuments(LATCH_MS);
   const chosen = await chooseModel(context);
   if ('problem' in chosen) return { type: 'blocked', ...chosen };
@@ -56,12 +78,9 @@ export async function compose(context: EffectContext): Promise<Outcome> {
   const paster = new PromptPaster(context);
   // A draft that is restored late, or a composer that is reset, spoils an attempt.
   for (let attempt = 0; attempt < TYPING_ATTEMPTS && problem === obstacles.text_differs; attempt++) {
-    await context.network.record({ readsOutgoing: true });
-    if (!(await clearComposer(context, text))) return { type: 'blocked', problem: inUse };
-    if (!(await paster.type(text))) return { type: 'blocked', problem: tooSlow };
-
-    const toolProblem = await chooseTools(context);
-    if (toolProblem) return { type: 'blocked', problem: toolProblem };
+    const isTyped = attempt === 0 && context.isTypedAhead;
+    const hindrance = (isTyped ? null : await enter(context, paster, text)) ?? (await chooseTools(context));
+    if (hindrance) return { type: 'blocked', problem: hindrance };
 
     await context.network.arm(latchId, INPUT_MS);
     const outcome = await pollTab(context, armingMs, async (): Promise<Outcome | false | undefined> => {

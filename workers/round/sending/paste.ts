@@ -1,8 +1,11 @@
 import { SEND_TURN_MS } from '../../../machines/round/policy.ts';
 import type { EffectContext } from '../effect-context.ts';
 
-/** The pieces in which a prompt is pasted. A round can be cancelled between two of them. */
-const PASTES = /[^]{1,4000}/gu;
+/**
+ * The pieces in which a prompt goes to the page, which pastes each in smaller ones. Between two of them the page draws
+ * and saves its whole draft, and the round can be cancelled.
+ */
+const PIECES = /[^]{1,64000}/gu;
 
 /** Pastes text into the composer, for no longer in all than a round may hold the send turn. */
 export class PromptPaster {
@@ -13,11 +16,11 @@ export class PromptPaster {
   /** False if the time ran out first. */
   async type(text: string): Promise<boolean> {
     const { tab, signal, pageMs } = this.context;
-    for (const { 0: piece, index } of text.matchAll(PASTES)) {
+    for (const { 0: piece, index } of text.matchAll(PIECES)) {
       signal.throwIfAborted();
       if (this.spentMs > SEND_TURN_MS) return false;
       const startedAt = Date.now();
-      await tab.script('type', piece, index > 0);
+      await tab.script('type', piece, index > 0, index + piece.length === text.length);
       // A page is not waited on for longer than `pageMs`: the rest was the machine's sleep.
       this.spentMs += Math.min(Date.now() - startedAt, pageMs);
     }

@@ -207,13 +207,13 @@ export function createChatApi(notify: () => void) {
     },
 
     /** Types a piece of the prompt. A page that was reloaded between two pieces must not take the rest for the whole. */
-    async type(given: string, isLaterPiece = false): Promise<void> {
+    async type(given: string, isLaterPiece = false, isEnd = true): Promise<void> {
       if (isLaterPiece && !typed) return;
       const composer = control('composer');
       const text = fitToComposer(composer, given);
       if (!typed) chatPage.noteBeforeTyping();
       typed += text;
-      if (composer) await type(composer, text, layout());
+      if (composer) await type(composer, text, layout(), isEnd);
       chatPage.noteTyping();
     },
 

@@ -47,6 +47,7 @@ function replaceFrom(field: Field, text: string, from: number): void {
 }
 
 export function clear(composer: HTMLElement): void {
+  unfold();
   composer.focus();
   if (isField(composer)) return replaceFrom(composer, '', 0);
   getSelection()?.selectAllChildren(composer);
@@ -87,11 +88,28 @@ function typeLines(composer: HTMLElement, text: string): void {
   insertText(last);
 }
 
-/** Appends text to the composer. */
-export async function type(composer: HTMLElement, text: string, layout: Layout): Promise<void> {
+let folding: CSSStyleSheet | undefined;
+
+/** Hides all of the focused editor's lines but the last. Otherwise each paste has every earlier line laid out again. */
+function fold(): void {
+  if (folding) return;
+  folding = new CSSStyleSheet();
+  folding.replaceSync('[contenteditable]:focus > p:not(:last-child) { display: none }');
+  document.adoptedStyleSheets = [...document.adoptedStyleSheets, folding];
+}
+
+function unfold(): void {
+  if (folding) document.adoptedStyleSheets = document.adoptedStyleSheets.filter((sheet) => sheet !== folding);
+  folding = undefined;
+}
+
+/** Appends text to the composer. The end is typed unfolded, since a page may take its text from what is shown. */
+export async function type(composer: HTMLElement, text: string, layout: Layout, isEnd: boolean): Promise<void> {
   if (focusedElement() !== composer) composer.focus();
   if (isField(composer)) return replaceFrom(composer, text, composer.value.length);
-  for (const [piece] of text.matchAll(new RegExp(`[^]{1,${layout.pasteChars}}`, 'gu'))) {
+  if (!isEnd) fold();
+  for (const { 0: piece, index } of text.matchAll(new RegExp(`[^]{1,${layout.pasteChars}}`, 'gu'))) {
+    if (isEnd && index + piece.length === text.length) unfold();
     if (layout.paste === 'none' || !paste(composer, clipboardWith(piece, layout.paste))) typeLines(composer, piece);
     // An editor applies a change in a microtask.
     await Promise.resolve();
