@@ -12,7 +12,7 @@ import { MORE_TRAFFIC, WAS_EVICTED, type WarmPage } from './hub-protocol.ts';
 import type { ChatApi } from './injected/chat/api.ts';
 import { CHAT_GLOBAL, CHANGE_BINDING, type ChatConfig } from './injected/chat/types.ts';
 import type { Point } from './injected/dom/hit-test.ts';
-import { chatScriptCall, evaluateIsolated } from './links/isolated-world.ts';
+import { chatScriptCall, FOR_VALUE, IsolatedWorld } from './links/isolated-world.ts';
 import { ScriptedPage } from './scripted-page.ts';
 
 export interface TabLease {
@@ -44,6 +44,7 @@ export class LeasedTab implements Disposable {
     /** Another extension's frame ended the last lease. The page has lived on. */
     readonly wasEvicted: boolean,
     private readonly pageMs: number,
+    private readonly world: IsolatedWorld,
   ) {
     this.send = hub.cdp.sender(target.sessionId);
     hub.cdp.listen((event) => isOurs(event) && this.changes.ring());
@@ -62,10 +63,11 @@ export class LeasedTab implements Disposable {
     hub.cdp.listen(({ method }) => (wasEvicted ||= method === WAS_EVICTED));
     try {
       const target = await hub.ask('Surf.attach', { tabId, epoch, acting });
+      const world = new IsolatedWorld(hub.cdp, target, CHAT_WORLD);
       const page = target.isScriptOnly
         ? await ScriptedPage.connect(hub.cdp, target.sessionId, pageMs)
         : await connectPlaywright(hub.cdp, pageMs, (event) => isOurs(event) || isTheirDialog(event));
-      tab = new LeasedTab(hub, page, target, wasEvicted, pageMs);
+      tab = new LeasedTab(hub, page, target, wasEvicted, pageMs, world);
       await Promise.all([
         tab.playwright && tab.send('Runtime.addBinding', { name: CHANGE_BINDING, executionContextName: CHAT_WORLD }),
         tab.inEveryDocument(chatScriptFor(config), true),
@@ -119,12 +121,11 @@ export class LeasedTab implements Disposable {
   }
 
   /** Runs a script in the page's main world, where the site's scripts run. */
-  inPage<Arg, Result>(script: (arg: Arg) => Promise<Result>, arg: Arg): Promise<Result> {
-    return withTimeout(
-      this.pageMs,
-      'A script in the page',
-      (this.page as Pick<ScriptedPage, 'evaluate'>).evaluate(script as (arg: unknown) => Promise<Result>, arg),
-    );
+  async inPage<Arg, Result>(script: (arg: Arg) => Promise<Result>, arg: Arg): Promise<Result> {
+    const expression = `(${script.toString()})(${JSON.stringify(arg)})`;
+    const reply = await this.send('Runtime.evaluate', { expression, userGesture: true, ...FOR_VALUE });
+    if (reply.exceptionDetails) throw new Error(reply.exceptionDetails.exception?.description);
+    return reply.result.value as Result;
   }
 
   /** Blocks sends in each new document, until the returned function is called. */
@@ -158,7 +159,7 @@ export class LeasedTab implements Disposable {
 
   private async evaluate(expression: string) {
     try {
-      return await evaluateIsolated(this.send, this.targetId, CHAT_WORLD, expression);
+      return await this.world.evaluate(expression);
     } catch (error) {
       if (error instanceof CdpError && /context|navigated|frame/i.test(error.message)) return undefined;
       throw error;

@@ -29,11 +29,4 @@ export class ScriptedPage {
     if (errorText) throw new Error(errorText);
     return null;
   }
-
-  async evaluate<Result>(script: (arg: unknown) => Promise<Result>, arg: unknown): Promise<Result> {
-    const expression = `(${script.toString()})(${JSON.stringify(arg)})`;
-    const { result, exceptionDetails } = await this.send('Runtime.evaluate', { expression });
-    if (exceptionDetails) throw new Error(exceptionDetails.exception?.description);
-    return result.value as Result;
-  }
 }

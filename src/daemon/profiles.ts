@@ -6,7 +6,7 @@ import { browserSources } from '../browser/links/browser-source.ts';
 import type { Services } from '../engine/services.ts';
 import { accountsOf, announcePresence, PRESENCE_EVERY_MS, renewPresence } from '../engine/fleet.ts';
 import { localProfile, localProfileNames } from '../home/profiles.ts';
-import type { EngineEvent } from '../store/event-bus.ts';
+import { freesNothing, type EngineEvent } from '../store/event-bus.ts';
 import { tabRegistry } from '../store/tabs.ts';
 import { Admission } from './admission.ts';
 import { followExtensions } from './extensions.ts';
@@ -15,7 +15,7 @@ import { listenPrivately } from '../home/listener.ts';
 
 /** Whether an event concerns these accounts. A new round may name several profiles, but its event names only the first. */
 function concernsAccounts(event: EngineEvent, accounts: string[]): boolean {
-  if (!('account' in event)) return false;
+  if (!('account' in event) || freesNothing(event)) return false;
   const isQueued = event.kind === 'change' && event.change.state === 'queued';
   return accounts.includes(event.account) || (isQueued && accounts[0]!.endsWith(event.account.replace(/^[^/]*/, '')));
 }

@@ -32,6 +32,11 @@ export function concerns(event: EngineEvent, id: string): boolean {
   return event.kind === 'resync' || ('id' in event && event.id === id);
 }
 
+/** Whether an event is a round's step forward, which gives up no slot, hold or send turn that another could wait for. */
+export function freesNothing(event: EngineEvent): boolean {
+  return event.kind === 'change' && ['leasing', 'preparing', 'sending', 'capturing'].includes(event.change.step);
+}
+
 /** A process's one subscription to the engine's events, which it passes on to its listeners. */
 export class EventBus {
   private readonly listeners = new Set<(event: EngineEvent) => void>();

@@ -21,7 +21,7 @@ import { advance } from '../../src/store/advance.ts';
 import { shareEvidence, type EvidenceFile } from '../../src/store/evidence.ts';
 import { writeHeartbeat, type Draft } from '../../src/store/progress.ts';
 import type { Lease } from '../../src/store/leases.ts';
-import type { EngineEvent } from '../../src/store/event-bus.ts';
+import { freesNothing, type EngineEvent } from '../../src/store/event-bus.ts';
 import { findRound, readText } from '../../src/store/records.ts';
 import { audited } from './answer/audit.ts';
 import { capture } from './answer/capture.ts';
@@ -222,7 +222,7 @@ export class RoundRunner implements EffectContext, Disposable {
 
   private async onEngineEvent(item: EngineEvent): Promise<void> {
     const { id } = this.round;
-    if ('account' in item && item.account === accountOf(this.round)) this.accountChanged.ring();
+    if ('account' in item && item.account === accountOf(this.round) && !freesNothing(item)) this.accountChanged.ring();
     const mayBeCancelled =
       item.kind === 'resync' || (item.kind === 'change' && item.id === id && item.change.event === 'cancel');
     if (mayBeCancelled && (await findRound(this.services.store, id))?.round.cancelRequested) this.cancellation.abort();

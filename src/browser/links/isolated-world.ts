@@ -13,10 +13,43 @@ export async function withSession<Result>(
   return work(sessionId).finally(() => cdp.tell('Target.detachFromTarget', { sessionId }));
 }
 
+/** What makes an evaluation give its promise's value. */
+export const FOR_VALUE = { returnByValue: true, awaitPromise: true } as const;
+
 /** Evaluates in an isolated world, which the page cannot see. The named world lasts as long as the document. */
 export async function evaluateIsolated(send: Send, frameId: string, worldName: string, expression: string) {
   const { executionContextId: contextId } = await send('Page.createIsolatedWorld', { frameId, worldName });
-  return send('Runtime.evaluate', { expression, contextId, returnByValue: true, awaitPromise: true });
+  return send('Runtime.evaluate', { expression, contextId, ...FOR_VALUE });
+}
+
+/** An isolated world of a tab's main frame. Where the session announces its context, that saves a call each time. */
+export class IsolatedWorld {
+  private uniqueContextId: string | undefined;
+
+  constructor(
+    private readonly cdp: CdpClient,
+    private readonly target: { targetId: string; sessionId: string },
+    private readonly name: string,
+  ) {
+    cdp.listen(({ method, params, sessionId }) => {
+      if (sessionId !== target.sessionId) return;
+      const isLeft = method === 'Page.frameNavigated' && params.frame.id === target.targetId;
+      if (isLeft || method === 'Runtime.executionContextsCleared') this.uniqueContextId = undefined;
+      const context = method === 'Runtime.executionContextCreated' ? params.context : undefined;
+      if (context?.name === name && context.auxData?.frameId === target.targetId)
+        this.uniqueContextId = context.uniqueId;
+    });
+  }
+
+  async evaluate(expression: string): ReturnType<typeof evaluateIsolated> {
+    const { uniqueContextId } = this;
+    const send = this.cdp.sender(this.target.sessionId);
+    if (!uniqueContextId) return evaluateIsolated(send, this.target.targetId, this.name, expression);
+    return send('Runtime.evaluate', { expression, uniqueContextId, ...FOR_VALUE }).catch((error: unknown) => {
+      if (this.uniqueContextId === uniqueContextId) this.uniqueContextId = undefined;
+      throw error;
+    });
+  }
 }
 
 /** An expression that calls the chat script. The result is in a list, to tell `undefined` from a missing script. */
