@@ -156,13 +156,45 @@ slowTest(
 slowTest("a round's choice of model does not stay for the next in its tab", async ({ world, prompt }) => {
   const plain = await ask(world, `Plain ${prompt}`);
   await tabAt(world, NEW_CHAT);
-  const chosen = await ask(world, `Pro ${prompt}`, { effort: 'pro' });
-  await tabAt(world, NEW_CHAT);
+  await ask(world, `Pro ${prompt}`, { effort: 'pro' });
   await Promise.all([follow(world, plain, prompt), ask(world, `Other ${prompt}`)]);
 
   const models = ['Plain ', 'Pro ', '', 'Other '].map((start) => world.sends(start + prompt)[0]!.model);
-  expect(chosen.page).toBe('preloaded');
   expect(models).toEqual([models[0], expect.stringContaining('pro'), models[0], models[0]]);
+});
+
+slowTest('a choice of model that was made since the page loaded is not undone', async ({ world, prompt }) => {
+  const usual = world.site.conditions.selected;
+  world.site.set({ selected: { ...usual, tier: 4 } });
+  await warmUp(world, prompt);
+  world.site.set({ selected: usual });
+
+  await ask(world, prompt, { effort: 'high' });
+
+  await expect.poll(() => world.site.conditions.selected).toMatchObject(usual);
+});
+
+slowTest('a round that names what the picker shows uses the waiting page', async ({ world, prompt }) => {
+  const { model } = world.site.conditions.selected;
+  await warmUp(world, prompt);
+
+  expect(await ask(world, prompt, { model, effort: 'medium' })).toMatchObject({ page: 'preloaded' });
+});
+
+slowTest('a draft that was begun in another tab meanwhile is saved', async ({ world, prompt }) => {
+  const { kept } = await warmUp(world, prompt);
+  await typeIn(world, kept, 'My own words');
+  await expect.poll(() => world.person.evaluate(kept, 'JSON.stringify(localStorage)')).toContain('My own words');
+  await world.person.close(kept);
+
+  expect(await ask(world, prompt)).toMatchObject({ page: null, warnings: [expect.stringContaining('draft.txt')] });
+});
+
+slowTest('a page is loaded again if ChatGPT does not say who is signed in', async ({ world, prompt }) => {
+  await warmUp(world, prompt);
+  world.site.set({ accountApi: 'challenged' });
+
+  expect(await ask(world, prompt)).toMatchObject({ page: null });
 });
 
 slowTest('pausing an account closes its tabs, and a round that ends then loads none', async ({ world, prompt }) => {

@@ -2,7 +2,7 @@ import type { WarmPage } from '../../../src/browser/hub-protocol.ts';
 import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import { apiOf, pollTab, waitForSnapshot, type EffectContext } from '../effect-context.ts';
 import { pageProblem, signedInUser } from '../navigation.ts';
-import { showsScarceEffort } from '../sending/model-choice.ts';
+import { canKeepPicker } from '../sending/model-choice.ts';
 
 /** Runs in the page. Whether the site would serve its address again, rather than send the user to sign in. */
 function isStillServed(): Promise<boolean> {
@@ -15,9 +15,9 @@ function isStillServed(): Promise<boolean> {
 
 /** Whether the user is still the one for whom the page was loaded, as far as the site says. */
 async function hasSameLogin(context: EffectContext): Promise<boolean> {
+  if (!context.provider.inPage.signedInAs) return context.tab.inPage(isStillServed, null);
   const user = await signedInUser(context);
-  if (user === null) return context.tab.inPage(isStillServed, null);
-  return user !== false && !(await context.noteLogin(user || null));
+  return typeof user === 'string' && !(await context.noteLogin(user || null));
 }
 
 /**
@@ -42,7 +42,7 @@ export async function checkWarmPage(
   { lastNonce }: WarmPage,
   isReady: (snapshot: PageSnapshot) => boolean,
 ): Promise<PageSnapshot | undefined> {
-  const { network, round, pageMs } = context;
+  const { network, pageMs } = context;
   await network.record({ readsOutgoing: false });
   const [isSameLogin, snapshot] = await Promise.all([
     hasSameLogin(context),
@@ -51,8 +51,6 @@ export async function checkWarmPage(
         waitForSnapshot(context, pageMs / 3, (seen) => isReady(seen) || pageProblem(context, seen))
       : lookIfUpToDate(context, lastNonce),
   ]);
-  if (!isSameLogin || !snapshot) return undefined;
-  // The person may have switched it off since, in a tab of their own.
-  const maySpendUnasked = !round.request.choice.effort && showsScarceEffort(context, snapshot);
-  return isReady(snapshot) && !pageProblem(context, snapshot) && !maySpendUnasked ? snapshot : undefined;
+  if (!isSameLogin || !snapshot || !isReady(snapshot) || pageProblem(context, snapshot)) return undefined;
+  return (await canKeepPicker(context, snapshot)) ? snapshot : undefined;
 }

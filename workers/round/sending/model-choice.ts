@@ -24,7 +24,7 @@ const readDisplaced = ({ services, round, warmPage }: EffectContext): Promise<Di
   displacedChoice(services.store, accountOf(round), warmPage?.loadedAt ?? round.leasedAt ?? 0);
 
 /** Whether the picker's button names the effort that has a small allowance. */
-export function showsScarceEffort({ provider }: EffectContext, { pickerLabel }: PageSnapshot): boolean {
+function showsScarceEffort({ provider }: EffectContext, { pickerLabel }: PageSnapshot): boolean {
   const { effortIn, scarceEffort } = provider.models;
   return !!scarceEffort && !!pickerLabel?.split(' ').map(effortIn).includes(scarceEffort);
 }
@@ -51,6 +51,26 @@ async function matchModel(picker: Picker, { provider }: EffectContext, name: str
   if (labels.length === 1) return { label: labels[0]!, version };
   if (labels.length > 1) throw new PickerError(`it could mean any of: ${labels.join(', ')}`);
   throw new PickerError(`the account's models are: ${offered.join(', ') || 'none that can be read'}`);
+}
+
+/**
+ * Whether a page that was loaded earlier can send with its picker as it stands. The person may have made another choice
+ * since, in a tab of their own: putting back what this page shows would undo that, and a scarce effort may be off by now.
+ */
+export async function canKeepPicker(context: EffectContext, snapshot: PageSnapshot): Promise<boolean> {
+  const { model, effort } = context.round.request.choice;
+  if (!effort && showsScarceEffort(context, snapshot)) return false;
+  if (!model && !effort) return true;
+  if (await readDisplaced(context)) return false;
+  const picker = pickerIn(context);
+  try {
+    await picker.arrive(context.pageMs / 10);
+    const label = model && (await matchModel(picker, context, model)).label;
+    return satisfies(await picker.read(), { model: label, effort });
+  } catch (error) {
+    if (error instanceof PickerError) return false;
+    throw error;
+  }
 }
 
 /** Changes the picker: the model first, since each model has its own efforts. */
