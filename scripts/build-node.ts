@@ -4,6 +4,7 @@ import packageJson from '../package.json' with { type: 'json' };
 import { manifest } from '../src/contract/manifest.ts';
 import { pathTable } from '../src/contract/path-table.ts';
 import type { Build } from '../src/contract/protocol.ts';
+import { buildFull, fullBundleWords } from './build-full.ts';
 import { root, type Output } from './build-output.ts';
 
 /** The files that Node is started on, the package's export, and its extension for Pi. */
@@ -13,7 +14,6 @@ export const entries = {
   supervisor: 'src/daemon/supervisor/main.ts',
   daemon: 'src/daemon/main.ts',
   worker: 'workers/main.ts',
-  helper: 'src/local/helper/main.ts',
   search: 'src/store/search/main.ts',
   holder: 'src/browser/links/managed/holder/main.ts',
   client: 'src/client/public.ts',
@@ -76,14 +76,21 @@ function startupModules(graph: ChunkingContext): Set<string> {
  * two files, so none has two copies of its state.
  */
 export async function buildNode(stamp: Build, plugins: Plugin[]): Promise<Output> {
+  const common = {
+    transform: {
+      target: 'node20',
+      define: { SURF_BUILD: JSON.stringify(stamp), FULL_BUNDLE_WORDS: JSON.stringify(fullBundleWords) },
+    },
+    plugins: [defaultImports, precomputedManifest, commanderWithoutProcesses, ...plugins],
+  };
+  const full = await buildFull(common);
   await using bundle = await rolldown({
     cwd: root,
     input: entries,
     platform: 'node',
     external: isExternal,
     preserveEntrySignatures: 'allow-extension',
-    transform: { target: 'node20', define: { SURF_BUILD: JSON.stringify(stamp) } },
-    plugins: [defaultImports, precomputedManifest, commanderWithoutProcesses, ...plugins],
+    ...common,
   });
 
   let startup: Set<string> | undefined;
@@ -106,7 +113,10 @@ export async function buildNode(stamp: Build, plugins: Plugin[]): Promise<Output
     sourcemap: true,
   });
   return {
-    files: new Map(output.map((file) => [file.fileName, file.type === 'chunk' ? file.code : file.source])),
-    sources: [...startup!].map((id) => relative(root, id)),
+    files: new Map([
+      ...output.map((file) => [file.fileName, file.type === 'chunk' ? file.code : file.source] as const),
+      ...full.files,
+    ]),
+    sources: [...[...startup!].map((id) => relative(root, id)), ...full.sources],
   };
 }

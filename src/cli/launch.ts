@@ -7,8 +7,11 @@ import { Script } from 'node:vm';
  * command. Node's own compile cache would do, but Node 20 lacks it.
  */
 
-/** The files that every command loads, each after those that it needs. */
+/** The files that a command of the engine's loads, each after those that it needs. */
 const BUNDLE = ['rolldown-runtime.cjs', 'shared.cjs', 'cli-main.cjs'];
+/** The same program with all that it may import, for the commands that do their work in this process. */
+const FULL_BUNDLE = ['cli-full.cjs'];
+declare const FULL_BUNDLE_WORDS: string[];
 const dist = import.meta.dirname;
 
 /** A cache holds the functions that were run, so each command has its own. It is code, so it is kept with the code. */
@@ -49,8 +52,17 @@ function compile(path: string, cache: string): Script {
   return script;
 }
 
-const caches = cacheFolder(process.argv[2]);
-for (const file of BUNDLE) {
+/** A guess at whether a command loads much. Either bundle runs every command, so a wrong one costs only time. */
+function worksHere(command: string, args: string[]): boolean {
+  if (args.includes('--help') || args.includes('-h')) return false;
+  if (command !== 'ask' && command !== 'follow') return command === '__helper' || FULL_BUNDLE_WORDS.includes(command);
+  return args.some((flag) => /^--(dry-run|files?|diff|staged|schema|with-\w+)\b/.test(flag));
+}
+
+const [first = '', ...rest] = process.argv.slice(2);
+const called = FULL_BUNDLE_WORDS.includes(`${first}.${rest[0]}`) ? `${first}.${rest[0]}` : first;
+const caches = cacheFolder(called);
+for (const file of worksHere(called, rest) ? FULL_BUNDLE : BUNDLE) {
   const path = join(dist, file);
   const run = compile(path, join(caches, `${file}.bin`)).runInThisContext() as (...scope: unknown[]) => void;
   const loaded = { id: path, filename: path, exports: {}, loaded: true };

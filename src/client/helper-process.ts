@@ -17,7 +17,7 @@ export function inHelperProcess(
 ): { packer: Packer; local: LocalCommands } {
   const call = (task: HelperRequest['task'], args: unknown[], onUpdate?: (update: unknown) => void) =>
     new Promise<never>((resolve, reject) => {
-      const helper = fork(distPath('helper.cjs'), {
+      const helper = fork(distPath('cli.cjs'), ['__helper'], {
         cwd: folder,
         signal,
         execPath: nodePath(),

@@ -41,8 +41,9 @@ function newFolder(files: Record<string, string> = {}): string {
 async function laterBuild(): Promise<string> {
   const folder = newFolder();
   await run(folder, 'tar', ['xf', tarball]);
-  const stamped = join(folder, 'package/dist/shared.cjs');
-  writeFileSync(stamped, readFileSync(stamped, 'utf8').replace(/(?<="builtAt": )\w+/, `${Date.now()}`));
+  const now = `${Date.now()}`;
+  for (const stamped of ['shared', 'cli-full'].map((name) => join(folder, `package/dist/${name}.cjs`)))
+    writeFileSync(stamped, readFileSync(stamped, 'utf8').replace(/(?<="builtAt": )\w+/, now));
   await run(folder, 'tar', ['cf', 'later.tar', 'package']);
   return join(folder, 'later.tar');
 }
@@ -61,7 +62,7 @@ test('the tarball holds the build, its source maps, its notices and the manual',
   expect([...entries].toSorted().join(' ')).toBe(
     'CHANGELOG.md CONTRIBUTING.md LICENSE README.md compose.yaml dist docs package.json pi skills workflows',
   );
-  expect(packed.size).toBeLessThan(8_000_000);
+  expect(packed.size).toBeLessThan(10_000_000);
   expect(packed.files.map(({ path }) => path)).toEqual(
     expect.arrayContaining(['dist/cli.cjs.map', 'dist/src/store/advance.cjs.map', 'dist/dashboard.js.map']),
   );

@@ -1,0 +1,86 @@
+import { isBuiltin } from 'node:module';
+import { join, relative } from 'node:path';
+import { rolldown, type InputOptions, type Plugin } from 'rolldown';
+import packageJson from '../package.json' with { type: 'json' };
+import { manifest as compatCommands } from '../src/compat/manifest.ts';
+import type { ManifestEntry } from '../src/contract/describe.ts';
+import { manifest } from '../src/contract/manifest.ts';
+import { root, type Output } from './build-output.ts';
+
+/** The libraries that many commands load. They are plain JavaScript, and read no file of their own. */
+const BUNDLED_LIBRARIES = new Set([
+  '@bufbuild/protobuf',
+  '@exodus/bytes',
+  '@modelcontextprotocol/sdk',
+  '@secretlint/core',
+  '@secretlint/profiler',
+  'cron-parser',
+  'css-tree',
+  'fast-glob',
+  'jsonc-parser',
+  'picomatch',
+  'rfc6902',
+  'write-file-atomic',
+  'yaml',
+  'zod',
+]);
+
+const LAZY = '\0lazy:';
+
+/** A bundle requires its externals as it starts. This wraps each in a module, which is run when it is first imported. */
+const lazyExternals: Plugin = {
+  name: 'lazy externals',
+  resolveId: {
+    filter: { id: /^[^./\0]/ },
+    handler(id, importer = '') {
+      if (importer.startsWith(LAZY)) return { id, external: true };
+      const library = /^(?:@[^/]+\/)?[^/]+/.exec(id)![0];
+      const isOurImport = !importer.includes('/node_modules/');
+      const isExternal = isOurImport && library in packageJson.dependencies && !BUNDLED_LIBRARIES.has(library);
+      return isBuiltin(id) || isExternal ? LAZY + id : null;
+    },
+  },
+  load: {
+    filter: { id: /^\0lazy:/ },
+    handler: (id) => `module.exports = require(${JSON.stringify(id.slice(LAZY.length))});`,
+  },
+};
+
+const worksInCaller = ({ name, runsIn }: ManifestEntry): boolean => runsIn === 'caller' || /^(do|use)$/.test(name);
+const wordsOf = (entries: ManifestEntry[]): string[] =>
+  entries.flatMap(({ name, aliases = [] }) => [name, ...aliases].map((words) => words.split(' ')[0]!));
+const engineWords = wordsOf(manifest.filter((entry) => !worksInCaller(entry)));
+
+/** The first words of the commands that start from the full bundle. Ours win over compat commands. */
+export const fullBundleWords = [...new Set(wordsOf([...manifest, ...compatCommands]))].filter(
+  (word) => !engineWords.includes(word),
+);
+
+/** Escapes what the minifier must leave, which is the text of `String.raw`: Node reads ASCII several times faster. */
+const inAscii = (code: string): string =>
+  code.replaceAll(/\P{ASCII}/gu, (character) => `\${"\\u{${character.codePointAt(0)!.toString(16)}}"}`);
+
+/**
+ * Builds `cli-full.cjs`: the command line with all that it may import, in one file. Each module in it is still run only
+ * when it is imported. Finding and compiling some 600 files one by one would take most of such a command's time.
+ */
+export async function buildFull({ plugins, transform }: InputOptions & { plugins: Plugin[] }): Promise<Output> {
+  await using bundle = await rolldown({
+    cwd: root,
+    input: 'src/cli/full.ts',
+    platform: 'node',
+    resolve: { mainFields: ['module', 'main'] },
+    transform,
+    plugins: [...plugins, lazyExternals],
+  });
+  const { output } = await bundle.generate({
+    file: join(root, 'dist/cli-full.cjs'),
+    format: 'cjs',
+    codeSplitting: false,
+    // Names and lines stay, for stack traces.
+    minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
+    comments: false,
+  });
+  const [{ fileName, code, moduleIds }] = output;
+  return { files: new Map([[fileName, inAscii(code)]]), sources: moduleIds.map((id) => relative(root, id)) };
+}
