@@ -130,6 +130,17 @@ slowTest("rounds in a queue go on in each other's tabs, each in a chat of its ow
   await expect.poll(async () => (await world.person.busyTabs()).length).toBeLessThanOrEqual(4);
 });
 
+slowTest.for([`document.cookie = 'oai-last-model-config=other'`, `localStorage['sticky-model-selector'] = 'other'`])(
+  'a page that has missed a choice of model is not used: %s',
+  async (choose, { world, prompt }) => {
+    const { kept, spare } = await warmUp(world, prompt);
+    await world.person.evaluate(kept, choose);
+    await expect.poll(() => world.person.evaluate(spare, choose.split(' = ')[0]!)).toContain('other');
+
+    expect(await ask(world, prompt)).toMatchObject({ page: null });
+  },
+);
+
 slowTest('a page that was loaded for another user is not used', async ({ world, prompt }) => {
   await warmUp(world, prompt);
   world.site.userId = 'somebody-else';
