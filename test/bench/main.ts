@@ -12,7 +12,7 @@ import { panel } from './panel.ts';
 import { readers } from './readers.ts';
 import { recovery } from './recovery.ts';
 import { remote } from './remote.ts';
-import { batch, longPrompts, slowPage } from './rounds.ts';
+import { batch, coldStart, longPrompts, slowPage } from './rounds.ts';
 import { scale } from './scale.ts';
 import { search } from './search.ts';
 import { keylessFind } from './semantic.ts';
@@ -25,6 +25,7 @@ const parts = {
   warm: slowPage,
   prompts: longPrompts,
   batch,
+  cold: coldStart,
   extension: extensionOverhead,
   sites: siteOverhead,
   commands,

@@ -2,13 +2,25 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { World } from '../support/world.ts';
-import { benchWorld, bounded, eventually, inTurns, median, ratio, timed, timeSurf, type Figure } from './measure.ts';
-import { openPage, overhead } from './speed.ts';
+import {
+  benchWorld,
+  bounded,
+  eventually,
+  inTurns,
+  median,
+  ms,
+  ratio,
+  timed,
+  timeSurf,
+  type Figure,
+} from './measure.ts';
+import { openPage, overhead, REST_MS } from './speed.ts';
 
 const HYDRATION_MS = 2000;
 const BATCH_ROUNDS = 60;
-/** What the batch took in 0.1.0, on the machine of docs/performance.md. */
+/** What these took in 0.1.0, on the machine of docs/performance.md. */
 const EARLIER_BATCH_SECONDS = 19;
+const EARLIER_COLD_MS = 1100;
 
 const withEarlier = (figure: Figure, earlier: string): Figure => ({
   ...figure,
@@ -78,4 +90,19 @@ export async function batch(): Promise<Figure[]> {
   }
   const figure = bounded(`${BATCH_ROUNDS} short rounds in a batch`, median(seconds), 's', EARLIER_BATCH_SECONDS / 2);
   return [withEarlier(figure, `${EARLIER_BATCH_SECONDS} s`)];
+}
+
+export async function coldStart(): Promise<Figure[]> {
+  await using world = await benchWorld();
+  const round = (): Promise<number> => sleep(REST_MS).then(() => timeSurf(world, ['ask', 'Name a prime.']));
+  const { cold, warm } = await inTurns(7, {
+    cold: async () => {
+      await world.surf(['down']);
+      for (const tab of await world.person.busyTabs()) await world.person.close(tab);
+      return round();
+    },
+    warm: round,
+  });
+  const figure = bounded('a first round with no engine, beyond a warm one', cold - warm, 'ms', EARLIER_COLD_MS / 2);
+  return [withEarlier({ ...figure, baseline: `${ms(warm)} (warm)` }, `${EARLIER_COLD_MS} ms`)];
 }

@@ -6,7 +6,7 @@ import type { World } from '../support/world.ts';
 import { benchWorld, inTurns, median, ratio, timeBareNode, timeSurf, type Figure } from './measure.ts';
 
 /** So that closing the last run's tab is not charged to the next. */
-const REST_MS = 400;
+export const REST_MS = 400;
 
 /** From the start to the site having the prompt, plus from its last token to the exit. */
 export async function overhead(world: World, run: () => Promise<unknown>) {

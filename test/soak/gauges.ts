@@ -44,7 +44,8 @@ export const gauges: Gauge[] = [
     slack: 4,
   },
   { name: "browser's descriptors", read: (world) => descriptors(pidOf(world, 'browser')), slack: 40 },
-  { name: 'tabs', read: async (world) => (await world.person.tabs()).length, slack: 0 },
+  // Which warm tabs are waiting depends on the last few rounds.
+  { name: 'tabs', read: async (world) => (await world.person.tabs()).length, slack: 3 },
   {
     name: 'Redis connections',
     read: async (world) =>
