@@ -10,7 +10,7 @@ import { Reaper } from './reaper.ts';
 import { TabQueues } from './tab-queues.ts';
 import { RunScheduler } from './workflow/scheduler.ts';
 
-const LATE_LOAD_MS = 1000;
+const LATE_LOAD_MS = 3000;
 
 const services = startServices('worker');
 const { store, eventBus, machine, settings, log } = services;
@@ -51,5 +51,5 @@ async function start(): Promise<void> {
 void start();
 void new RunScheduler(services).serveForever();
 
-// Browser commands and workflow steps are loaded late, so that a restarted worker gets back to its rounds sooner.
+// Browser commands and workflow steps are loaded late, so that a new worker gets to its rounds sooner.
 setTimeout(() => void Promise.all([import('./page/run-command.ts'), import('./workflow/driver.ts')]), LATE_LOAD_MS);

@@ -29,6 +29,8 @@ export interface HubCalls {
     /** Only a warm tab's first lease is told. */
     warmPage?: WarmPage;
   };
+  /** Opens a second session on the leased tab, for Playwright: it must be the first to use its session. */
+  'Surf.addSession': (params: object) => object;
   /** Attaches for browser commands. This needs no lease, and loses its input while a round acts in the tab. */
   'Surf.visit': (params: { profile: string; targetId: string }) => { sessionId: string };
   /** Starts recording the round's traffic, if need be. Outgoing bodies are read once they may hold the prompt. */

@@ -1,17 +1,17 @@
 import type { Page } from 'playwright-core';
 import { KEEPS_EVICTING } from '../../machines/round/stalls.ts';
 import { SurfError } from '../base/errors.ts';
-import { Wakeup, TimeoutError, withTimeout } from '../base/time.ts';
+import { Wakeup, TimeoutError } from '../base/time.ts';
+import { CdpPage } from './cdp-page.ts';
 import type { CdpEvent, Send } from './cdp-types.ts';
 import { poll } from '../base/poll.ts';
 import { CdpError } from './links/cdp-client.ts';
 import { connectPlaywright } from './sessions/connect.ts';
-import { CHAT_WORLD, chatScriptFor } from './hub/chat-script.ts';
+import { CHAT_WORLD, chatScriptsFor, inEveryDocument } from './hub/chat-script.ts';
 import { connectToHub, type HubConnection } from './hub/client.ts';
 import { MORE_TRAFFIC, WAS_EVICTED, type WarmPage } from './hub-protocol.ts';
 import type { ChatApi } from './injected/chat/api.ts';
 import { CHAT_GLOBAL, CHANGE_BINDING, type ChatConfig } from './injected/chat/types.ts';
-import type { Point } from './injected/dom/hit-test.ts';
 import { chatScriptCall, FOR_VALUE, IsolatedWorld } from './links/isolated-world.ts';
 import { ScriptedPage } from './scripted-page.ts';
 
@@ -30,16 +30,17 @@ export interface TabLease {
 const isOurs = ({ method, params }: CdpEvent): boolean =>
   method === MORE_TRAFFIC || (method === 'Runtime.bindingCalled' && params.name === CHANGE_BINDING);
 
-/** A round's tab while its lease lasts: Playwright's page, and our chat script in an isolated world. */
+/** A round's tab while its lease lasts: its page, and our chat script in an isolated world. */
 export class LeasedTab implements Disposable {
-  /** Rings when the page or its traffic changes, or the tab goes. */
-  readonly changes = new Wakeup();
   isLeaving = false;
   private readonly send: Send;
+  private connecting: Promise<Page> | undefined;
 
   private constructor(
     readonly hub: HubConnection,
-    readonly page: Page | ScriptedPage,
+    readonly page: CdpPage | ScriptedPage,
+    /** Rings when the page or its traffic changes, or the tab goes. */
+    readonly changes: Wakeup,
     private readonly target: { targetId: string; sessionId: string; warmPage?: WarmPage },
     /** Another extension's frame ended the last lease. The page has lived on. */
     readonly wasEvicted: boolean,
@@ -49,29 +50,34 @@ export class LeasedTab implements Disposable {
     this.send = hub.cdp.sender(target.sessionId);
     hub.cdp.listen((event) => isOurs(event) && this.changes.ring());
     hub.cdp.ended.addEventListener('abort', this.changes.ring);
-    this.playwright?.on('framenavigated', this.changes.ring);
   }
 
   static async open({ hubSocket, tabId, epoch, acting, pageMs, config }: TabLease): Promise<LeasedTab> {
     const hub = await connectToHub(hubSocket, pageMs);
     let tab: LeasedTab | undefined;
-    // Playwright answers each dialog that it hears of, and the page answers nothing until somebody has.
-    const isTheirDialog = ({ method, params }: CdpEvent): boolean =>
-      !acting && method === 'Page.javascriptDialogOpening' && !(tab?.isLeaving && params.type === 'beforeunload');
-    hub.cdp.listen((event) => isTheirDialog(event) && hub[Symbol.dispose]());
+    // The page answers nothing until its dialog is closed.
+    hub.cdp.listen(({ method, params, sessionId }) => {
+      if (method !== 'Page.javascriptDialogOpening') return;
+      const accept = params.type === 'beforeunload';
+      if (acting || (accept && tab?.isLeaving)) hub.cdp.tell('Page.handleJavaScriptDialog', { accept }, sessionId);
+      else hub[Symbol.dispose]();
+    });
     let wasEvicted = false;
     hub.cdp.listen(({ method }) => (wasEvicted ||= method === WAS_EVICTED));
     try {
       const target = await hub.ask('Surf.attach', { tabId, epoch, acting });
       const world = new IsolatedWorld(hub.cdp, target, CHAT_WORLD);
-      const page = target.isScriptOnly
-        ? await ScriptedPage.connect(hub.cdp, target.sessionId, pageMs)
-        : await connectPlaywright(hub.cdp, pageMs, (event) => isOurs(event) || isTheirDialog(event));
-      tab = new LeasedTab(hub, page, target, wasEvicted, pageMs, world);
-      await Promise.all([
-        tab.playwright && tab.send('Runtime.addBinding', { name: CHANGE_BINDING, executionContextName: CHAT_WORLD }),
-        tab.inEveryDocument(chatScriptFor(config), true),
+      const changes = new Wakeup();
+      const { sessionId, isScriptOnly } = target;
+      const send = hub.cdp.sender(sessionId);
+      const [page] = await Promise.all([
+        isScriptOnly
+          ? ScriptedPage.connect(hub.cdp, sessionId, pageMs)
+          : CdpPage.connect(hub.cdp, target, pageMs, changes.ring),
+        !isScriptOnly && send('Runtime.addBinding', { name: CHANGE_BINDING, executionContextName: CHAT_WORLD }),
+        ...chatScriptsFor(config).map((source) => inEveryDocument(send, source, true)),
       ]);
+      tab = new LeasedTab(hub, page, changes, target, wasEvicted, pageMs, world);
       return tab;
     } catch (error) {
       hub[Symbol.dispose]();
@@ -88,14 +94,23 @@ export class LeasedTab implements Disposable {
     return this.target.warmPage;
   }
 
-  /** Playwright's page. A link that can only run scripts has none, and so no input, pictures or downloads. */
-  get playwright(): Page | undefined {
-    return this.page instanceof ScriptedPage ? undefined : this.page;
+  /** The page's mouse and keyboard. A link that can only run scripts has none, and no pictures or files either. */
+  get input(): Pick<CdpPage, 'click' | 'pressEnter'> | undefined {
+    return this.page instanceof CdpPage ? this.page : undefined;
+  }
+
+  /** Playwright's page, for files, frames and pictures. It is connected when first asked for, on a session of its own. */
+  async playwright(): Promise<Page | undefined> {
+    const { hub, pageMs } = this;
+    const isKeptFromIt = (event: CdpEvent): boolean => isOurs(event) || event.method === 'Page.javascriptDialogOpening';
+    if (this.input)
+      this.connecting ??= hub.ask('Surf.addSession', {}).then(() => connectPlaywright(hub.cdp, pageMs, isKeptFromIt));
+    return this.connecting;
   }
 
   /** Whether such a link has yet to open this tab. It does so only to load a page, since it can close none. */
   get isUnopened(): boolean {
-    return !this.playwright && this.page.url().startsWith('about:blank#');
+    return !this.input && this.page.url().startsWith('about:blank#');
   }
 
   /** Whether the tab shows a web page, rather than a blank page or one of the browser's own. */
@@ -130,7 +145,7 @@ export class LeasedTab implements Disposable {
 
   /** Blocks sends in each new document, until the returned function is called. */
   async guardNewDocuments(forMs: number): Promise<() => void> {
-    const identifier = await this.inEveryDocument(`globalThis.${CHAT_GLOBAL}?.guard(${forMs})`, false);
+    const identifier = await inEveryDocument(this.send, `globalThis.${CHAT_GLOBAL}?.guard(${forMs})`, false);
     return () => this.hub.cdp.tell('Page.removeScriptToEvaluateOnNewDocument', { identifier }, this.target.sessionId);
   }
 
@@ -140,21 +155,8 @@ export class LeasedTab implements Disposable {
     return go().finally(() => (this.isLeaving = false));
   }
 
-  click({ x, y }: Point): Promise<void> {
-    return withTimeout(this.pageMs, 'The click', this.playwright!.mouse.click(x, y));
-  }
-
-  pressEnter(): Promise<void> {
-    return withTimeout(this.pageMs, 'The key', this.playwright!.keyboard.press('Enter'));
-  }
-
   [Symbol.dispose](): void {
     this.hub[Symbol.dispose]();
-  }
-
-  private async inEveryDocument(source: string, runImmediately: boolean): Promise<string> {
-    return (await this.send('Page.addScriptToEvaluateOnNewDocument', { source, worldName: CHAT_WORLD, runImmediately }))
-      .identifier;
   }
 
   private async evaluate(expression: string) {

@@ -1,7 +1,7 @@
 import type { CdpClient } from './links/cdp-client.ts';
 import type { Send } from './cdp-types.ts';
 
-/** What stands in for Playwright's page on a link that can only run scripts. */
+/** What stands in for `CdpPage` on a link that can only run scripts. */
 export class ScriptedPage {
   private shown = '';
   private readonly send: Send;
@@ -23,10 +23,9 @@ export class ScriptedPage {
     return this.shown;
   }
 
-  /** Waits for the new document to start. There is no response to return, since the link sees no traffic. */
-  async goto(url: string, _options?: { waitUntil: 'commit' }): Promise<null> {
+  /** Waits for the new document to start. */
+  async goto(url: string): Promise<void> {
     const { errorText } = await this.send('Page.navigate', { url });
     if (errorText) throw new Error(errorText);
-    return null;
   }
 }

@@ -21,7 +21,7 @@ async function saveEvidence(context: EffectContext): Promise<void> {
   const text = await tab.script('pageText');
   const extract = `${redactUrl(tab.page.url().replace(/[?#].*/, ''))}\n\n${redactEvidence(text).slice(-MAX_EXTRACT_CHARS)}\n`;
   await context.keepEvidence('page.txt', Buffer.from(extract));
-  const page = tab.playwright;
+  const page = await tab.playwright();
   if (!page) return savePage(context);
   const mask = [page.locator(`${provider.page.private}, input`), page.getByText(/\S@\S+\.\w/)];
   await context.keepEvidence('screenshot.png', await page.screenshot({ mask, maskColor: '#888', caret: 'initial' }));

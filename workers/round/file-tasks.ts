@@ -48,7 +48,7 @@ async function attachAsSource(context: EffectContext, { name, bytes }: StoredFil
     !(await pollTab(
       context,
       pageMs / 6,
-      async () => (await tab.playwright?.locator(project.input).count()) || undefined,
+      async () => (await (await tab.playwright())?.locator(project.input).count()) || undefined,
     ))
   )
     return false;

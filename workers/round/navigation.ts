@@ -1,4 +1,3 @@
-import type { Response } from 'playwright-core';
 import { problems, type Problem, type ProblemCode } from '../../machines/round/problems.ts';
 import type { Conversation } from '../../machines/round/record.ts';
 import type { PageSnapshot, Notice } from '../../src/browser/injected/chat/types.ts';
@@ -55,10 +54,10 @@ export function startUrl({ round, provider }: EffectContext): string {
 }
 
 /** Loads a URL. A browser only scrolls to a `#` of the current page, so that case goes by a blank page. */
-async function load(page: EffectContext['tab']['page'], url: string): Promise<Response | null> {
+async function load(page: EffectContext['tab']['page'], url: string): Promise<void> {
   const [address, hash] = url.split('#');
   if (hash !== undefined && page.url().split('#')[0] === address) await page.goto('about:blank');
-  return page.goto(url, { waitUntil: 'commit' });
+  await page.goto(url);
 }
 
 /** Whether the tab still shows what an earlier lease's load of `url` led to. */
@@ -87,12 +86,11 @@ export async function loadPage(
   context.warmPage = undefined;
   // A person may be signing in in a parked round's tab.
   if (context.round.step !== 'needsHuman') await context.network.record({ readsOutgoing: context.round.sent !== 'no' });
-  let status: number | undefined;
   try {
     if (!survivesAt(context, url)) context.survivingPage = undefined;
-    if (!context.survivingPage) status = (await tab.leaving(() => load(tab.page, url)))?.status();
+    if (!context.survivingPage) await tab.leaving(() => load(tab.page, url));
   } catch (error) {
-    const cause = /net::(?!ERR_ABORTED)\w+|Timeout \d+ms/.exec(messageOf(error));
+    const cause = /net::(?!ERR_ABORTED)\w+/.exec(messageOf(error));
     if (!cause) throw error;
     return unreachable(cause[0]);
   }
@@ -100,14 +98,14 @@ export async function loadPage(
   // A full conversation can still be read, so that is for the caller to weigh.
   const blocks = (snapshot: PageSnapshot): Problem | null =>
     snapshot.notice?.code === 'conversation_full' ? null : pageProblem(context, snapshot);
-  const isDown = (snapshot: PageSnapshot): boolean => (status ?? 200) >= 500 && !snapshot.layout;
+  const isDown = ({ httpStatus, layout }: PageSnapshot): boolean => httpStatus >= 500 && !layout;
   let snapshot = await waitForSnapshot(context, ms, (seen) => isReady(seen) || blocks(seen) || isDown(seen));
   // An interstitial often lets a real browser through after a moment.
   if (blocks(snapshot)?.code === 'human_check')
     snapshot = await waitForSnapshot(context, ms / 6, (seen) => !blocks(seen) && isReady(seen));
   const problem = snapshot.turn ? null : blocks(snapshot);
   if (problem) return { problem };
-  return isDown(snapshot) ? unreachable(`HTTP ${status}`) : { snapshot, problem: null };
+  return isDown(snapshot) ? unreachable(`HTTP ${snapshot.httpStatus}`) : { snapshot, problem: null };
 }
 
 /** Loads a conversation and waits for this round's message in it. */

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { distPath } from '../../home/paths.ts';
 import { TimeoutError } from '../../base/time.ts';
 import { poll } from '../../base/poll.ts';
+import type { Send } from '../cdp-types.ts';
 import type { Link } from '../links/link.ts';
 import type { ChatApi } from '../injected/chat/api.ts';
 import { CHAT_GLOBAL, type ChatConfig } from '../injected/chat/types.ts';
@@ -19,10 +20,16 @@ export const CHAT_WORLD = 'surf';
 
 let source: string | undefined;
 
-/** The source that sets up the chat script in a page, or briefs the one that is there. */
-export function chatScriptFor(config: ChatConfig): string {
+/** The chat script, and its brief for one round. They are kept apart so that V8 compiles the first only once. */
+export function chatScriptsFor(config: ChatConfig): string[] {
   source ??= readFileSync(distPath('chat-script.js'), 'utf8');
-  return `${source};globalThis.${CHAT_GLOBAL}?.brief(${JSON.stringify(config)})`;
+  return [source, `globalThis.${CHAT_GLOBAL}?.brief(${JSON.stringify(config)})`];
+}
+
+/** Runs `script` in the chat script's world of each new document, while the session lasts. Returns an id for it. */
+export async function inEveryDocument(send: Send, script: string, runImmediately: boolean): Promise<string> {
+  const params = { source: script, worldName: CHAT_WORLD, runImmediately };
+  return (await send('Page.addScriptToEvaluateOnNewDocument', params)).identifier;
 }
 
 /** Injects the chat script into a tab that the daemon has opened only to read. It has no input, so it cannot send. */
@@ -35,7 +42,7 @@ export async function injectChatScript(
   const sessionId = await cdp.attach(targetId);
   const send = cdp.sender(sessionId, ms);
   await wake(cdp, sessionId, ms);
-  const setUp = `if (!globalThis.${CHAT_GLOBAL}) {${chatScriptFor(config)}}`;
+  const setUp = `if (!globalThis.${CHAT_GLOBAL}) {${chatScriptsFor(config).join(';')}}`;
 
   return async (name, ...args) => {
     const call = `${setUp};${chatScriptCall(name, args)}`;

@@ -114,6 +114,7 @@ export class Hub {
         const { targetId, sessionId } = attachment.proxy;
         return { targetId, sessionId, isScriptOnly: attachment.link.isScriptOnly, warmPage: attachment.warmPage };
       },
+      'Surf.addSession': async () => (await held().proxy.addSession(), {}),
       'Surf.visit': async ({ profile, targetId }) => {
         const link = await this.browserOf(profile).link();
         commandProxy = await TabProxy.attach(socket, link.cdp, targetId, true);

@@ -26,6 +26,8 @@ export const allButServiceWorkers = [
 /** Shows Playwright one tab as a whole browser. In the real one, it would attach to all of the user's tabs. */
 export class TabProxy {
   private readonly sessions: Set<string>;
+  /** The session that Playwright is shown, if not the first. */
+  private addedSessionId: string | undefined;
 
   private constructor(
     private readonly socket: Socket,
@@ -50,6 +52,7 @@ export class TabProxy {
       cdp.ended.removeEventListener('abort', hangUp);
       stopListening();
       cdp.tell('Target.detachFromTarget', { sessionId });
+      this.detachAdded();
     };
     cdp.ended.addEventListener('abort', hangUp);
     if (socket.destroyed) detach();
@@ -60,6 +63,12 @@ export class TabProxy {
   static async attach(socket: Socket, cdp: CdpClient, targetId: string, hasCookies = false): Promise<TabProxy> {
     const { sessionId, wasEvicted = false } = await cdp.openSession(targetId);
     return new TabProxy(socket, cdp, targetId, sessionId, wasEvicted, hasCookies);
+  }
+
+  async addSession(): Promise<void> {
+    this.addedSessionId = await this.cdp.attach(this.targetId);
+    this.sessions.add(this.addedSessionId);
+    if (this.socket.destroyed) this.detachAdded();
   }
 
   handle(call: CdpCall): void {
@@ -74,12 +83,16 @@ export class TabProxy {
     this.cdp.relay({ method, params: { ...params, filter: allButServiceWorkers }, sessionId }, reply);
   }
 
+  private detachAdded(): void {
+    if (this.addedSessionId) this.cdp.tell('Target.detachFromTarget', { sessionId: this.addedSessionId });
+  }
+
   private toClient(message: CdpMessage): void {
     writeLine(this.socket, message);
   }
 
   private answerAsBrowser({ method, params }: CdpCall, reply: (reply: CdpReply) => void): void {
-    const { targetId, sessionId } = this;
+    const { targetId, addedSessionId: sessionId = this.sessionId } = this;
     switch (method) {
       case 'Browser.getVersion':
         return this.cdp.relay({ method, params: {} }, reply);

@@ -6,7 +6,7 @@ import type { PageMap, RestState } from '../injected/chat/types.ts';
 import { chatScriptCall, evaluateIsolated, withSession } from '../links/isolated-world.ts';
 import type { Link } from '../links/link.ts';
 import type { TrafficFilter } from '../traffic.ts';
-import { CHAT_WORLD, chatScriptFor } from './chat-script.ts';
+import { CHAT_WORLD, chatScriptsFor, inEveryDocument } from './chat-script.ts';
 import { Recorder } from './recorder.ts';
 import { TrafficLog } from './traffic-log.ts';
 
@@ -51,15 +51,12 @@ interface NewChat {
 export async function preloadPage(tab: WarmTab, chat: NewChat, pageMs: number, forMs: number): Promise<void> {
   const nonce = randomUUID();
   const log = new TrafficLog({ ...chat.filter, nonce });
-  const source = `${chatScriptFor({ page: chat.page, nonce })};${chatScriptCall('rest', [forMs])}`;
+  const scripts = [...chatScriptsFor({ page: chat.page, nonce }), chatScriptCall('rest', [forMs])];
   await inTab(tab, pageMs, async (send) => {
     // If the daemon dies before the site's page has come, the blank one closes the tab.
     await send('Runtime.evaluate', { expression: `setTimeout(close, ${forMs})` });
     tab.recording = { log, recorder: await Recorder.start(tab.link.cdp, tab.targetId, log) };
-    await Promise.all([
-      send('Page.enable'),
-      send('Page.addScriptToEvaluateOnNewDocument', { source, worldName: CHAT_WORLD }),
-    ]);
+    await Promise.all([send('Page.enable'), ...scripts.map((script) => inEveryDocument(send, script, false))]);
     const { errorText } = await send('Page.navigate', { url: chat.url });
     if (errorText) throw new Error(errorText);
     await allowClosing(send);

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { chromium, type ConnectOverCDPTransport, type Page } from 'playwright-core';
+import type { ConnectOverCDPTransport, Page } from 'playwright-core';
 import type { CdpClient } from '../links/cdp-client.ts';
 import { announceRestoredFrames } from './back-forward-cache.ts';
 import type { CdpCall, CdpEvent } from '../cdp-types.ts';
@@ -19,6 +19,8 @@ export async function connectPlaywright(
   pageMs: number,
   isOurs: (event: CdpEvent) => boolean = () => false,
 ): Promise<Page> {
+  // It takes a quarter of a second to load, and most rounds do without it.
+  const { chromium } = await import('playwright-core');
   const transport: ConnectOverCDPTransport = {
     send: (message: CdpCall) =>
       cdp.relay(message, (reply) => transport.onmessage?.({ ...reply, id: message.id, sessionId: message.sessionId })),
@@ -27,6 +29,7 @@ export async function connectPlaywright(
   cdp.listen((event) => isOurs(event) || transport.onmessage?.(event));
   announceRestoredFrames(cdp, (event) => transport.onmessage?.(event));
   cdp.ended.addEventListener('abort', () => transport.onclose?.());
+  if (cdp.ended.aborted) throw new Error('The tab has gone.');
   const browser = await Promise.race([
     chromium.connectOverCDP(transport, { noDefaults: true, timeout: pageMs, artifactsDir }),
     // Playwright waits out its whole timeout for a page that was still being set up when the connection ended.

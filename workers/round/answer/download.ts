@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { newDownload, nextChunk, type Download } from '../../../src/browser/injected/chat/download.ts';
+import { newDownload, nextChunk } from '../../../src/browser/injected/chat/download.ts';
 import { inMegabytes, MAX_ARTIFACT_BYTES } from '../../../src/base/limits.ts';
 import { crashWindow } from '../../../src/base/crash-window.ts';
 import { Stopwatch, withTimeout } from '../../../src/base/time.ts';
@@ -12,13 +12,14 @@ const LONGEST_MS = 600_000;
 type Fetched = Buffer | { flaw: string; isFinal?: boolean };
 
 async function fetchOnce({ tab, pageMs }: EffectContext, url: string): Promise<Fetched> {
-  if (!tab.playwright) return { flaw: "Cursor's browser cannot hand over files", isFinal: true };
-  const handle = await withTimeout(pageMs, 'A script in the page', tab.playwright.evaluateHandle(newDownload));
-  const download = handle as unknown as Download;
+  const page = await tab.playwright();
+  if (!page) return { flaw: "Cursor's browser cannot hand over files", isFinal: true };
+  const inTime = <Result>(script: Promise<Result>) => withTimeout(pageMs, 'A script in the page', script);
+  const download = await inTime(page.evaluateHandle(newDownload));
   const pieces: Buffer[] = [];
   try {
     for (let size = 0, spent = new Stopwatch(); spent.ms < LONGEST_MS;) {
-      const piece = await tab.inPage(nextChunk, { download, url, stallMs: pageMs / 2 });
+      const piece = await inTime(page.evaluate(nextChunk, { download, url, stallMs: pageMs / 2 }));
       if ('error' in piece) return { flaw: `the download failed (${piece.error})` };
       pieces.push(Buffer.from(piece.base64, 'base64'));
       crashWindow('after', 'download.piece');
@@ -28,7 +29,7 @@ async function fetchOnce({ tab, pageMs }: EffectContext, url: string): Promise<F
     }
     return { flaw: 'the download took too long', isFinal: true };
   } finally {
-    handle.evaluate(({ stop }) => stop.abort()).catch(() => {});
+    download.evaluate(({ stop }) => stop.abort()).catch(() => {});
   }
 }
 

@@ -34,7 +34,7 @@ async function storedTurn(context: EffectContext): Promise<StoredTurn | undefine
 async function startAndCheckWidget({ tab, provider }: EffectContext): Promise<boolean> {
   const { isWidget, start, completed } = provider.products.research!;
   const withDescendants = (frame: Frame): Frame[] => [frame, ...frame.childFrames().flatMap(withDescendants)];
-  const widget = tab.playwright
+  const widget = (await tab.playwright())
     ?.mainFrame()
     .childFrames()
     .findLast((frame) => isWidget(frame.url()));

@@ -86,10 +86,11 @@ export async function streamToPage(
 /** Attaches a file, and waits until the composer shows exactly the files in `due`. Returns why it failed, if so. */
 async function uploadOne(context: EffectContext, file: StoredFile, due: NamedFile[]): Promise<string | undefined> {
   const { tab, provider, round } = context;
-  if (!tab.playwright) return 'this browser takes no files';
+  const page = await tab.playwright();
+  if (!page) return 'this browser takes no files';
   const failure = await streamToPage(context, file);
   if (failure) return failure;
-  using traffic = new UploadTraffic(tab.playwright, provider.wire, tab.changes.ring);
+  using traffic = new UploadTraffic(page, provider.wire, tab.changes.ring);
   const outcome = await tab.script('attachFile', file.name, mimeTypeOf(file.name), file.bytes);
   if (outcome !== 'attached') return outcome === 'no_input' ? 'the page takes no files' : 'the page was reloaded';
   crashWindow('after', 'attach');

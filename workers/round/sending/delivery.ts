@@ -93,10 +93,12 @@ async function ruleOut(context: EffectContext, snapshot: PageSnapshot, latchId: 
   const problem = rejection && { code: rejection.code, message: rejection.message };
   await cleanUpPage(context, problem);
   await tab.page.goto('about:blank');
+  // What the old page sent as it went is in the recording once the new one has answered.
+  await tab.inPage(async () => null, null);
   crashWindow('after', 'unload');
   const isRuledOut = (await network.update()).showsNoDelivery;
   // The round may end here, and a person's tab is not left blank.
-  if (isBorrowed(context)) await tab.page.goto(startUrl(context), { waitUntil: 'commit' }).catch(() => {});
+  if (isBorrowed(context)) await tab.page.goto(startUrl(context)).catch(() => {});
   if (!isRuledOut) return undefined;
   return {
     type: 'delivery.ruledOut',
@@ -156,10 +158,10 @@ async function searchForDelivery(context: EffectContext): Promise<Outcome> {
 export async function click(context: EffectContext): Promise<Outcome> {
   const { tab } = context;
   const point = await tab.script('sendPoint');
-  if (!tab.playwright) await tab.script('clickSend', context.round.latchId!);
+  if (!tab.input) await tab.script('clickSend', context.round.latchId!);
   // A borrowed tab may be its window's front one, and a mouse press there raises the window. A key does not.
-  else if (point && point !== 'enter' && !isBorrowed(context)) await tab.click(point);
-  else if (point && (await tab.script('focusSend'))) await tab.pressEnter();
+  else if (point && point !== 'enter' && !isBorrowed(context)) await tab.input.click(point);
+  else if (point && (await tab.script('focusSend'))) await tab.input.pressEnter();
   crashWindow('after', 'mouse');
   return settle(context);
 }

@@ -123,6 +123,8 @@ export function createChatApi(notify: () => void) {
     return {
       ...snapshotModes(config.page.modes),
       url: location.href,
+      httpStatus:
+        (performance.getEntriesByType('navigation')[0] as PerformanceNavigationTiming | undefined)?.responseStatus ?? 0,
       layout: shown(current.marker).length > 0 ? current.name : null,
       fallback: [...chatPage.byFallback(typed ? ['composer', 'send'] : ['composer']), ...(found?.fallback ?? [])],
       hasComposer: !!composer,

@@ -229,6 +229,8 @@ export interface LatchState {
 
 export interface PageSnapshot extends ModeSnapshot {
   url: string;
+  /** The status with which the document was served. */
+  httpStatus: number;
   layout: string | null;
   /** The selectors that missed an element that the fallback found. */
   fallback: SelectorName[];

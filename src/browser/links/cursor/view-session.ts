@@ -117,7 +117,7 @@ export class ViewSession {
     this.document = undefined;
     const isNew = (seen?: Report): boolean => !!seen && seen.origin !== left;
     const seen = await poll(() => this.peek(), { timeoutMs: this.callMs, intervalMs: 2 * POLL_MS, until: isNew });
-    if (!isNew(seen)) return `Timeout ${this.callMs}ms`;
+    if (!isNew(seen)) return 'net::ERR_TIMED_OUT';
     return seen!.url.startsWith('chrome-error:') ? 'net::ERR_FAILED' : undefined;
   }
 
