@@ -24,15 +24,25 @@ export function manifestIn(folder: string): { version_name?: string; key?: strin
 export const packaged = () =>
   manifestIn(distPath('extension')) as { version: string; version_name: string; key: string; permissions: string[] };
 
-/** Copies the extension and its host into the home. */
-export function unpack(paths: Paths): void {
-  const { host, launcher } = extensionFiles(paths);
+/** Copies the extension to each folder from which a browser loads it. */
+export function unpackExtension(paths: Paths): void {
   for (const folder of unpackedFolders(paths)) {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     cpSync(distPath('extension'), folder, { recursive: true });
   }
+}
+
+/** Copies the native host into the home, with the script that starts it. */
+export function unpackHost(paths: Paths): void {
+  const { host, launcher } = extensionFiles(paths);
+  mkdirSync(paths.extension, { recursive: true, mode: 0o700 });
   writeFileAtomic.sync(host, readFileSync(distPath('host.cjs')));
   writeFileAtomic.sync(launcher, nodeScript([host, paths.extensionSocket]), { mode: 0o700 });
+}
+
+export function unpack(paths: Paths): void {
+  unpackHost(paths);
+  unpackExtension(paths);
 }
 
 export function writeJson(file: string, value: unknown): void {

@@ -16,7 +16,14 @@ import type { LocalHandler } from '../../handler.ts';
 import { assertListenable, saveListenAddress } from '../listen.ts';
 import { assertShareable, saveSharing } from '../socket-group.ts';
 import { reviewLinks } from './linked.ts';
-import { manifestIn, manifestUnder, packaged, unpack } from '../../../home/extension-package.ts';
+import {
+  manifestIn,
+  manifestUnder,
+  packaged,
+  unpack,
+  unpackExtension,
+  unpackHost,
+} from '../../../home/extension-package.ts';
 import { manifestsFor, readHostManifest, register, registered } from './registrations.ts';
 import { hostStartedFromWindows, planWindowsInstall, registerInWindows, unregisterInWindows } from './windows.ts';
 
@@ -76,12 +83,10 @@ export const install: LocalHandler<'install'> = async (input, { client }) => {
   const written = [...manifests];
   reportingWriteErrors(() => {
     makeHome(paths);
-    if (windows) {
-      // The host must be there to be tried. The second `unpack` adds the copy on Windows.
-      unpack(paths);
-      written.unshift(registerInWindows(paths, windows, ids));
-    }
-    unpack(paths);
+    // Registering in Windows tries the host, and adds a folder for the extension.
+    unpackHost(paths);
+    if (windows) written.unshift(registerInWindows(paths, windows, ids));
+    unpackExtension(paths);
     register(paths, manifests, ids);
   });
   await reviewLinks(client);
