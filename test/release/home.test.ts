@@ -8,6 +8,7 @@ import { isFullRun, say, test } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 import { pinnedVersions, readPin } from './pins.ts';
 import { showAll, type Shown } from './shown.ts';
+import { jsonOf, postChat, session, type Features } from './stock-features.ts';
 import type { Stock } from './stock.ts';
 import { loadFiles, loadKeys } from './stored.ts';
 
@@ -21,7 +22,9 @@ async function open(world: World, version: string): Promise<void> {
     }));
     world.site.seed(beaten, false, site, id);
   }
-  loadFiles(world.paths.home, readPin(version, 'files'));
+  loadFiles(world, readPin(version, 'files'));
+  for (const [name, text] of Object.entries<string>(readPin(version, 'shown').files))
+    writeFileSync(join(world.folder, name), text);
   await loadKeys(world.paths, readPin(version, 'redis'));
   expect(await world.surf(['up'])).toMatchObject({ code: 0 });
 }
@@ -52,10 +55,19 @@ async function expectWholeAnswers(world: World, rounds: any[], into: string): Pr
 }
 
 /** What a command line sent again would show in the site's ledger. */
-async function expectFoundAgain(world: World, { files, repeats }: Stock): Promise<void> {
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(world.folder, name), text);
+async function expectFoundAgain(world: World, { repeats }: Stock): Promise<void> {
   for (const line of repeats.lines) expect(await world.surf(line), line.join(' ')).toMatchObject({ code: 0 });
   for (const call of repeats.calls) expect(await world.call(...call)).toMatchObject({ attached: true });
+}
+
+async function expectFeaturesGoOn(world: World, features: Features): Promise<void> {
+  const { outputs, abandonedChat, continuedChat, afterwards } = features;
+  for (const [name, text] of Object.entries(outputs))
+    await expect.poll(() => readFileSync(join(world.folder, name), 'utf8')).toBe(text);
+  const roundFor = async (body: object) => world.status((await postChat(world, body)).headers.get('x-request-id')!);
+  expect(await roundFor(abandonedChat.body)).toMatchObject({ id: abandonedChat.id, state: 'captured' });
+  expect(await roundFor(continuedChat.body)).toMatchObject({ parent_id: continuedChat.parentId, state: 'captured' });
+  for (const line of afterwards) await jsonOf(world, line);
 }
 
 test.for(pinnedVersions())('a home of %s opens whole, and its work goes on', async (version, { ownWorld }) => {
@@ -72,6 +84,8 @@ test.for(pinnedVersions())('a home of %s opens whole, and its work goes on', asy
   expect(now.schedules).toMatchObject(pinned.schedules);
   await expectWholeAnswers(world, answered, 'opened');
   expect(await world.surf(['verify', join(world.paths.receipts, withFiles.id)])).toMatchObject({ code: 0 });
+  for (const { line, json } of pinned.features?.readings ?? [])
+    expect(await jsonOf(world, line, session), line.join(' ')).toMatchObject(promised(json));
   await expectFoundAgain(world, pinned);
   const { threads } = await world.call('threads', { search: withFiles.title });
   expect(threads.map(({ match }: any) => match.round_id)).toContain(withFiles.id);
@@ -92,6 +106,7 @@ test.for(pinnedVersions())('a home of %s opens whole, and its work goes on', asy
   expect(world.site.ledger.map(({ text }) => sends.find((one) => text.includes(one)) ?? text).toSorted()).toEqual(
     sends.toSorted(),
   );
+  if (pinned.features) await expectFeaturesGoOn(world, pinned.features);
 
   // With the home's copies, nothing would be left for the backup to restore.
   for (const folder of [world.paths.archive, world.paths.blobs]) rmSync(folder, { recursive: true, maxRetries: 3 });

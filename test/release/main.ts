@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { hostname } from 'node:os';
+import { homedir, hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import { replyOf } from '../../src/simulator/conversation.ts';
@@ -30,17 +30,18 @@ try {
   mkdirSync(home, { mode: 0o700, recursive: true });
   writeFileSync(machineName, 'pinned\n');
   writeFileSync(join(home, 'config.json'), JSON.stringify(settings));
-  await world.surf(['up']);
 
   const stocked = await stock(world);
   const shown = { ...(await showAll(world)), ...stocked };
   const missing = missingStates(shown);
   if (missing.length > 0) throw new Error(`test/release/stock.ts left nothing in: ${missing.join(', ')}.`);
   world.signal('daemon', 'SIGSTOP');
-  const stored = { redis: await dumpKeys(world.redis()), files: dumpFiles(home), shown, site: siteOf(world) };
+  const stored = { redis: await dumpKeys(world.redis()), files: dumpFiles(world), shown, site: siteOf(world) };
 
   const text = JSON.stringify(stored);
-  const local = [world.folder, `"${hostname()}-`].find((word) => text.includes(word));
+  const local = [`${tmpdir()}/`, `${homedir()}/`, process.cwd(), `"${hostname()}-`, 'PRIVATE KEY'].find((word) =>
+    text.includes(word),
+  );
   if (local) throw new Error(`The stored home holds ${local}, which is this machine's.`);
   writePin(manifest.version, { contract, records: currentRecords(), ...stored });
   console.log(`Pinned ${manifest.version}. Check it with: npx vitest run test/release`);

@@ -1,6 +1,5 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { pino } from 'pino';
 import type { RoundEvent } from '../../machines/round/events.ts';
 import type { Step } from '../../machines/round/record.ts';
@@ -10,17 +9,15 @@ import { loadRound } from '../../src/store/records.ts';
 import { freshImage } from '../artifacts/support.ts';
 import type { World } from '../support/world.ts';
 import { startRun } from '../workflows/support.ts';
-
-/** What becomes of a round or a run in a later engine, once its account is resumed and its question approved. */
-interface Fate {
-  state: string;
-  prompt?: string;
-  /** How often the site is then sent that prompt. */
-  sends?: number;
-}
-
-/** By id. */
-type Fates = Record<string, Fate>;
+import {
+  jsonOf,
+  stockArchive,
+  stockFeatures,
+  stockUnfinishedSheet,
+  until,
+  type Fates,
+  type Features,
+} from './stock-features.ts';
 
 export interface Stock {
   fates: Fates;
@@ -28,17 +25,25 @@ export interface Stock {
   files: Record<string, string>;
   /** A later engine that is asked these again must find what they made, and send nothing. */
   repeats: { lines: string[][]; calls: [command: string, input: object][] };
+  /** The first release had none of these. */
+  features?: Features;
 }
 
 const FIRST = 'Captured, with files: naïve 日本語 🌊.';
 
-const files = { 'notes.txt': 'Attached.\r\n', 'batch.jsonl': '"First of a batch."\n"Second of a batch."\n' };
+const files = {
+  'notes.txt': 'Attached.\r\n',
+  'batch.jsonl': '"First of a batch."\n"Second of a batch."\n',
+  'cities.csv': 'City;Country\r\nOslo;Norway\r\n',
+};
 const keyed = ['ask', FIRST, '--file', 'notes.txt', '--key', 'first', '--label', 'pinned', '--json'];
 const batch = ['ask', '--batch', 'batch.jsonl', '--output-dir', 'answers'];
+const sheet = ['ask', 'Describe %{City}.', '--batch', 'cities.csv'];
+const archived = ['ask', 'Archived.', '--key', 'archived'];
 const panel = ['ask', 'A panel.', '--provider', 'chatgpt,claude', '--judge', 'chatgpt', '--key', 'panel', '--json'];
 const asking = [{ tool: 'ask', args: { prompt: 'Of a run.', provider: 'gemini' } }];
 const repeats: Stock['repeats'] = {
-  lines: [keyed, batch, panel],
+  lines: [keyed, batch, sheet, panel, archived],
   calls: [
     ['ask', { prompt: 'Left coolingDown.', provider: 'claude' }],
     ['do', { definition: { steps: asking }, step_delay: 0, folder: '/' }],
@@ -46,26 +51,26 @@ const repeats: Stock['repeats'] = {
 };
 
 async function reaches(world: World, id: string, wanted: string): Promise<void> {
-  for (const until = Date.now() + 60_000; Date.now() < until; await sleep(30)) {
+  await until(async () => {
     const { step, state } = await world.call('status', { id });
-    if (step === wanted || state === wanted) return;
-  }
-  throw new Error(`${id} did not become ${wanted}: ${JSON.stringify(await world.call('status', { id }))}`);
+    return step === wanted || state === wanted;
+  }, `${id} is ${wanted}`);
 }
 
 /** What the engine comes to by itself, and stays in. */
-async function stockSettled(world: World, fates: Fates): Promise<string> {
+async function stockSettled(world: World, fates: Fates) {
   for (const [name, text] of Object.entries(files)) writeFileSync(join(world.folder, name), text);
   const image = world.site.products.image({ bytes: freshImage() });
   world.site.script(FIRST, { steps: [image, { kind: 'text', text: `You said: ${FIRST}\n\nMARKER` }] });
-  const { id } = (await world.surf(keyed)).json;
+  const { id, artifacts, warnings } = (await world.surf(keyed)).json;
+  if (artifacts.length === 0) throw new Error(`The image was not kept: ${warnings}`);
   fates[id] = { state: 'captured', prompt: FIRST, sends: 0 };
 
   fates[(await world.surf(panel)).json.id] = { state: 'captured' };
-  const { code, stderr } = await world.surf(batch);
-  if (code) throw new Error(stderr);
+  for (const line of [batch, sheet]) await jsonOf(world, line);
 
   await world.call('account', { action: 'pause', provider: 'gemini' });
+  const features = await stockFeatures(world, fates);
   await world.call('do', { workflow: 'sleep 1ms', cron: '0 0 29 2 *', timezone: 'UTC', label: 'leap', folder: '/' });
   const run = async (steps: object[], state: string, fate = state) => {
     const id = await startRun(world, steps, { folder: '/' });
@@ -80,8 +85,10 @@ async function stockSettled(world: World, fates: Fates): Promise<string> {
   const waiting = await run(asking, 'waiting');
   fates[waiting] = { state: 'completed', prompt: 'Of a run.', sends: 1 };
   await world.call('backup', { file: join(world.paths.home, 'backup.jsonl') });
+  // After the backup, which would hold the output's path.
+  const { files: written, outputs } = await stockUnfinishedSheet(world, fates);
   await run([{ sleep: '4s' }], 'sleeping', 'completed');
-  return id;
+  return { firstId: id, written, features: { ...features, outputs } };
 }
 
 /** With the worker frozen, the daemon admits rounds and this commits the events that a worker would. */
@@ -147,13 +154,15 @@ async function stockFleeting(world: World, store: Store, fates: Fates, firstId: 
   await drive(cooling, blocked('rate_limited'));
 }
 
-/** Fills the world's home with a round and a run in each state, and leaves its worker frozen. */
+/** Starts the engine, fills its home with a round and a run in each state and more, and leaves its worker frozen. */
 export async function stock(world: World): Promise<Stock> {
   const fates: Fates = {};
-  const firstId = await stockSettled(world, fates);
+  await stockArchive(world, archived);
+  await world.surf(['up']);
+  const { firstId, written, features } = await stockSettled(world, fates);
   world.signal('worker', 'SIGSTOP');
   fates[await startRun(world, [{ sleep: 1 }], { folder: '/' })] = { state: 'completed' };
   const store = openStore({ redisUrl: null }, world.paths, pino({ enabled: false }));
   await stockFleeting(world, store, fates, firstId).finally(() => store.disconnect());
-  return { fates, files, repeats };
+  return { fates, files: { ...files, ...written }, repeats, features };
 }

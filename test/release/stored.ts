@@ -3,8 +3,10 @@ import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Redis } from 'ioredis';
+import { DAY_MS } from '../../src/base/time.ts';
 import { launchRedis } from '../../src/daemon/supervisor/redis.ts';
 import { makeHome, type Paths } from '../../src/home/paths.ts';
+import type { World } from '../support/world.ts';
 
 /** Each key as the commands that make it again, each without the key. */
 export type Keys = Record<string, string[][]>;
@@ -30,11 +32,13 @@ async function commandsFor(redis: Redis, key: string): Promise<string[][]> {
   }
 }
 
-/** But for those that expire: they will have, by the time that a later release opens the home. */
+/** But for those that expire within a week: they will have, by the time that a later release opens the home. */
 export async function dumpKeys(redis: Redis): Promise<Keys> {
   const keys: Keys = {};
-  for (const key of (await redis.keys('*')).toSorted())
-    if ((await redis.pttl(key)) === -1) keys[key] = await commandsFor(redis, key);
+  for (const key of (await redis.keys('*')).toSorted()) {
+    const leftMs = await redis.pttl(key);
+    if (leftMs === -1 || leftMs > 7 * DAY_MS) keys[key] = await commandsFor(redis, key);
+  }
   return keys;
 }
 
@@ -57,24 +61,32 @@ export async function loadKeys(paths: Paths, keys: Keys): Promise<void> {
   }
 }
 
-/** What is of no use to another machine, and the token. */
-const NOT_KEPT = /^((run|logs|redis|store|browser)\/|dashboard\.json)/;
+/** What is of no use to another machine, the token and the host's key. */
+const NOT_KEPT = /^((run|logs|redis|browser|search)\/|dashboard\.json|remote\/host\.json)/;
+/** Stands for the caller's folder, which a batch's record names. */
+const FOLDER = '<the folder>';
 
-export function dumpFiles(home: string): Files {
+export function dumpFiles({ paths: { home }, folder }: World): Files {
   const names = readdirSync(home, { recursive: true, encoding: 'utf8' }).filter(
     (name) => !NOT_KEPT.test(name) && statSync(join(home, name)).isFile(),
   );
   return Object.fromEntries(
     names.toSorted().map((name) => {
       const bytes = readFileSync(join(home, name));
-      return [name, isUtf8(bytes) ? { text: bytes.toString() } : { base64: bytes.toString('base64') }];
+      return [
+        name,
+        isUtf8(bytes) ? { text: bytes.toString().replaceAll(folder, FOLDER) } : { base64: bytes.toString('base64') },
+      ];
     }),
   );
 }
 
-export function loadFiles(home: string, files: Files): void {
+export function loadFiles({ paths: { home }, folder }: World, files: Files): void {
   for (const [name, file] of Object.entries(files)) {
     mkdirSync(dirname(join(home, name)), { recursive: true, mode: 0o700 });
-    writeFileSync(join(home, name), 'text' in file ? file.text : Buffer.from(file.base64, 'base64'));
+    writeFileSync(
+      join(home, name),
+      'text' in file ? file.text.replaceAll(FOLDER, folder) : Buffer.from(file.base64, 'base64'),
+    );
   }
 }
