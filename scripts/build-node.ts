@@ -56,8 +56,30 @@ const commanderWithoutProcesses: Plugin = {
   },
 };
 
+const EXPORT_GETTER =
+  /^Object\.defineProperty\(exports, ("\w+"), \{\s*enumerable: true,\s*get: function ?\(\) \{\s*return ([\w$]+);\s*\}\s*\}\);/gm;
+
+/** Exports the constants of `shared` as values. Each of its 200 getters would be a function for every command to load. */
+const plainExports: Plugin = {
+  name: 'plain exports',
+  renderChunk(code, { name }) {
+    if (name !== 'shared') return null;
+    const constants = new Set(code.match(/(?<=^(?:const|class|(?:async )?function) )[\w$]+/gm));
+    const plain = (getter: string, key: string, value: string): string =>
+      constants.has(value) ? `exports[${key}] = ${value};` : getter;
+    return { code: code.replaceAll(EXPORT_GETTER, plain), map: null };
+  },
+};
+
+/** Whether a file is bundled with the libraries that it imports, which would take 20 ms to load from `node_modules`. */
+const readsTextFiles = (file: string): boolean =>
+  /^(?:src\/base\/(?:json-file|jsonc|text)\.ts$|node_modules\/(?:jsonc-parser|@exodus\/bytes)\/)/.test(
+    relative(root, file),
+  );
+
 function isExternal(id: string, importer: string | undefined): boolean {
   if (importer === undefined || BUNDLED.test(id)) return false;
+  if (readsTextFiles(importer) && !id.startsWith('node:')) return false;
   const library = /^(?:@[^/]+\/)?[^/]+/.exec(id)![0];
   if (id.startsWith('node:') || library in packageJson.dependencies) return true;
   throw new Error(`${importer} imports ${library}. Add it to the "dependencies" of package.json.`);
@@ -72,8 +94,8 @@ function startupModules(graph: ChunkingContext): Set<string> {
 
 /**
  * Compiles each source file to one CommonJS file, which Node loads faster than an ES module. Only what the CLI needs at
- * its start is bundled: its own part as `cli-main`, and the part that other processes use too as `shared`. No module is in
- * two files, so none has two copies of its state.
+ * its start is bundled: its own part as `cli-main`, the part that other processes use too as `shared`, and the reader of
+ * config.json and other text files as `text-files`. No module of ours is in two files, so none has two copies of its state.
  */
 export async function buildNode(stamp: Build, plugins: Plugin[]): Promise<Output> {
   const common = {
@@ -89,8 +111,12 @@ export async function buildNode(stamp: Build, plugins: Plugin[]): Promise<Output
     input: entries,
     platform: 'node',
     external: isExternal,
+    // jsonc-parser's `main` cannot be bundled.
+    resolve: { mainFields: ['module', 'main'] },
+    treeshake: { moduleSideEffects: [{ test: /node_modules\/jsonc-parser\//, sideEffects: false }] },
     preserveEntrySignatures: 'allow-extension',
     ...common,
+    plugins: [...common.plugins, plainExports],
   });
 
   let startup: Set<string> | undefined;
@@ -99,6 +125,7 @@ export async function buildNode(stamp: Build, plugins: Plugin[]): Promise<Output
     if (id.startsWith('\0')) return 'shared';
     if ((startup ??= startupModules(graph)).has(id))
       return /^src\/cli\/|node_modules/.test(source) ? 'cli-main' : 'shared';
+    if (readsTextFiles(id)) return 'text-files';
     return graph.getModuleInfo(id)?.isEntry ? null : source.replace(/\.ts$/, '');
   }
 
@@ -111,12 +138,17 @@ export async function buildNode(stamp: Build, plugins: Plugin[]): Promise<Output
     postBanner: ({ fileName }) => (fileName === 'cli.cjs' ? '#!/usr/bin/env node' : ''),
     dynamicImportInCjs: false,
     sourcemap: true,
+    minifyInternalExports: false,
+    // Node decodes a file several times faster if it is all ASCII.
+    comments: { jsdoc: false },
+    minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
   });
+  const modules = output.flatMap((file) => (file.type === 'chunk' ? file.moduleIds : []));
   return {
     files: new Map([
       ...output.map((file) => [file.fileName, file.type === 'chunk' ? file.code : file.source] as const),
       ...full.files,
     ]),
-    sources: [...[...startup!].map((id) => relative(root, id)), ...full.sources],
+    sources: [...modules.map((id) => relative(root, id)), ...full.sources],
   };
 }

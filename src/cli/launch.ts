@@ -7,10 +7,10 @@ import { Script } from 'node:vm';
  * command. Node's own compile cache would do, but Node 20 lacks it.
  */
 
-/** The files that a command of the engine's loads, each after those that it needs. */
-const BUNDLE = ['rolldown-runtime.cjs', 'shared.cjs', 'cli-main.cjs'];
+/** The bundle of the engine's commands, whose first file requires the others. */
+const BUNDLE = ['./cli-main.cjs', './shared.cjs', './rolldown-runtime.cjs', './text-files.cjs'];
 /** The same program with all that it may import, for the commands that do their work in this process. */
-const FULL_BUNDLE = ['cli-full.cjs'];
+const FULL_BUNDLE = ['./cli-full.cjs'];
 declare const FULL_BUNDLE_WORDS: string[];
 const dist = import.meta.dirname;
 
@@ -62,10 +62,19 @@ function worksHere(command: string, args: string[]): boolean {
 const [first = '', ...rest] = process.argv.slice(2);
 const called = FULL_BUNDLE_WORDS.includes(`${first}.${rest[0]}`) ? `${first}.${rest[0]}` : first;
 const caches = cacheFolder(called);
-for (const file of worksHere(called, rest) ? FULL_BUNDLE : BUNDLE) {
-  const path = join(dist, file);
-  const run = compile(path, join(caches, `${file}.bin`)).runInThisContext() as (...scope: unknown[]) => void;
-  const loaded = { id: path, filename: path, exports: {}, loaded: true };
-  require.cache[path] = loaded as NodeJS.Module;
-  run(loaded.exports, require, loaded, path, dist);
+const bundle = worksHere(called, rest) ? FULL_BUNDLE : BUNDLE;
+
+/** The bundle's own `require`. It leaves each file in Node's cache, where the files outside the bundle find it. */
+function load(id: string): unknown {
+  if (!bundle.includes(id)) return require(id);
+  const path = join(dist, id);
+  if (!require.cache[path]) {
+    const run = compile(path, join(caches, `${id}.bin`)).runInThisContext() as (...scope: unknown[]) => void;
+    const loaded = { id: path, filename: path, exports: {}, loaded: true };
+    require.cache[path] = loaded as NodeJS.Module;
+    run(loaded.exports, Object.assign(load, require), loaded, path, dist);
+  }
+  return require.cache[path].exports;
 }
+
+load(bundle[0]!);

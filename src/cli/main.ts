@@ -16,13 +16,16 @@ import { runStdinCommands } from './stdin-commands.ts';
 import { withStreamsSaved } from './stream-files.ts';
 import { isStdinRead, lateInput } from './streams.ts';
 import { isTerminal, lastFailure, print, say } from './terminal.ts';
+import { localTimeZone } from './time-zone.ts';
 import { takeGlobalFlags, type GlobalFlags } from './global-flags.ts';
 
 async function runParsed(parsed: Parsed, invocation: Invocation): Promise<number> {
   const { name, positionals, flags } = parsed.entry;
+  // These make one request, which changes nothing, so the daemon may look up what `last` or a prefix names.
+  const isOneRead = (name === 'status' || name === 'show') && !invocation.client.isRemote;
   const given = await invocation.client.withIds(
     await withStreamsSaved(parsed),
-    [...positionals, ...flags],
+    isOneRead ? [] : [...positionals, ...flags],
     invocation.signal,
     name.endsWith('watch') ? Infinity : waitMsOf(parsed.input),
   );
@@ -71,7 +74,7 @@ async function main(typed: string[]): Promise<number> {
     listenForInterruption(startsBrowser, interruption);
     const configuration = await configurationFor(parsed, args.length < rest.length);
     const policies = await policiesIn(flags);
-    const timeZone = isTerminal(1) && !json ? new Intl.DateTimeFormat().resolvedOptions().timeZone : undefined;
+    const timeZone = isTerminal(1) && !json ? localTimeZone() : undefined;
     setTimeZone(timeZone);
     const client = new Client({ ...configuration, policies, timeZone, via: 'cli' }, (warning) =>
       say(`Warning: ${warning}`),

@@ -48,9 +48,17 @@ export function withoutTimeZone(since: string): string {
   return Number.isNaN(lengthOf(wordsOf(since))) && !Number.isNaN(time) ? new Date(time).toISOString() : since;
 }
 
-/** Swedish writes a time as ISO 8601 does, but with a space. */
-const formatIn = (timeZone: string): Intl.DateTimeFormat =>
-  new Intl.DateTimeFormat('sv-SE', { timeZone, dateStyle: 'short', timeStyle: 'medium' });
+let latest: { timeZone: string | undefined; format: Intl.DateTimeFormat } | undefined;
+
+/** The format of a time, which is slow to make. Swedish writes a time as ISO 8601 does, but with a space. */
+function formatIn(timeZone: string | undefined): Intl.DateTimeFormat {
+  if (!latest || latest.timeZone !== timeZone)
+    latest = {
+      timeZone,
+      format: new Intl.DateTimeFormat('sv-SE', { timeZone, dateStyle: 'short', timeStyle: 'medium' }),
+    };
+  return latest.format;
+}
 
 export function isTimeZone(name: string): boolean {
   try {
@@ -80,7 +88,7 @@ export function inTimeZone(zone: string | undefined, render: () => string): stri
 
 /** An ISO time as a command's text gives it: in its reader's time zone if that is known, and else unchanged. */
 export const timeText = (iso: string): string =>
-  reader ? (reader.format ??= formatIn(reader.zone)).format(new Date(iso)) : iso;
+  reader ? (reader.format ??= formatIn(isTimeZone(reader.zone) ? reader.zone : undefined)).format(new Date(iso)) : iso;
 
 /** The heading and the cells of a table's column of times. */
 export const timeColumn = {

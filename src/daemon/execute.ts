@@ -27,13 +27,23 @@ const chain = middleware.reduceRight<typeof runHandler>(
   runHandler,
 );
 
-/** Runs one command through the middleware and its handler. Every interface to the daemon ends here. */
-export async function execute(asked: string, typed: unknown, call: CommandRequest['call']): Promise<unknown> {
+/**
+ * Runs one command through the middleware and its handler. Every interface to the daemon ends here. `onParsed` is told
+ * first which command is meant, since that can depend on what a reference such as `last` names.
+ */
+export async function execute(
+  asked: string,
+  typed: unknown,
+  call: CommandRequest['call'],
+  onParsed?: (request: CommandRequest) => void,
+): Promise<unknown> {
   call.store.home.exitIfRemoved();
   const declared = Object.hasOwn(handlers, asked) ? idFieldsOf(commands[asked as CommandName]) : [];
   const given = await withIds(typed as object, declared, (reference) => execute('resolve', reference, call) as never);
   const name = commandFor(asked as CommandName, given);
   if (!Object.hasOwn(handlers, name)) throw new SurfError('bad_usage', `The engine has no command "${name}".`);
   const command: Command = commands[name];
-  return chain({ command, given, input: parseInput({ ...command, name: asked }, given), call });
+  const request = { command, given, input: parseInput({ ...command, name: asked }, given), call };
+  onParsed?.(request);
+  return chain(request);
 }

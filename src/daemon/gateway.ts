@@ -1,17 +1,14 @@
 import type { Socket } from 'node:net';
 import { z } from 'zod';
-import { parseInput } from '../contract/parse-input.ts';
-import type { Command } from '../contract/define.ts';
 import { SurfError } from '../base/errors.ts';
 import { toolRequestsOn } from '../compat/surf-cli/socket-protocol.ts';
-import { commandFor } from '../contract/ids.ts';
-import { commands, type CommandName } from '../contract/index.ts';
 import { policySchema } from '../contract/policy.ts';
 import { interfaces, scopes, type Reply, type Request } from '../contract/protocol.ts';
 import { inTimeZone, isTimeZone } from '../contract/times.ts';
 import { mayResend } from '../contract/traits.ts';
 import { assertNotOutdated, identify, settingsFor } from './caller-checks.ts';
 import { execute, type Daemon } from './execute.ts';
+import type { CommandRequest } from './middleware/types.ts';
 import { serveRequest } from './sockets.ts';
 
 /** The first line from another user's surf. The socket's mode is what lets it in; its name only says who asked. */
@@ -52,13 +49,15 @@ export async function answerRequest(
   const settings = settingsFor(caller, daemon, warn);
   assertNotOutdated(caller, daemon);
   const { command: name, input, asText } = request;
-  const command = (commands as Record<string, Command | undefined>)[commandFor(name as CommandName, input)];
+  let parsed!: CommandRequest;
   const update = (value: unknown): void =>
-    send({ update: asText ? inTimeZone(caller.timeZone, () => command?.updateText?.(value) ?? '') : value });
-  // Tells the client, before anything is done, not to send this request again if its outcome is lost.
-  if (command && !mayResend(command)) send({ once: true });
-  const result = await execute(name, input, { ...daemon, caller, settings, signal, warn, update });
-  return asText ? inTimeZone(caller.timeZone, () => command!.text(result, parseInput(command!, input))) : result;
+    send({ update: asText ? inTimeZone(caller.timeZone, () => parsed.command.updateText?.(value) ?? '') : value });
+  const result = await execute(name, input, { ...daemon, caller, settings, signal, warn, update }, (meant) => {
+    parsed = meant;
+    // Tells the client, before anything is done, not to send this request again if its outcome is lost.
+    if (!mayResend(meant.command)) send({ once: true });
+  });
+  return asText ? inTimeZone(caller.timeZone, () => parsed.command.text(result, parsed.input)) : result;
 }
 
 /** Serves one connection to the daemon's socket: in surf's own protocol, in surf-cli's, or for a member of its group. */

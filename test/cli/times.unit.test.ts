@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
+import { localTimeZone } from '../../src/cli/time-zone.ts';
 import { inTimeZone, parseSince, timeText, withoutTimeZone } from '../../src/contract/times.ts';
 
 afterEach(() => void vi.unstubAllEnvs());
@@ -47,3 +48,12 @@ test("a time is local only for a reader's zone", () => {
   const time = '2027-03-15T14:00:00.000Z';
   expect([inTimeZone('Asia/Kolkata', () => timeText(time)), timeText(time)]).toEqual(['2027-03-15 19:30:00', time]);
 });
+
+test.for([undefined, 'Asia/Tokyo', ':Europe/Berlin', 'America/Argentina/Salta', 'Etc/GMT+5', 'UTC', 'Japan'])(
+  "a terminal's times are those of its own clock, with TZ as %s",
+  (zone) => {
+    vi.stubEnv('TZ', zone);
+    const time = '2027-07-15T14:00:00.000Z';
+    expect(inTimeZone(localTimeZone(), () => timeText(time))).toBe(new Date(time).toLocaleString('sv-SE'));
+  },
+);

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect } from 'vitest';
 import { keys } from '../../src/store/keys.ts';
@@ -219,7 +219,11 @@ test('the command line queues a round and reports on it with no code but its bun
   const asked = await loadedBy('ask', prompt, '--detach');
   const shown = await loadedBy('status', asked.stdout.trim());
 
-  const bundle = ['list-modules.cjs', 'cli.cjs', 'rolldown-runtime.cjs', 'shared.cjs', 'cli-main.cjs'];
-  expect([asked.files, shown.files]).toEqual([bundle, bundle]);
+  const config = join(world.env.SURF_HOME!, 'config.json');
+  writeFileSync(config, '// No settings yet.\n{}');
+  const configured = await loadedBy('status', asked.stdout.trim()).finally(() => rmSync(config));
+
+  const bundle = ['list-modules.cjs', 'cli.cjs', 'cli-main.cjs', 'rolldown-runtime.cjs', 'shared.cjs'];
+  expect([asked.files, shown.files, configured.files]).toEqual([bundle, bundle, [...bundle, 'text-files.cjs']]);
   expect(shown.stdout).toContain(asked.stdout.trim());
 });
