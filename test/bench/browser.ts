@@ -12,7 +12,6 @@ import {
   bounded,
   eventually,
   inTurns,
-  ms,
   ratio,
   timeBareNode,
   timed,
@@ -114,21 +113,20 @@ export async function browser(): Promise<Figure[]> {
   const { stateToken } = await call('perceive');
   await call('click', { ref });
   const { summary } = (await call('perceive', { since: stateToken })).scene;
-  const reported = ratio(
-    'click and its report, socket, 5,000 elements',
-    bigClick.reported,
-    bigClick.peer,
-    'agent-browser, no report',
-    1,
-  );
   return [
     ratio('read, process', read.surf, read.node, 'node -e 0', 2),
     ratio('click, process', click.surf, click.node, 'node -e 0', 2),
     ratio('read, process', read.surf, snapshot, 'playwright-cli', 0.2),
     ratio('click, process', click.surf, press, 'playwright-cli', 0.2),
     ratio('read --all, socket, 5,000 elements', big.surf, big.peer, 'agent-browser', 1),
-    ratio('click --no-diff, socket, 5,000 elements', bigClick.bare, bigClick.peer, 'agent-browser', 1),
-    { ...reported, value: ms(bigClick.reported), target: 'none', holds: undefined },
+    ratio('click --no-diff, socket, 5,000 elements', bigClick.bare, bigClick.peer, 'agent-browser', 0.5),
+    ratio(
+      'click and its report, socket, 5,000 elements',
+      bigClick.reported,
+      bigClick.peer,
+      'agent-browser, no report',
+      1,
+    ),
     bounded('perceive, socket, 5,000 elements', big.perceive, 'ms', 200),
     bounded('its summary, with a delta (cl100k)', encode(summary).length, 'tokens', 250),
   ];

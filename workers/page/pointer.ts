@@ -98,19 +98,24 @@ interface Press {
   trusted?: boolean;
 }
 
-/** Clicks a target. `describe` is given the element's description just before the press. */
+/** Clicks a target. `beforePress` is given the element's description, and is waited for. */
 export async function clickOn(
   call: PageCall,
   target: PointerTarget,
-  describe: (what: string) => void,
+  beforePress: (what: string) => void | Promise<void>,
   press: Press = {},
 ): Promise<void> {
   const { tab, page } = call;
   const { button = 'left', dbl, trusted } = press;
   const isPlain = button === 'left' && !dbl && !trusted;
   const isByKey = isPlain && call.pressRaises && 'query' in target;
+  // This is asked along with the aim, since a call after the press waits until the page has been drawn again.
+  let hasLanded = false;
+  const isGuarded = 'query' in target && !isByKey;
+  const landing = isGuarded ? tab.script(target.frame, 'nextPressLands').catch(() => false) : Promise.resolve(false);
+  void landing.then((landed) => (hasLanded = landed));
   const { x, y, what, modifiers } = await aimAt(call, target, isPlain && !isByKey ? 'click' : 'press');
-  describe(what);
+  await beforePress(what);
   if (isByKey) {
     const events = await tab.script(target.frame, 'armKeyClick', target.query);
     call.signal.throwIfAborted();
@@ -119,13 +124,9 @@ export async function clickOn(
   }
   if (!trusted) warnOfRaising(call);
   if ('query' in target && target.frame !== page.mainFrame()) await enterFrame(call, target.frame, { x, y });
-  // This is asked before the press, since a call after it waits until the page has been drawn again.
-  let hasLanded = false;
-  tab.script(target.frame, 'pressLands').then(
-    (landed) => (hasLanded = landed),
-    () => {},
-  );
   if (modifiers) await releaseWith(call, { x, y }, modifiers);
   else await page.mouse.click(x, y, { button, clickCount: dbl ? 2 : 1 });
-  if (!hasLanded) await unlessNavigated(tab.script(target.frame, 'confirmPress'));
+  if (hasLanded) return;
+  const confirmed = unlessNavigated(tab.script(target.frame, 'confirmPress'));
+  await Promise.race([confirmed, landing.then((landed) => (landed ? undefined : confirmed))]);
 }

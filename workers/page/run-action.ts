@@ -58,6 +58,8 @@ export interface ActionLog {
   describe: (did: string) => void;
   /** Records a change that the action saw for itself. */
   noteChange: (change: string) => void;
+  /** Resolves once the page's changes are being recorded. */
+  recording?: Promise<void>;
 }
 export type Action = (log: ActionLog) => Promise<string | void>;
 
@@ -66,6 +68,8 @@ interface ActionOptions {
   frame?: Frame;
   /** The action replaces the document, so the old one need not be able to answer. */
   leaves?: boolean;
+  /** The action aims while the recorder starts, and awaits `recording` itself before it acts. */
+  aimsFirst?: boolean;
 }
 
 /** Runs an action, waits for its effects, and reports them with a verdict. `act` returns or describes what it did. */
@@ -73,13 +77,16 @@ export async function runAction(
   call: PageCall,
   input: ActionInput & DownloadInput,
   act: Action,
-  { frame = call.frame, leaves = false }: ActionOptions = {},
+  { frame = call.frame, leaves = false, aimsFirst = false }: ActionOptions = {},
 ): Promise<ActionReport> {
   const { tab, page, signal, tabId, timeoutMs } = call;
   const from = page.url();
   const [destination, until] = [destinationOf(input), Date.now() + timeoutMs];
-  if (input.diff && !leaves)
-    await unlessNavigated(tab.script(frame, 'recordChanges', timeoutMs + (input.settle ?? SETTLE_MS)));
+  const recordsForMs = timeoutMs + (input.settle ?? SETTLE_MS);
+  const recording =
+    input.diff && !leaves ? unlessNavigated(tab.script(frame, 'recordChanges', recordsForMs)) : undefined;
+  if (aimsFirst) recording?.catch(() => {});
+  else await recording;
   signal.throwIfAborted();
 
   using activity = new ActivityTracker(tab);
@@ -87,7 +94,8 @@ export async function runAction(
   let did = '';
   const seen: string[] = [];
   const actAndSettle = async (): Promise<Changes | undefined> => {
-    did = (await act({ describe: (what) => (did = what), noteChange: (change) => seen.push(change) })) ?? did;
+    did =
+      (await act({ describe: (what) => (did = what), noteChange: (change) => seen.push(change), recording })) ?? did;
     return input.diff ? settle(call, input, frame, activity, leaves || seen.length > 0) : undefined;
   };
   const outcome = actAndSettle();

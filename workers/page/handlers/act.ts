@@ -53,8 +53,14 @@ export const actHandlers: PageHandlers<typeof actCommands> = {
   async click(input, call) {
     const target = await pointerTargetOf(call, input);
     const verb = input.dbl ? 'Double-clicked' : 'Clicked';
-    const click: Action = ({ describe }) => clickOn(call, target, (what) => describe(`${verb} ${what}.`), input);
-    return runAction(call, input, click, target);
+    const click: Action = ({ describe, recording }) => {
+      const beforePress = async (what: string): Promise<void> => {
+        await recording;
+        describe(`${verb} ${what}.`);
+      };
+      return clickOn(call, target, beforePress, input);
+    };
+    return runAction(call, input, click, { frame: target.frame, aimsFirst: true });
   },
 
   async hover(input, call) {

@@ -25,7 +25,7 @@ export const isCaptchaFrame = (frame: Element): boolean => {
 export function findAccessBlock(addedText = ''): AccessBlock | null {
   const check = [...document.getElementsByTagName('iframe')].find(isCaptchaFrame);
   if (check) return { verdict: 'needs_human', reason: `The page shows a human check from ${new URL(check.src).host}.` };
-  const isSmall = document.getElementsByTagName('*').length <= MAX_BLOCKING_ELEMENTS;
+  const isSmall = !document.getElementsByTagName('*').item(MAX_BLOCKING_ELEMENTS);
   const texts = isSmall ? [`${document.title}\n${document.body?.innerText}`, addedText] : [addedText];
   const said = texts.filter(({ length }) => length <= MAX_BLOCKING_CHARS).join('\n');
   const [asks, limits] = [HUMAN_CHECK_WORDS.exec(said), LIMIT_WORDS.exec(said)];

@@ -4,9 +4,13 @@ import { collapseSpaces } from '../dom/text.ts';
 const SECRET_PURPOSE = /password|one-time-code|cc-(number|csc)/;
 /** Fields that were once password fields. They stay secret after a "show password" button reveals them. */
 const masked = new WeakSet<Element>();
+let hasMasked = false;
 
 function isMasked(element: Element): boolean {
-  if ((element as HTMLInputElement).type === 'password') masked.add(element);
+  if ((element as HTMLInputElement).type === 'password') {
+    masked.add(element);
+    hasMasked = true;
+  }
   return masked.has(element) || SECRET_PURPOSE.test(element.getAttribute('autocomplete') ?? '');
 }
 
@@ -38,7 +42,9 @@ const noRedaction: Redactor = Object.assign((text: string) => text, { url: lastO
 /** Makes a function that redacts tokens, and the values of the page's password fields wherever they recur. */
 export function redactor(reveal = false): Redactor {
   if (reveal) return noRedaction;
-  const fields = [...document.querySelectorAll('input')].filter(isMasked);
+  // Until a password field has been seen, an attribute shows each candidate, which spares a large form's other fields.
+  const candidates = hasMasked ? 'input' : 'input[type=password i],input[autocomplete]';
+  const fields = [...document.querySelectorAll<HTMLInputElement>(candidates)].filter(isMasked);
   const known = [...new Set(fields.flatMap(({ value }) => [value, collapseSpaces(value)]).filter(isDistinctive))];
   const redactKnown = (text: string): string => known.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
   // A fast pre-check: every token has one of these in or before it, and most lines of a page have none.
