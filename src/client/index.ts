@@ -15,6 +15,8 @@ const COLLECT_TIMEOUT_MS = 3000;
 const STOPPED_POLL_MS = 250;
 /** How long to wait before starting another supervisor. One needs about this long to take its lock. */
 const RESTART_EVERY_MS = 1500;
+/** How often to replace an older engine. A waiting command of the older surf may be quicker to start the next one. */
+const MAX_UPGRADES = 5;
 /** A wait this long loads the code that restarts the engine, before an upgrade can replace its files. */
 const PRELOAD_AFTER_MS = 1000;
 
@@ -85,7 +87,7 @@ export class Client {
     };
     const request = { command, input, asText, caller };
     let configuration = this.configuration;
-    let [isOnce, wasUpgraded, startedAt] = [false, false, 0];
+    let [isOnce, upgrades, startedAt] = [false, 0, 0];
     /** When the request first reached a daemon, from which time it may have taken effect. */
     let arrivedAt: number | undefined;
     const persists = (): boolean => Date.now() < persistUntil;
@@ -123,8 +125,8 @@ export class Client {
       if (!persists() && Date.now() - arrivedAt > START_TIMEOUT_MS) giveUp();
     };
     const onFailure = async ({ code, message, hint, details }: Failure): Promise<void> => {
-      if (code === 'engine_outdated' && !wasUpgraded && !this.isInEngine && !remote) {
-        wasUpgraded = true;
+      if (code === 'engine_outdated' && upgrades < MAX_UPGRADES && !this.isInEngine && !remote) {
+        upgrades++;
         this.warn(`${message} Restarting it; its rounds go on.`);
         configuration = { ...configuration, given: { ...(details.given as GivenSettings), ...configuration.given } };
         await (await import('./lifecycle.ts')).stopEngine(this.paths, { isRestart: true });
