@@ -38,7 +38,7 @@ const bundles: BuildOptions[] = [
 ];
 
 /** Bundles the code that runs in a browser or is started by one, where there is no `node_modules`. */
-export async function buildBrowser(): Promise<Output> {
+export async function buildBrowser(builtAt: number): Promise<Output> {
   const results = await Promise.all(
     bundles.map((options) =>
       build({
@@ -51,6 +51,7 @@ export async function buildBrowser(): Promise<Output> {
         sourcemap: 'external',
         legalComments: 'eof',
         logLevel: 'warning',
+        define: { SURF_BUILT_AT: String(builtAt) },
         ...options,
         write: false,
         metafile: true,

@@ -42,7 +42,7 @@ function catalogueFiles(): Files {
 
 export async function buildAll(outdir = join(root, 'dist'), plugins: Plugin[] = []): Promise<void> {
   const { version, builtAt, digest } = stampFor(outdir);
-  const [node, browser] = await Promise.all([buildNode({ version, builtAt }, plugins), buildBrowser()]);
+  const [node, browser] = await Promise.all([buildNode({ version, builtAt }, plugins), buildBrowser(builtAt)]);
   const files: Files = new Map([...node.files, ...browser.files, ...catalogueFiles()]);
   files.set('THIRD-PARTY-NOTICES.txt', noticesFor(root, [...node.sources, ...browser.sources]));
   files.set('build.json', JSON.stringify({ version, builtAt, digest }));

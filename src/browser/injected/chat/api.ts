@@ -22,6 +22,7 @@ import type {
   ArmResult,
   ChatConfig,
   FileCard,
+  LatchState,
   PageSnapshot,
   PickerStep,
   RestState,
@@ -31,12 +32,8 @@ import type {
 
 const COPY_MARK = 'data-surf-copy';
 
-/**
- * The functions that the engine calls in a chat page. They know a site only by the selectors in `config`. A tab keeps
- * its first instance through an upgrade of surf, so the names of these functions and of their results' fields are a
- * wire format.
- */
-export function createChatApi(notify: () => void) {
+/** The functions that the engine calls in a chat page. They know a site only by the selectors in `config`. */
+export function createChatApi(notify: () => void, earlierLatch: LatchState | null) {
   let config: ChatConfig;
   let watched = false;
   let typed = '';
@@ -80,6 +77,8 @@ export function createChatApi(notify: () => void) {
     }
     return event.type === 'submit' ? !!target && contains(target, chatPage.likely('composer')) : isIn('send');
   });
+
+  latch.adopt(earlierLatch);
 
   // Notify at most once per snapshot, however much changes, so that the worker sets the pace.
   const changed = (): void => {

@@ -6,6 +6,9 @@ const GESTURE_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'cli
 /** The tolerance for a click's position, which events report in whole pixels. */
 const AIM_SLACK_PX = 2;
 
+/** How long an adopted latch blocks a click of the engine that armed it. */
+const LATE_CLICK_MS = 10_000;
+
 export interface ArmOptions {
   id: string;
   forMs: number;
@@ -48,6 +51,12 @@ export class Latch {
     this.state = { id, status: 'armed', mismatch: null };
     this.mismatch = mismatch;
     this.guard(forMs);
+  }
+
+  /** Goes on from the latch of another build's script, which is no longer armed. */
+  adopt(state: LatchState | null): void {
+    this.state = state && { ...state };
+    if (state?.status === 'revoked') this.guard(LATE_CLICK_MS);
   }
 
   revoke(mismatch: string | null = null): void {
