@@ -1,5 +1,7 @@
 import { Extensions } from '../browser/links/extension/extensions.ts';
 import { Hub } from '../browser/hub/hub.ts';
+import { restoreGuards } from '../browser/hub/policy/guarded-tabs.ts';
+import { SavedGuards } from '../browser/hub/policy/saved-guards.ts';
 import { approvalDialog } from '../browser/links/given-browser.ts';
 import { linkTimes } from '../browser/links/link.ts';
 import { browserSources } from '../browser/links/browser-source.ts';
@@ -28,6 +30,10 @@ export function serveProfiles(services: Services): Hub {
     (name) => localProfile(services, name),
     { paths, settings, listen: (path, accept) => void listenPrivately(path, accept, log) },
     extensions,
+    ({ cdp }, profile) =>
+      restoreGuards(cdp, new SavedGuards(paths, profile)).catch((err: unknown) =>
+        log.warn({ err }, 'The guards of tabs could not be restored.'),
+      ),
   );
   const hub = new Hub(browserOf, extensions, tabRegistry(store), {
     owner: machine,
@@ -62,6 +68,12 @@ export function serveProfiles(services: Services): Hub {
   if (settings.redisUrl)
     setInterval(() => store.status === 'ready' && void renewPresence(services, hub), PRESENCE_EVERY_MS);
   followExtensions(services, hub);
+  // A tab that the last daemon guarded must not wait for its next command.
+  for (const profile of localProfileNames(services))
+    if (new SavedGuards(paths, profile).all.length > 0 && browserOf(profile).isRunning)
+      browserOf(profile)
+        .link()
+        .catch(() => {});
   void quitIdleBrowsers(services, hub);
   return hub;
 }

@@ -90,6 +90,21 @@ describe.for(['cdp', 'extension'] as const)('over %s', (link) => {
     expect(denied.requests).toEqual([]);
   });
 
+  test('a tab is guarded again after a restart, before any command', async ({ world, web, denied, obey }) => {
+    obey({ deniedOrigins: [denied.origin] });
+    const tab = await openTab(world, web.page('Shop'));
+    await tab.call('js', { code: '1' });
+    const guardCount = () =>
+      tab.evaluate(`Reflect.ownKeys(window).filter((key) => /^surf\\w{16}$/.test(String(key))).length`);
+    expect(await guardCount()).toBe(1);
+
+    world.signal('daemon', 'SIGKILL');
+
+    await expect.poll(guardCount).toBe(2);
+    const tried = `fetch('${denied.origin}/later', { mode: 'no-cors' }).then(() => 'sent', () => 'blocked')`;
+    expect([await tab.evaluate(tried), denied.requests]).toEqual(['blocked', []]);
+  });
+
   test('a mock works beside the guard, and neither it nor its removal opens a way', async ({
     world,
     web,

@@ -7,6 +7,9 @@ import { GivenBrowser } from './given-browser.ts';
 import { FROZEN, linkTimes, type Link, type LinkTimes } from './link.ts';
 import { ManagedBrowser, type BrowserHost } from './managed/managed-browser.ts';
 
+/** Runs on each new link, before anything else gets it. */
+type PrepareLink = (link: Link, profile: string) => Promise<void>;
+
 /** Connects to a profile's browser: through its extension, its CDP address or Cursor's bridge, or else by starting one. */
 export class BrowserSource {
   /** Why the last attempt to reach it failed, if it did. */
@@ -28,6 +31,7 @@ export class BrowserSource {
     readonly profile: LocalProfile,
     host: BrowserHost,
     private readonly extensions: Extensions,
+    private readonly prepare: PrepareLink,
   ) {
     this.times = linkTimes(host.settings);
     this.managed = new ManagedBrowser(profile, host);
@@ -84,10 +88,12 @@ export class BrowserSource {
   private async open(): Promise<Link> {
     const { name, kind } = this.profile;
     try {
-      if (kind === 'extension') this.latest = await this.extensions.link(name);
-      else this.latest = await ((this.cursor ?? this.given)?.open() ?? this.openManaged());
+      const link = await (kind === 'extension'
+        ? this.extensions.link(name)
+        : ((this.cursor ?? this.given)?.open() ?? this.openManaged()));
+      await this.prepare(link, name);
       this.trouble = undefined;
-      return this.latest;
+      return (this.latest = link);
     } catch (error) {
       this.trouble = failureOf(error);
       throw error;
@@ -106,8 +112,9 @@ export function browserSources(
   profileNamed: (name: string) => LocalProfile,
   host: BrowserHost,
   extensions: Extensions,
+  prepare: PrepareLink,
 ): (name: string) => BrowserSource {
   const sources = new Map<string, BrowserSource>();
   return (name) =>
-    sources.get(name) ?? sources.set(name, new BrowserSource(profileNamed(name), host, extensions)).get(name)!;
+    sources.get(name) ?? sources.set(name, new BrowserSource(profileNamed(name), host, extensions, prepare)).get(name)!;
 }

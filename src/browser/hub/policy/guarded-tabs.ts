@@ -2,9 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Policy } from '../../../contract/policy.ts';
 import type { CdpClient } from '../../links/cdp-client.ts';
 import type { PolicyGuard } from './policy-guard.ts';
+import type { SavedGuards } from './saved-guards.ts';
 
 /** The guard of each tab that has one, by its target. Without a policy this stays empty, and no guard's code is loaded. */
 const guards = new WeakMap<CdpClient, Map<string, PolicyGuard>>();
+const savedGuards = new WeakMap<CdpClient, SavedGuards>();
 
 /** Ends a tab's guard, for a round, a person or a caller that has no policy. A command under way keeps it. */
 export function releaseTab(cdp: CdpClient, targetId: string): void {
@@ -18,9 +20,15 @@ export async function guardTab(cdp: CdpClient, targetId: string, policies: Polic
   if (!guards.has(cdp)) guards.set(cdp, new Map());
   const byTarget = guards.get(cdp)!;
   const earlier = byTarget.get(targetId);
+  savedGuards.get(cdp)?.save(targetId, policies);
   if (earlier && isDeepStrictEqual(earlier.policies, policies)) return earlier;
   const guard: PolicyGuard = new PolicyGuard(cdp, targetId, policies, {
-    onRelease: () => byTarget.get(targetId) === guard && byTarget.delete(targetId),
+    onRelease() {
+      if (byTarget.get(targetId) !== guard) return;
+      byTarget.delete(targetId);
+      // A guard that has only lost its link is taken up by the next link.
+      if (!cdp.ended.aborted) savedGuards.get(cdp)?.remove(targetId);
+    },
     async guardWindow(opened, url) {
       const its = await guardTab(cdp, opened, policies);
       its.expected = URL.parse(url)?.origin;
@@ -30,4 +38,10 @@ export async function guardTab(cdp: CdpClient, targetId: string, policies: Polic
   byTarget.set(targetId, guard);
   earlier?.release();
   return guard;
+}
+
+/** Guards again the tabs that an earlier link or daemon was guarding, and saves this link's guards from now on. */
+export async function restoreGuards(cdp: CdpClient, saved: SavedGuards): Promise<void> {
+  for (const { targetId, policies } of saved.all) await guardTab(cdp, targetId, policies);
+  savedGuards.set(cdp, saved);
 }

@@ -10,10 +10,9 @@ import { distPath } from '../../../home/paths.ts';
 import type { CdpEvent, Send } from '../../cdp-types.ts';
 import { BLANK_PREFIX, type PageTerms, type WantedWindow } from '../../injected/policy/types.ts';
 import type { CdpClient } from '../../links/cdp-client.ts';
+import { GUARD_IDLE_MS } from './saved-guards.ts';
 import { followTab, type TabSessions } from './tab-sessions.ts';
 
-/** As long as the worker keeps its own connection to a tab. */
-const IDLE_MS = 30 * 60_000;
 /** How long the page's word about a navigation or a click may trail the request that it caused. */
 const LAG_MS = 250;
 const FIND_WINDOW_MS = 5000;
@@ -50,7 +49,10 @@ export class PolicyGuard {
   isReleased = false;
 
   private readonly key = `surf${randomBytes(8).toString('hex')}`;
-  private readonly idle = setTimeout(() => (this.commands.size > 0 ? this.touch() : this.release()), IDLE_MS).unref();
+  private readonly idle = setTimeout(
+    () => (this.commands.size > 0 ? this.touch() : this.release()),
+    GUARD_IDLE_MS,
+  ).unref();
 
   constructor(
     private readonly cdp: CdpClient,
