@@ -6,6 +6,7 @@ import type { Fields } from '../../machines/workflow/plan.ts';
 import { SurfError } from '../base/errors.ts';
 import { readValidated } from '../base/json-file.ts';
 import { parseJson } from '../base/json-lines.ts';
+import { policySchema, type Policy } from '../contract/policy.ts';
 import { RECORD_ID, recordInfo, type RecordInfo } from '../contract/workflows/recording-views.ts';
 import type { Paths } from '../home/paths.ts';
 
@@ -113,6 +114,15 @@ export class Recording {
 
   get requests(): TracedRequest[] {
     return this.readLines('trace.jsonl') as TracedRequest[];
+  }
+
+  /** The policies of every command that has met the recording, each as it last was. */
+  get policies(): Policy[] {
+    return readValidated(join(this.folder, 'policies.json'), policySchema.array()) ?? [];
+  }
+
+  set policies(policies: Policy[]) {
+    if (this.exists) this.writeJson('policies.json', policies);
   }
 
   update(change: Partial<RecordInfo>): void {

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import glob from 'fast-glob';
 import { expect } from 'vitest';
@@ -49,6 +49,28 @@ test('what a person does at a denied origin is in no log, download or recording'
   expect(JSON.stringify(await tab.call('console'))).toContain('private words');
   await expect(tab.call('wait.download')).resolves.toBeDefined();
   await world.person.close(tab);
+});
+
+test.runIf(isFullRun)('a recording keeps its --policy through a restart', async ({ world, web }) => {
+  const tab = await openTab(world, web.page('Shop'));
+  const policy = join(world.folder, 'own-policy.json');
+  writeFileSync(policy, '{"deniedOrigins": ["elsewhere.test"]}');
+  await tab.surf(['pb', 'record', 'start', 'shop', '--op', 'look', '--network', '--watch', '--policy', policy]);
+  const { id } = (await tab.call('playbook.record', { action: 'status' })).record;
+  const recorded = () =>
+    glob
+      .sync('*.jsonl', { cwd: join(world.paths.records, id), absolute: true })
+      .map((file) => readFileSync(file, 'utf8'))
+      .join();
+
+  await world.surf(['down']);
+  await world.surf(['up']);
+  await expect.poll(() => recorded().match(/"attached"/g)).toHaveLength(2);
+  await handsOn(world, tab).goTo(web.elsewhere(web.page('Balance', '/private-page')));
+  await tab.call('playbook.record', { action: 'stop' });
+
+  expect(recorded()).toContain('the policy refuses');
+  expect(recorded()).not.toMatch(/private|elsewhere/);
 });
 
 test.runIf(isFullRun)('no download or PDF comes from a denied origin', async ({ world, web, denied, obey }) => {

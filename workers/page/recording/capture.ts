@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { withTimeout } from '../../../src/base/time.ts';
 import type { CommandTab } from '../../../src/browser/sessions/command-tab.ts';
 import { secretsOf } from '../../../src/browser/sessions/inspect/redactor.ts';
@@ -32,6 +33,7 @@ export class Capture {
   readonly args: RecordedArguments;
   readonly ended: AbortSignal;
   readonly ready: Promise<unknown>;
+  policies: Policy[];
   private readonly ending = new AbortController();
   private readonly person: PersonWatcher | undefined;
   private readonly traffic: TrafficWatcher;
@@ -43,10 +45,11 @@ export class Capture {
   private constructor(
     readonly recording: Recording,
     private readonly tab: CommandTab,
-    /** The policies of every command that has met this capture, each as it last was. */
-    public policies: Policy[],
+    policies: Policy[],
   ) {
     const { id, events, info } = recording;
+    this.policies = recording.policies;
+    this.obey(policies);
     this.info = info;
     this.count = events.length;
     this.ended = this.ending.signal;
@@ -85,7 +88,8 @@ export class Capture {
   }
 
   obey(policies: Policy[]): void {
-    this.policies = [...new Map([...this.policies, ...policies].map((one) => [one.source, one])).values()];
+    const all = [...new Map([...this.policies, ...policies].map((one) => [one.source, one])).values()];
+    if (!isDeepStrictEqual(all, this.policies)) this.recording.policies = this.policies = all;
   }
 
   leavesOut(...addresses: string[]): boolean {
