@@ -7,10 +7,17 @@ const MAX_URL_CHARS = 1000;
 
 const originOf = (url = ''): string => (URL.canParse(url) ? new URL(url).origin : url);
 
-/** Whether the user has a page of a download's site in front, in a tab that surf does not drive. */
-async function mayBeUsers({ url, referrer }: chrome.downloads.DownloadItem, driven: number[]): Promise<boolean> {
-  const shown = await chrome.tabs.query({ active: true });
-  return shown.some((tab) => !driven.includes(tab.id!) && originOf(tab.url) === originOf(referrer || url));
+/** When and at what address each tab was opened. One that is older than this worker is missing. */
+const openings = new Map<number, { at: number; firstUrl: string }>();
+
+/** The tabs from which the user could have started a download. */
+async function siteTabs({ url, referrer }: chrome.downloads.DownloadItem, driven: number[]) {
+  const tabs = await chrome.tabs.query({});
+  const ofSite = tabs.filter((tab) => !driven.includes(tab.id!) && originOf(tab.url) === originOf(referrer || url));
+  return ofSite.map(({ id }) => {
+    const { at, firstUrl } = openings.get(id!) ?? { at: 0, firstUrl: '' };
+    return { ageMs: Date.now() - at, firstUrl };
+  });
 }
 
 /**
@@ -37,10 +44,15 @@ export function reportDownloads(emit: Emit, driven: () => number[]): void {
     const [url = '', firstUrl] = [item.finalUrl, item.url].map((address) => address.slice(0, MAX_URL_CHARS));
     const { id, referrer } = item;
     const begun: DownloadBegun = { guid: String(id), url, firstUrl, referrer, frameId: '', suggestedFilename: '' };
-    emit({ method: 'Browser.downloadWillBegin', params: { ...begun, mayBeUsers: await mayBeUsers(item, driven()) } });
+    emit({ method: 'Browser.downloadWillBegin', params: { ...begun, siteTabs: await siteTabs(item, driven()) } });
     reportEnd(item);
   }
 
+  chrome.tabs.onCreated.addListener(
+    ({ id, pendingUrl, url }) =>
+      void openings.set(id!, { at: Date.now(), firstUrl: pendingUrl || url || 'about:blank' }),
+  );
+  chrome.tabs.onRemoved.addListener((id) => void openings.delete(id));
   chrome.downloads.onCreated.addListener((item) => inTurn(() => reportStart(item)));
   chrome.downloads.onChanged.addListener(({ id, state }) => {
     if (state) inTurn(async () => (await chrome.downloads.search({ id })).forEach(reportEnd));

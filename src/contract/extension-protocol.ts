@@ -54,8 +54,8 @@ export interface DownloadBegun {
   /** The address before any redirect. */
   firstUrl?: string;
   referrer?: string;
-  /** The user has a page of its site in front. */
-  mayBeUsers?: boolean;
+  /** The tabs that show its site and that surf does not drive, with when and at what address each was opened. */
+  siteTabs?: { ageMs: number; firstUrl: string }[];
 }
 
 /** `Browser.downloadProgress`. Only the extension gives `error`. */

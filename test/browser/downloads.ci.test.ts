@@ -85,26 +85,33 @@ test("a late download is waited for, and the user's own is left alone", async ({
   await expect(tab.call('wait.download', { timeout: 100 })).rejects.toThrow('[page_timeout] No download began');
 });
 
-test("the user's download from the same site is not taken for that of a tab that the page opened", async ({
-  open,
-  web,
-  world,
-}) => {
-  const tab = await open(`<button onclick="window.opened = window.open()">Get</button>`);
-  await tab.call('click', { target: 'button' });
-  const users = { targetId: await world.person.open(web.page(`<a href="${file(web, 'users.csv')}">Mine</a>`)) };
-  await expect.poll(() => world.person.evaluate(users, 'document.links.length')).toBe(1);
-  await world.person.evaluate(users, 'document.links[0].click()');
-  await expect.poll(() => downloaded(world)).toContain('users.csv');
-  // The extension answers this only after it has seen the download.
-  await world.call('tab.list');
-  await world.person.close(users);
+test.for(isFullRun ? ['a tab in front', 'a tab behind', 'the address bar'] : ['a tab behind'])(
+  "the user's download from the same site, in %s, is not taken for that of a tab that the page opened",
+  async (where, { open, web, world }) => {
+    const name = `${where.replaceAll(' ', '-')}.csv`;
+    const tab = await open(`<button onclick="window.opened = window.open()">Get</button>`);
+    await tab.call('click', { target: 'button' });
+    const isTyped = where === 'the address bar';
+    const start = isTyped ? web.elsewhere(web.page('')) : web.page(`<a href="${file(web, name)}">Mine</a>`);
+    const users = { targetId: await world.person.open(start, where !== 'a tab in front') };
+    await expect
+      .poll(() => world.person.evaluate(users, 'location.href + document.readyState'))
+      .toBe(`${start}complete`);
+    if (isTyped) await world.person.send(users, 'Page.navigate', { url: file(web, name) });
+    else await world.person.evaluate(users, 'document.links[0].click()');
+    await expect.poll(() => downloaded(world)).toContain(name);
+    // The extension answers this only after it has seen the download.
+    await world.call('tab.list');
+    await world.person.close(users);
+    const refusal = world.link === 'cdp' ? 'No download began' : /No download began|may be yours/;
+    await expect(tab.call('wait.download', { timeout: 100 })).rejects.toThrow(refusal);
 
-  await tab.evaluate(`void (opened.location = '${file(web, 'pages.csv')}')`);
-  await tab.surf('wait.download --output pages.txt');
-  expect(textOf(join(world.folder, 'pages.txt'))).toBe('GET pages.csv');
-  expect(downloaded(world)).toContain('users.csv');
-});
+    await tab.evaluate(`void (opened.location = '${file(web, `page-${name}`)}')`);
+    await tab.surf('wait.download --output pages.txt');
+    expect(textOf(join(world.folder, 'pages.txt'))).toBe(`GET page-${name}`);
+    expect(downloaded(world)).toContain(name);
+  },
+);
 
 test("a page's name for a file neither leaves the folder nor replaces anything", async ({ open, world }) => {
   const tab = await open(`<a id="up" href="data:,up" download="../../up.txt">Up</a>

@@ -117,6 +117,11 @@ export async function takeDownload(call: PageCall, { destination, until, after }
 
   const download = next();
   const [did, details] = after === undefined ? ['', {}] : [`${after} `, { may_have_acted: true }];
+  if (!download && downloads.hasDoubtful)
+    throw new SurfError('download_failed', `${did}A download began, but it may be yours and not this tab's.`, {
+      hint: "It is among the browser's downloads. To have surf take the next one, close your own tabs of that site.",
+      details,
+    });
   if (!download || download.state === 'in_progress') {
     const last = !download && visibleDownloads(call).all.at(-1);
     const what = download ? `The download of ${viewOf(download).url} did not end` : 'No download began';

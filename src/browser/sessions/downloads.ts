@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { DownloadBegun, DownloadProgress } from '../../contract/extension-protocol.ts';
 import { perTab, type CommandTab } from './command-tab.ts';
-import { OpenedTabs } from './opened-tabs.ts';
+import { OpenedTabs, type Claim } from './opened-tabs.ts';
 import { cameFrom } from './provenance.ts';
 
 /** The page and the browser each announce a download. Their two events come within this time of each other. */
@@ -24,7 +24,7 @@ export interface Download {
   /** Whether `wait.download` or `--output` has given it to a caller. */
   isTaken?: boolean;
   /** Unless it is `sure`, the user may have started it, so its file is never moved or removed. */
-  claim?: 'sure' | 'likely';
+  claim?: Claim;
 }
 
 interface Entry extends Download {
@@ -57,7 +57,12 @@ class Downloads {
 
   /** The tab's downloads, oldest first. */
   get all(): Download[] {
-    return this.entries.filter(({ claim }) => claim);
+    return this.entries.filter(({ claim }) => claim && claim !== 'doubtful');
+  }
+
+  /** Whether a download since the latest action was left alone, because it may be the user's. */
+  get hasDoubtful(): boolean {
+    return this.entries.some(({ claim, action }) => claim === 'doubtful' && action === this.action);
   }
 
   /** Those that began during or since the latest action. */

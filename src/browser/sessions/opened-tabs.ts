@@ -21,13 +21,30 @@ interface OpenedTab {
 const withoutHash = (url: string): string => url.replace(/#.*/s, '');
 const originOf = (url = ''): string | undefined => URL.parse(url)?.origin;
 
-/** Whether a download that the extension has reported, with addresses in place of a tab, is from this tab. */
-function leadsTo({ url, origin, at }: OpenedTab, { firstUrl = '', referrer = '', mayBeUsers }: DownloadBegun): boolean {
+/** How well a download is tied to a tab. One that is `doubtful` fits a tab of the user's as well, and is left alone. */
+export type Claim = 'sure' | 'likely' | 'doubtful';
+
+/** Judges a download that the extension has reported, with addresses in place of a tab. */
+function claimByAddress({ url, origin, at }: OpenedTab, download: DownloadBegun): Claim | undefined {
+  const { firstUrl = '', referrer = '', siteTabs = [] } = download;
+  const age = Date.now() - at;
   const isAsked = withoutHash(firstUrl) === url;
-  if (mayBeUsers) return isAsked && Date.now() - at < AT_ONCE_MS;
   // A script opens a blank tab at the click, and gives it an address later.
-  if (url === 'about:blank') return origin !== undefined && [referrer, firstUrl].map(originOf).includes(origin);
-  return isAsked || withoutHash(referrer) === url;
+  const isOfSite = url === 'about:blank' && !!origin && [referrer, firstUrl].map(originOf).includes(origin);
+  if (!isAsked && !isOfSite && withoutHash(referrer) !== url) return undefined;
+  const opened = siteTabs.find(
+    (one) => Math.abs(one.ageMs - age) < CREATED_WITHIN_MS && [url, 'about:blank'].includes(withoutHash(one.firstUrl)),
+  );
+  const hasRival = siteTabs.some((one) => one !== opened);
+  if (isAsked && age < AT_ONCE_MS) return hasRival ? 'likely' : 'sure';
+  // With no page behind it, it may have come from the address bar or from another program.
+  const isFromPage = !isOfSite || originOf(referrer) === origin || firstUrl.startsWith('blob:');
+  return isFromPage && !hasRival ? 'likely' : 'doubtful';
+}
+
+function claimByTarget({ targetId, at }: OpenedTab, { frameId }: DownloadBegun): Claim | undefined {
+  if (targetId !== frameId) return undefined;
+  return Date.now() - at < AT_ONCE_MS ? 'sure' : 'likely';
 }
 
 /** The tabs that a page has opened lately. surf is not attached to them, so it knows their downloads only from outside. */
@@ -47,15 +64,13 @@ export class OpenedTabs {
    * Whether a download is the first from one of these tabs. Any later one is the user's. It is only `likely` if just
    * its site matches, or if a person has had the time to start it.
    */
-  claim(download: DownloadBegun): 'sure' | 'likely' | undefined {
+  claim(download: DownloadBegun): Claim | undefined {
     this.opened = this.opened.filter(({ at }) => Date.now() - at < DOWNLOADS_WITHIN_MS);
-    const index = this.opened.findLastIndex((one) =>
-      download.frameId ? one.targetId === download.frameId : leadsTo(one, download),
-    );
-    if (index < 0) return undefined;
-    const { url, at } = this.opened.splice(index, 1)[0]!;
-    const isExact = !!download.frameId || (withoutHash(download.firstUrl ?? '') === url && !download.mayBeUsers);
-    return isExact && Date.now() - at < AT_ONCE_MS ? 'sure' : 'likely';
+    const claims = this.opened.map((one) => (download.frameId ? claimByTarget : claimByAddress)(one, download));
+    const index = claims.findLastIndex((claim) => claim && claim !== 'doubtful');
+    if (index < 0) return claims.find(Boolean);
+    this.opened.splice(index, 1);
+    return claims[index];
   }
 
   private noteOpening(address: string): void {
