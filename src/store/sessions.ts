@@ -10,6 +10,8 @@ const tabMemory = z.object({
   refsBelow: z.int().default(1),
   numberedFrames: z.int().default(0),
   isInFrame: z.boolean().default(false),
+  hasRules: z.boolean().default(false),
+  isEmulated: z.boolean().default(false),
 });
 type TabMemory = z.infer<typeof tabMemory>;
 

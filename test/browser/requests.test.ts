@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { isFullRun } from '../support/fixtures.ts';
 import { test, type Web } from './support.ts';
 
 const answering = (web: Web, path: string, ...statuses: number[]): string =>
@@ -96,4 +97,24 @@ test('a mock is a page only on an origin that the caller has named', async ({ op
   await tab.call('network.mock', { pattern: '/mocked', content_type: 'text/html', body: `<a href="${away}">Away</a>` });
   await tab.call('go', { url: 'http://unmapped.test/mocked' });
   await expect(tab.call('click', { target: 'text=Away', settle: 20_000 })).rejects.toThrow('ERR_BLOCKED_BY_CLIENT');
+});
+
+test.runIf(isFullRun)('a tab that has lost its mocks says so before it acts', async ({ open, web, world }) => {
+  let orders = 0;
+  const url = web.route('/order', (_, response) => response.end(String(++orders)));
+  const tab = await open(button('order', post(url)));
+  await tab.call('network.mock', { pattern: '/order', body: '0' });
+  await tab.call('emulate.cpu', { rate: 2 });
+
+  await world.surf(['down']);
+
+  expect((await tab.surf('read')).stderr).toContain('has lost its blocks and mocks, and its emulation');
+  await expect(tab.call('click', { target: '#order' })).rejects.toThrow('[wrong_state] The tab has lost');
+  expect(orders).toBe(0);
+  await tab.call('click', { target: '#order' });
+  await expect.poll(() => orders).toBe(1);
+
+  await tab.call('network.block', { pattern: '/order' });
+  await tab.call('release');
+  await tab.call('click', { target: '#order' });
 });

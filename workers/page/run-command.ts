@@ -4,6 +4,7 @@ import { downloadsOf } from '../../src/browser/sessions/downloads.ts';
 import { markerOf } from '../../src/browser/sessions/inspect/marker.ts';
 import { ONLY_READS_NOW, OPENED_TAB, type PageTask } from '../../src/engine/tabs/page-task.ts';
 import { isBetweenDocuments } from './run-action.ts';
+import { reportLostOverrides } from './lost-overrides.ts';
 import type { PageCall } from './page-call.ts';
 import { whileRecording } from './recording/index.ts';
 import { withoutSubstituteWrites } from './substitute.ts';
@@ -88,6 +89,7 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
         const { message, hint, details } = unresponsive(task, settings.pageSeconds * 1000, false).failure;
         throw new SurfError('page_unresponsive', message, { hint, details: { ...details, attached: false } });
       });
+      await reportLostOverrides(tab, { name, isRead }, channel.warn);
       signal.throwIfAborted();
       giveUpAfter(limitMs, !isRead);
       const { page } = tab;

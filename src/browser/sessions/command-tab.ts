@@ -31,6 +31,9 @@ export interface TabMemory {
   /** How many other frames have been given numbers. */
   numberedFrames: number;
   isInFrame: boolean;
+  /** Whether it has blocks or mocks, and whether it has an emulation. Both end with the connection. */
+  hasRules: boolean;
+  isEmulated: boolean;
 }
 
 export interface CommandTabOptions {
@@ -200,7 +203,11 @@ export class CommandTab {
     return this.numberings.get(frame)!;
   }
 
-  private remember(change: Partial<TabMemory>): Promise<void> {
+  get memory(): Readonly<TabMemory> {
+    return this.options.memory;
+  }
+
+  remember(change: Partial<TabMemory>): Promise<void> {
     return this.options.remember(Object.assign(this.options.memory, change));
   }
 }

@@ -1,5 +1,6 @@
 import { emulationOf, NOTHING_EMULATED } from '../../../src/browser/sessions/inspect/emulation.ts';
 import { markerOf } from '../../../src/browser/sessions/inspect/marker.ts';
+import { routesOf } from '../../../src/browser/sessions/inspect/routes.ts';
 import type { markCommands } from '../../../src/contract/page/marks.ts';
 import type { PageHandlers } from '../page-call.ts';
 
@@ -19,6 +20,7 @@ export const markHandlers: PageHandlers<typeof markCommands> = {
   async release(_, { tab }) {
     await markerOf(tab).hide();
     await emulationOf(tab).change(NOTHING_EMULATED);
+    await routesOf(tab).remove();
     tab.release();
     return { marked: false };
   },

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { EmulationView } from '../../../contract/page/emulate.ts';
 import { perTab, type CommandTab } from '../command-tab.ts';
 import { UNTHROTTLED } from '../../links/cdp-client.ts';
@@ -40,6 +41,10 @@ class Emulation {
 
   constructor(private readonly tab: CommandTab) {}
 
+  get isOn(): boolean {
+    return !isDeepStrictEqual(this.state, NOTHING_EMULATED);
+  }
+
   async change(changes: Partial<EmulationView>): Promise<EmulationView> {
     const { tab } = this;
     const next = { ...this.state, ...changes };
@@ -52,7 +57,9 @@ class Emulation {
     if (differs('network'))
       await tab.send('Network.emulateNetworkConditions', next.network ? networks[next.network] : UNTHROTTLED);
     if (differs('geo')) await this.locate(next.geo);
-    return (this.state = next);
+    this.state = next;
+    if (tab.memory.isEmulated !== this.isOn) await tab.remember({ isEmulated: this.isOn });
+    return next;
   }
 
   /** Sets the viewport. Zoom is fewer, larger pixels, since the browser's own would change all the site's tabs. */

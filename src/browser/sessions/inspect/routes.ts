@@ -43,6 +43,7 @@ class Routes {
         hint: 'Remove some: surf network.unroute',
       });
     await this.replaceRules([...others, { ...rule, id: `route-${++this.count}`, hits: 0 }]);
+    await this.tab.remember({ hasRules: true });
   }
 
   /** Removes the rules with this id or pattern, or else all. */
@@ -50,6 +51,7 @@ class Routes {
     await this.replaceRules(
       this.rules.filter(({ id, pattern }) => name !== undefined && id !== name && pattern !== name),
     );
+    if (this.tab.memory.hasRules && this.rules.length === 0) await this.tab.remember({ hasRules: false });
   }
 
   /** Blocks the requests that `stops` picks, whatever the rules say, until `run` ends. */
