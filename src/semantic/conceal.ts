@@ -3,8 +3,10 @@ import { REDACTED, redactTokens } from '../base/secrets/redact.ts';
 
 /** Any run of this many of a value's letters and digits is hidden, since a page may show only a part of it. */
 const RUN_CHARS = 12;
-/** So is a piece of this length at which a text was cut. */
+/** So is any piece at which a text was cut. A shorter one than this may be chance, so it is dropped and gets no label. */
 const CUT_CHARS = 4;
+/** In a shorter text an ellipsis is the page's own, as in "Save as…", and cuts no word that only ends like a value. */
+const MIN_CUT_TEXT_CHARS = 80;
 /** A shorter value is hidden only as a whole word: "2" is in too many numbers. */
 const WORD_CHARS = 6;
 /** Only the start of a long value, such as a whole document in an editor, is looked for. */
@@ -44,13 +46,15 @@ interface Value {
   mark: string;
 }
 
+type Found = [start: number, length: number, mark: string, isAtCut?: true];
+
 /** Makes a function that finds values in a text's letters, whole or in part. `cuts` are the places of its ellipses. */
 function finderOf(values: Value[]) {
   const runs = new Map<string, string>();
   for (const { letters, mark } of values)
     for (let at = 0; at + RUN_CHARS <= letters.length; at++) runs.set(letters.slice(at, at + RUN_CHARS), mark);
 
-  return function* (text: string, cuts: number[]): Generator<[start: number, length: number, mark: string]> {
+  return function* (text: string, cuts: number[]): Generator<Found> {
     for (let at = 0; at + RUN_CHARS <= text.length; at++) {
       const mark = runs.get(text.slice(at, at + RUN_CHARS));
       if (mark) yield [at, RUN_CHARS, mark];
@@ -60,9 +64,9 @@ function finderOf(values: Value[]) {
         for (let at = text.indexOf(letters); at >= 0; at = text.indexOf(letters, at + 1))
           yield [at, letters.length, mark];
       for (const cut of cuts)
-        for (let length = CUT_CHARS; length < Math.min(RUN_CHARS, letters.length); length++) {
-          if (text.endsWith(letters.slice(0, length), cut)) yield [cut - length, length, mark];
-          if (text.startsWith(letters.slice(-length), cut)) yield [cut, length, mark];
+        for (let length = 1; length < Math.min(RUN_CHARS, letters.length + 1); length++) {
+          if (text.endsWith(letters.slice(0, length), cut)) yield [cut - length, length, mark, true];
+          if (text.startsWith(letters.slice(-length), cut)) yield [cut, length, mark, true];
         }
     }
   };
@@ -95,10 +99,14 @@ export function concealer(inputs: Record<string, string>, fieldValues: string[])
     const cuts = [...text.matchAll(/…/g)].map(({ index }) => starts.findLastIndex((start) => start < index) + 1);
     const isWordEdge = (at: number): boolean => !SPACED.test(text[at - 1] ?? '') || !SPACED.test(text[at] ?? '');
     const characters = text.split('');
-    for (const [at, length, mark] of find(letters, cuts)) {
+    const dropped = characters.map(() => false);
+    for (const [at, length, mark, isAtCut] of find(letters, cuts)) {
       const [start, end] = [starts[at]!, ends[at + length - 1]!];
-      if (length >= WORD_CHARS || (isWordEdge(start) && isWordEdge(end))) characters.fill(mark, start, end);
+      const isApart = length >= WORD_CHARS || (isWordEdge(start) && isWordEdge(end));
+      if (isApart && !(isAtCut && length < CUT_CHARS)) characters.fill(mark, start, end);
+      else if (isAtCut && (isApart || own.length >= MIN_CUT_TEXT_CHARS)) dropped.fill(true, start, end);
     }
+    for (const [at, isDropped] of dropped.entries()) if (isDropped && characters[at] === text[at]) characters[at] = '';
     const kept = characters.slice(before.length + 1, before.length + 1 + own.length);
     return kept.join('').replaceAll(/([\uFDD0-\uFDEF])\1+/g, '$1');
   }
