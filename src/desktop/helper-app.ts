@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { isToken, whyForeign } from '../base/loopback-guards.ts';
 import type { KdeSpaces } from '../contract/tabs/kde.ts';
 import { moveLocalWindow, readLocalSpaces } from './kde.ts';
-import { annotateTabs } from './match-windows.ts';
+import { annotateTabs, withoutTitles } from './match-windows.ts';
 
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
 const MAX_TABS = 5000;
@@ -29,17 +29,16 @@ const refuse = (context: Context, status: ContentfulStatusCode, error: string): 
 const bodyOf = async <Body>(context: Context, schema: z.ZodType<Body>): Promise<Body | undefined> =>
   schema.safeParse(await context.req.json().catch(() => undefined)).data;
 
-const spaces = async (): Promise<KdeSpaces> => ({
-  ...(await readLocalSpaces()),
-  source: 'helper',
-  helper_available: true,
-});
-
 /**
  * The routes of `kde.helper`. Window titles are private, so all but `/health` are under the token. It is a part of the
  * path, since the original tool's clients take an address and add a route to it, and send no header of ours.
  */
-export function createHelperApp(token: string): Hono {
+export function createHelperApp(token: string, hidesTitles: () => Promise<boolean>): Hono {
+  async function spaces(knownTitle?: string): Promise<KdeSpaces> {
+    const found: KdeSpaces = { ...(await readLocalSpaces()), source: 'helper', helper_available: true };
+    return (await hidesTitles()) ? withoutTitles(found, knownTitle) : found;
+  }
+
   const app = new Hono();
   app.use(async (context, next) => {
     const why = whyForeign(context.req.header('host'), context.req.header('origin'));
@@ -55,7 +54,7 @@ export function createHelperApp(token: string): Hono {
   app.use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (context) => refuse(context, 413, 'The body is over 4 MB.') }));
 
   app.get('/:token/health', health);
-  app.get('/:token/spaces', async (context) => context.json(await spaces()));
+  app.get('/:token/spaces', async (context) => context.json(await spaces(context.req.query('title'))));
   app.get('/:token/windows', async (context) => {
     const kde = await spaces();
     return context.json({ schema: 'surf.kde_windows.v1', source: kde.source, windows: kde.windows, kde });

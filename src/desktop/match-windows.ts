@@ -19,6 +19,17 @@ export function windowsTitled(windows: KdeWindow[], title: string): KdeWindow[] 
 }
 
 /**
+ * The desktop for a policy that limits origins: a browser's window has its page's title, and nothing says which origin
+ * that is from. A window keeps only a title that the caller has shown that it `knows`.
+ */
+export function withoutTitles(kde: KdeSpaces, knows = ''): KdeSpaces {
+  if (kde.windows.length === 0 || kde.issues.includes('titles_hidden_by_policy')) return kde;
+  const known = windowsTitled(kde.windows, knows);
+  const windows = kde.windows.map((window) => ({ ...window, title: known.includes(window) ? knows : '' }));
+  return { ...kde, windows, issues: [...kde.issues, 'titles_hidden_by_policy'] };
+}
+
+/**
  * Adds to each tab the desktop of its window. Chrome's window ids are not X11's, so a window is known only by its
  * active tab's title. Where two have the same title, neither is guessed.
  */

@@ -7,11 +7,15 @@ import { moveLocalWindow, readLocalSpaces } from './kde.ts';
 /** Longer than the helper's own programs may take. One that is not running refuses the connection at once. */
 const HELPER_TIMEOUT_MS = 5000;
 
-/** The desktops and windows as the helper sees them or, if none answers, as this process does. */
-export async function readSpaces(paths: Paths): Promise<KdeSpaces> {
+/**
+ * The desktops and windows as the helper sees them or, if none answers, as this process does. A helper that hides
+ * titles still shows `knownTitle`.
+ */
+export async function readSpaces(paths: Paths, knownTitle?: string): Promise<KdeSpaces> {
   const address = helperAddress(paths);
   if (!address) return readLocalSpaces();
-  const reply = await requestJson(`${address}/spaces`, { timeoutMs: HELPER_TIMEOUT_MS }).catch(() => undefined);
+  const query = knownTitle ? `?${new URLSearchParams({ title: knownTitle }).toString()}` : '';
+  const reply = await requestJson(`${address}/spaces${query}`, { timeoutMs: HELPER_TIMEOUT_MS }).catch(() => undefined);
   const served = kdeSpaces.safeParse(reply?.value).data;
   if (served) return { ...served, source: 'helper', helper_available: true };
   const local = await readLocalSpaces();

@@ -2,7 +2,7 @@ import { chmodSync, chownSync, linkSync, mkdtempSync, rmSync, symlinkSync, write
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Bridge, parseTabs } from '../../src/browser/links/cursor/bridge.ts';
 import type { KdeSpaces } from '../../src/contract/tabs/kde.ts';
 import { createHelperApp } from '../../src/desktop/helper-app.ts';
@@ -10,6 +10,12 @@ import { parseWindows } from '../../src/desktop/kde.ts';
 import { annotateTabs } from '../../src/desktop/match-windows.ts';
 import { readOwnFile } from '../../src/home/own-file.ts';
 
+vi.mock(import('../../src/desktop/kde.ts'), async (original) => {
+  const windows = ['Balance', 'Shop'].map((title) => ({ wm_class: 'chrome', title: `${title} - Chromium` }));
+  return { ...(await original()), readLocalSpaces: async () => ({ windows, issues: [] }) as unknown as KdeSpaces };
+});
+
+const helperApp = (hidesTitles = false) => createHelperApp('secret', async () => hidesTitles);
 const SEED = { seed: 23 };
 const pieces = ['"', ' - ', '" - ', 'https://chatgpt.com/', ' (viewId: bad)', '[1] ', '\u2028', 'é', '  ', 'a'];
 const titles = fc.array(fc.constantFrom(...pieces)).map((parts) => parts.join(''));
@@ -116,7 +122,7 @@ test.for([
   ['/secret/spaces', { origin: 'https://site.test' }, 403],
   ['/secret/nothing', {}, 404],
 ] as const)('the helper answers %s with headers %o by %i', async ([path, headers, status]) => {
-  const response = await createHelperApp('secret').request(path, { headers: { host: '127.0.0.1:9', ...headers } });
+  const response = await helperApp().request(path, { headers: { host: '127.0.0.1:9', ...headers } });
   const schema = status === 200 ? 'surf.kde_helper.v1' : 'surf.kde_helper_error.v1';
   expect([response.status, await response.json()]).toMatchObject([status, { schema }]);
 });
@@ -128,5 +134,17 @@ test.for([
   ['move-window', '{"x11_window_id": ":ACTIVE:", "desktop_index": 1}', 400],
 ] as const)('the helper refuses a bad body for %s (%#)', async ([route, body, status]) => {
   const request = { method: 'POST', body, headers: { host: '127.0.0.1:9' } };
-  expect((await createHelperApp('secret').request(`/secret/${route}`, request)).status).toBe(status);
+  expect((await helperApp().request(`/secret/${route}`, request)).status).toBe(status);
+});
+
+test('under a policy, no route of the helper gives a title that its caller does not know', async () => {
+  const ask = async (hidesTitles: boolean, route: string, body?: string) => {
+    const request = { method: body ? 'POST' : 'GET', body, headers: { host: '127.0.0.1:9' } };
+    return (await helperApp(hidesTitles).request(`/secret/${route}`, request)).text();
+  };
+  for (const [route, body] of [['spaces'], ['spaces?title=Bal'], ['windows'], ['annotate-tabs', '[]']]) {
+    expect(await ask(false, route!, body)).toContain('Balance');
+    expect(await ask(true, route!, body)).not.toMatch(/Balance|Shop/);
+  }
+  expect(JSON.parse(await ask(true, 'spaces?title=Shop')).windows).toMatchObject([{ title: '' }, { title: 'Shop' }]);
 });

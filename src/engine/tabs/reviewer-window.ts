@@ -19,11 +19,11 @@ const oneAtATime = pLimit(1);
 async function place(call: Call, tab: OpenTab, before: KdeSpaces, desktop: number): Promise<void> {
   const known = new Set(before.windows.map(({ x11_window_id }) => x11_window_id));
   const find = async () => {
-    const [now, { windows }] = await Promise.all([refreshTab(tab), readSpaces(call.paths)]);
-    const fresh = windows.filter(({ x11_window_id }) => !known.has(x11_window_id));
+    const title = redactUrl((await refreshTab(tab))?.title ?? '');
     // A managed browser may only just have started, with a blank window of its own.
-    const hasTitle = now?.title && now.title !== 'about:blank';
-    const [window, other] = hasTitle ? windowsTitled(fresh, redactUrl(now.title)) : [];
+    if (!title || title === 'about:blank') return undefined;
+    const { windows } = await readSpaces(call.paths, title);
+    const [window, other] = windowsTitled(windows, title).filter(({ x11_window_id }) => !known.has(x11_window_id));
     return other ? undefined : window;
   };
   if (before.issues.includes('wmctrl_unavailable')) throw new Error('wmctrl is not installed');

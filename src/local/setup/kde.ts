@@ -8,6 +8,7 @@ import { mintToken } from '../../base/loopback-guards.ts';
 import { addressFiles, addressIn, portFromEnvironment } from '../../desktop/helper-address.ts';
 import { createHelperApp } from '../../desktop/helper-app.ts';
 import { readLocalSpaces } from '../../desktop/kde.ts';
+import { withoutTitles } from '../../desktop/match-windows.ts';
 import { readSpaces } from '../../desktop/spaces.ts';
 import { originRulesOf } from '../../home/access/index.ts';
 import type { LocalHandler } from '../handler.ts';
@@ -17,10 +18,7 @@ const DEFAULT_PORT = 8765;
 
 export const spaces: LocalHandler<'kde.spaces'> = async ({ helper }, { client }) => {
   const found = await (helper ? readSpaces(client.paths) : readLocalSpaces());
-  if (found.windows.length === 0 || !(await originRulesOf(client.configuration))) return found;
-  // A browser's window has its page's title, and nothing says which origin that is from.
-  const windows = found.windows.map((window) => ({ ...window, title: '' }));
-  return { ...found, windows, issues: [...found.issues, 'titles_hidden_by_policy'] };
+  return found.windows.length > 0 && (await originRulesOf(client.configuration)) ? withoutTitles(found) : found;
 };
 
 /** Writes a new file, and never through a file or link that another user has left at the path. */
@@ -31,7 +29,8 @@ function saveAddress(file: string, address: string): void {
 
 export const helper: LocalHandler<'kde.helper'> = async (input, { client, signal, update }) => {
   const [wanted, token] = [input.port ?? portFromEnvironment() ?? DEFAULT_PORT, mintToken()];
-  const respond = getRequestListener(createHelperApp(token).fetch, { overrideGlobalObjects: false });
+  const app = createHelperApp(token, async () => !!(await originRulesOf(client.configuration)));
+  const respond = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const server = createServer((request, response) => void respond(request, response));
   await once(server.listen(wanted, LOOPBACK), 'listening').catch((error: unknown) => {
     const why = errnoOf(error) === 'EADDRINUSE' ? 'another program has it' : messageOf(error);
