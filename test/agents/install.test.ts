@@ -1,7 +1,8 @@
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
 import { DIST } from '../support/cli.ts';
 
@@ -88,4 +89,19 @@ test("skills install finds each client, and uninstall keeps the user's own work"
   expect(surf('skills uninstall').statuses).toEqual({ ...each('removed'), claude: 'edited' });
   expect([fs.readdirSync(at('.codex/skills')), fs.readdirSync(at('.cursor/skills/surf'))]).toEqual([[], ['notes.md']]);
   expect(read('.claude/skills/surf/SKILL.md')).toBe('Mine');
+});
+
+test('mcp install waits for the lock of a running client, and keeps what that wrote', async () => {
+  const { at, surf, read } = userWith({ '.claude.json': '{}' });
+  fs.mkdirSync(at('.claude.json.lock'));
+  const client = spawn('sh', ['-c', `sleep 1; echo '{"saved":1}' > .claude.json; rmdir .claude.json.lock`], {
+    cwd: at(''),
+  });
+  const saved = once(client, 'exit');
+
+  expect(surf('mcp install claude').code).toBe(0);
+
+  await saved;
+  expect(JSON.parse(read('.claude.json'))).toMatchObject({ saved: 1, mcpServers: { surf: {} } });
+  expect(fs.existsSync(at('.claude.json.lock'))).toBe(false);
 });

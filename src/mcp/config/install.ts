@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import { access, constants, readFile, readlink, realpath, stat } from 'node:fs/promises';
+import { access, constants, mkdir, readFile, readlink, realpath, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
+import lockfile from 'proper-lockfile';
 import { causeOf, errnoOf, failureOf, SurfError, type Failure } from '../../base/errors.ts';
 import { writeAtomically } from '../../base/files.ts';
 import type { CommandContext } from '../../client/caller.ts';
@@ -13,6 +14,8 @@ import { toml } from './toml.ts';
 
 const BOM = '\uFEFF';
 const PRIVATE_MODE = 0o600;
+/** Longer in all than the 10 s after which a dead program's lock is taken over. */
+const LOCK_RETRIES = { retries: 30, minTimeout: 20, maxTimeout: 500 };
 
 const wordings = {
   installed: 'set up in',
@@ -48,20 +51,39 @@ async function writeSettings(file: string, text: string, hasToken: boolean): Pro
   await writeAtomically(target, text, existing && !hasToken ? existing.mode : PRIVATE_MODE);
 }
 
-async function change({ name, mcpFile: file }: AgentClient, entry: Fields | undefined): Promise<Status> {
-  let text: string, edited: string;
+/** A client's settings with the entry, or without it. Undefined if they are so already. */
+async function edited({ name, mcpFile: file }: AgentClient, entry: Fields | undefined): Promise<string | undefined> {
   try {
-    text = await readExactly(file);
+    const text = await readExactly(file);
     const bom = text.startsWith(BOM) ? BOM : '';
-    edited = bom + withEntry(text.slice(bom.length), name === 'codex' ? toml : json, serversKeyOf(name), entry);
+    const wanted = bom + withEntry(text.slice(bom.length), name === 'codex' ? toml : json, serversKeyOf(name), entry);
+    return wanted === text ? undefined : wanted;
   } catch (error) {
     throw new SurfError('file_damaged', `${file} cannot be edited: ${causeOf(error).replace(/\.$/, '')}.`, {
       details: { file },
       hint: `It has been left as it was. Correct it and run this again, or edit it by hand with: surf mcp config ${name}`,
     });
   }
-  if (edited === text) return entry ? 'unchanged' : 'absent';
-  await writeSettings(file, edited, !!entry && 'url' in entry).catch((error: unknown) => {
+}
+
+/** Edits a file under the lock `FILE.lock`, which a running Claude Code takes for its own changes, so that none is lost. */
+async function changeUnderLock(client: AgentClient, entry: Fields | undefined): Promise<void> {
+  const file = client.mcpFile;
+  await mkdir(dirname(file), { recursive: true });
+  const unlock = await lockfile.lock(file, { realpath: false, retries: LOCK_RETRIES });
+  try {
+    const text = await edited(client, entry);
+    if (text !== undefined) await writeSettings(file, text, !!entry && 'url' in entry);
+  } finally {
+    await unlock();
+  }
+}
+
+async function change(client: AgentClient, entry: Fields | undefined): Promise<Status> {
+  const { name, mcpFile: file } = client;
+  if ((await edited(client, entry)) === undefined) return entry ? 'unchanged' : 'absent';
+  await changeUnderLock(client, entry).catch((error: unknown) => {
+    if (error instanceof SurfError) throw error;
     throw new SurfError('output_unwritable', `${file} cannot be written: ${causeOf(error)}.`, {
       details: { file },
       hint: `Make it writable and run this again, or edit it by hand with: surf mcp config ${name}`,
