@@ -52,8 +52,8 @@ export const writePrivately = (file: string, content: string | Buffer): Promise<
 /** Files in the order of writing. A null text means that the file must not exist. */
 export type FileSet = [path: string, text: string | null][];
 
-/** Wraps the writing of each file of a set. It may skip the file. */
-export type EachFile = (path: string, write: () => Promise<unknown>) => Promise<unknown>;
+/** Wraps the writing of each file of a set. It may skip the file. An answer's own files come with their `content`. */
+export type EachFile = (path: string, write: () => Promise<unknown>, content?: string | Buffer) => Promise<unknown>;
 export const everyFile: EachFile = (_, write) => write();
 
 /** Writes a set of files in order, skipping those that are up to date. Returns the paths of those that now exist. */

@@ -62,6 +62,10 @@ export interface Identity {
 export const askerOf = ({ via, credential }: Pick<Identity, 'via' | 'credential'>): string =>
   credential ? `${credential.label} (${via})` : via;
 
+/** Whether what `askerOf` gave names this interface. */
+export const wasAskedVia = (asker: string | undefined, via: Identity['via']): boolean =>
+  asker === via || !!asker?.endsWith(` (${via})`);
+
 /** What a request on the socket says of its sender. */
 export interface Caller extends Partial<Identity> {
   /** For a workflow's step or an MCP tool in the engine: the credential of whoever asked. Only the user's socket takes it. */

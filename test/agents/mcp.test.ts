@@ -84,6 +84,23 @@ describe('surf mcp', () => {
     expect(Object.keys(row)).toEqual(['id', 'provider', 'state', 'title', 'created_at', 'chars']);
   });
 
+  test('an answer does not replace a file that was made while it was awaited', async ({ world, desk, prompt }) => {
+    const answer = gate();
+    world.site.script(prompt, { steps: [answer.pause, say('Late.'), MARKED] });
+    const { call } = await connectMcp(world);
+    const { id } = await call('surf_ask', { prompt, output: join(desk.folder, 'late.md'), detach: true });
+    await expect.poll(() => world.sends(prompt)).toHaveLength(1);
+    desk.write('late.md', 'Mine.');
+    answer.open();
+
+    expect(await call('surf_result', { id })).toMatchObject({
+      response: 'Late.',
+      error: { code: 'output_unwritable' },
+    });
+    expect(await call('surf_result', { id, output: join(desk.folder, 'other.md') })).toMatchObject({ isError: false });
+    expect([desk.read('late.md'), desk.read('other.md')]).toEqual(['Mine.', 'Late.\n']);
+  });
+
   test('a batch replaces no file, inside another batch or as a step', async ({ world, desk }) => {
     desk.write('mine.txt', 'Mine.');
     const actions = [

@@ -38,7 +38,7 @@ export async function writeArtifacts(
   const gone: Artifact[] = [];
   for (const [path, artifact] of destinations) {
     const bytes = await bytesOf(services, artifact);
-    if (bytes) await each(path, () => reportingWriteErrors(path, id, () => writeAtomically(path, bytes)));
+    if (bytes) await each(path, () => reportingWriteErrors(path, id, () => writeAtomically(path, bytes)), bytes);
     else gone.push(artifact);
   }
   return gone;

@@ -1,9 +1,10 @@
-import { stat, utimes } from 'node:fs/promises';
+import { readFile, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Round } from '../../../machines/round/record.ts';
-import { messageOf } from '../../base/errors.ts';
+import { messageOf, SurfError } from '../../base/errors.ts';
 import { crashWindow } from '../../base/crash-window.ts';
 import { writeOutput, type EachFile } from '../../base/files.ts';
+import { wasAskedVia } from '../../contract/protocol.ts';
 import {
   owesNoFiles,
   markFilesWritten,
@@ -44,21 +45,36 @@ function onlyOwed(written: Set<string>, failedAt: number | undefined): EachFile 
   };
 }
 
+/** An MCP tool replaces no file. It checks its outputs at the call, and this covers one that has been made since. */
+function sparingNewFiles({ id, request, createdAt }: Round, each: EachFile): EachFile {
+  if (!wasAskedVia(request.askedBy, 'mcp')) return each;
+  return (path, write, content) =>
+    each(path, async () => {
+      const found = content !== undefined && (await stat(path).catch(() => undefined));
+      if (found && found.isFile() && found.mtimeMs > createdAt && !(await readFile(path)).equals(Buffer.from(content)))
+        throw new SurfError('output_unwritable', `${path} has been made meanwhile, and is left as it is.`, {
+          details: { id },
+          hint: 'Nothing is lost. Call surf_result with another output.',
+        });
+      return write();
+    });
+}
+
 /** Writes an ended round's files, and queues its continuation or judge. Tries all of them, and returns the failures. */
 async function writeParts(services: Services, round: Round, once: EachFile): Promise<unknown[]> {
   const { store, paths } = services;
   const { id, request } = round;
   const folder = join(paths.receipts, id);
   const output = round.step === 'captured' ? request.output : null;
+  const writeAnswer = (file: string, of: string, text: string): Promise<unknown> =>
+    once(file, () => writeOutput(file, of, text), `${text}\n`);
   const outcomes = await Promise.allSettled([
     request.files && writeFormatted(services, id, undefined, once),
-    output !== null && once(output, async () => writeOutput(output, id, await readResultText(store, round))),
+    output !== null && readResultText(store, round).then((text) => writeAnswer(output, id, text)),
     once(folder, () => writeReceipt(services, round, folder)),
     saveArtifacts(services, round, request.modes?.saves, once),
     ensureContinuation(store, round),
-    settlePanel(store, round).then(
-      (owed) => owed && once(owed.file, () => writeOutput(owed.file, request.panel!.id, owed.text)),
-    ),
+    settlePanel(store, round).then((owed) => owed && writeAnswer(owed.file, request.panel!.id, owed.text)),
   ]);
   return outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason as unknown] : []));
 }
@@ -73,7 +89,8 @@ async function attemptWrite(services: Services, id: string): Promise<boolean> {
   // Only the first attempt updates the binding. A damaged one is reported by the next round that needs it.
   if (!earlier)
     await updateProjectBinding(loaded.round).catch((error: unknown) => log.warn({ round: id }, messageOf(error)));
-  const failures = await writeParts(services, loaded.round, onlyOwed(written, earlier?.failedAt));
+  const once = sparingNewFiles(loaded.round, onlyOwed(written, earlier?.failedAt));
+  const failures = await writeParts(services, loaded.round, once);
   if (failures.length > 0) {
     const [endedAt, failedAt] = [loaded.round.endedAt, earlier?.failedAt ?? Date.now()];
     // Stored only after the first attempt, or one that wrote another file, to spare Redis a write every 3 s.
