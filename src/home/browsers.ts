@@ -82,3 +82,10 @@ export function dataFolderOf(name: BrowserName, platform = process.platform): st
   if (platform === 'darwin') return join(homedir(), 'Library/Application Support', darwin.data);
   return linux && join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), linux.data);
 }
+
+/** Whether a profile's name, which starts with the brand that its browser reports, fits a browser. */
+export function mayBeProfileOf(name: BrowserName, profile: string): boolean {
+  // These two report no brand of their own.
+  const brands = name === 'vivaldi' || name === 'arc' ? ['chrome', 'chromium'] : name.split('-', 1);
+  return brands.some((brand) => profile.startsWith(`${brand}-`));
+}

@@ -5,9 +5,11 @@ import { awaitJob, type JobOutcome } from '../../client/wait.ts';
 import { parseDuration } from '../../contract/duration.ts';
 import type { UpdateOf } from '../../contract/index.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
+import type { BrowserName } from '../../contract/setup/browser-names.ts';
 import { installText } from '../../contract/setup/install.ts';
 import { waitingText } from '../../contract/text.ts';
 import { neverConnected } from '../../engine/profile-choice.ts';
+import { mayBeProfileOf } from '../../home/browsers.ts';
 import type { LocalCall, LocalHandler } from '../handler.ts';
 import { install, reloadExtension } from './extension/install.ts';
 import { packaged } from '../../home/extension-package.ts';
@@ -17,10 +19,13 @@ type Call = LocalCall<UpdateOf<'setup'>>;
 const TEST_PROMPT = 'Say hello in one short sentence.';
 const CHECK_EVERY_MS = 300;
 
-/** Waits until a browser has loaded this version's extension, and returns the name of its profile. */
-async function awaitExtension(call: Call, timeoutMs: number): Promise<string> {
+/** Waits until the browser has loaded this version's extension, and returns the name of its profile. */
+async function awaitExtension(call: Call, browser: BrowserName | 'all', timeoutMs: number): Promise<string> {
   const { client, signal } = call;
-  const connected = async () => (await client.call('review-links', {}, { signal })).loaded;
+  const connected = async () =>
+    (await client.call('review-links', {}, { signal })).loaded.filter(
+      ({ profile }) => browser === 'all' || mayBeProfileOf(browser, profile),
+    );
   const loaded = await poll(connected, { timeoutMs, intervalMs: CHECK_EVERY_MS, until: (all) => all.length, signal });
   const chosen = loaded.find(({ profile }) => profile === client.configuration.settings.profile) ?? loaded.at(-1);
   if (!chosen) throw neverConnected(client.paths);
@@ -70,7 +75,7 @@ export const setup: LocalHandler<'setup'> = async ({ wait, provider, timeout, ..
   if (!isGuided) return { ...installation, profile: null, round: null };
 
   update({ say: `${installText(installation)}\n\nWaiting for the extension. Ctrl-C stops waiting.` });
-  const profile = await awaitExtension(call, parseDuration(timeout));
+  const profile = await awaitExtension(call, input.browser ?? 'all', parseDuration(timeout));
   update({ say: `${await reachBrowser(call, profile)} is connected, as the profile ${profile}.` });
   if (provider === undefined) return { ...installation, profile, round: null };
 
