@@ -86,3 +86,17 @@ test('a check that is stopped says what it did not fetch', async ({ pages }) => 
 
   expect(await outcomes([slow], { signal: stop.signal })).toEqual(['unchecked not_fetched']);
 });
+
+test.for([
+  ['The harbour ferry does not sail on winter mornings.', 'The harbour ferry sails on winter mornings.', false],
+  ['The harbour ferry sails on winter mornings.', 'The harbour ferry never sails on winter mornings.', false],
+  ['The harbour water fell to -4 °C last winter.', 'The harbour water fell to 4 °C last winter.', false],
+  ['The harbour water fell to 4 °C last winter.', 'The harbour water fell to −4 °C last winter.', false],
+  ["The harbour ferry doesn't sail on winter mornings.", 'The harbour ferry never sails on winter mornings.', true],
+  ['The harbour ferry sails on winter mornings.', 'The harbour ferry sails on winter mornings, not at night.', true],
+  ['The harbour ferry carries 40 bicycles.', 'The harbour ferry carries 30-40 bicycles.', true],
+] as const)('"%s" is judged with its sign against "%s"', async ([claim, sentence, isHeld], { pages }) => {
+  const url = pages.serve('/ferry', article('Ferries', sentence));
+
+  expect(await outcomes([url], {}, claim)).toEqual([isHeld ? 'supported' : 'unchecked may_contradict']);
+});

@@ -13,13 +13,23 @@ export interface PdfText {
   title: unknown;
   /** The pieces of text on each page. */
   items: StructuredTextItem[][];
+  /** Some font needs one of Adobe's tables of Chinese, Japanese or Korean characters, which the library leaves out. */
+  lacksCharacterMap: boolean;
 }
 
 const THREAD_SOURCE = `
   const { parentPort, workerData: { library, body } } = require('node:worker_threads');
   const { extractTextItems, getDocumentProxy, getMeta } = require(library);
-  getDocumentProxy(body, { verbosity: 0, isEvalSupported: false })
+  let lacksCharacterMap = false;
+  class BinaryDataFactory {
+    async fetch({ kind }) {
+      lacksCharacterMap ||= kind === 'cMapUrl';
+      throw new Error('Not included.');
+    }
+  }
+  getDocumentProxy(body, { verbosity: 0, isEvalSupported: false, BinaryDataFactory })
     .then(async (pdf) => ({ title: (await getMeta(pdf)).info.Title, items: (await extractTextItems(pdf)).items }))
+    .then((text) => ({ ...text, lacksCharacterMap }))
     .catch(({ name, message }) => ({ error: { name, message } }))
     .then((result) => parentPort.postMessage(result));`;
 

@@ -41,6 +41,8 @@ export interface Evidence {
   missingFigures: Figure[];
   /** Figures that the page has, but only away from the claim's words. */
   distantFigures: Figure[];
+  /** The sentence that has most of the claim's words. */
+  closest: string;
   /** Whether the closest sentence has a figure that the claim has not. */
   hasOtherFigure: boolean;
   /** Whether it has a name that the claim has not. */
@@ -121,6 +123,7 @@ export function findEvidence(page: IndexedPage, { words, figures, quotations }: 
     missingQuotations: quotations.filter((quotation) => !holdsQuotation(page, quotation)),
     missingFigures: isRestated ? [...absent, ...distant] : absent,
     distantFigures: isRestated ? [] : distant,
+    closest: sentences[closest]?.text ?? '',
     hasOtherFigure,
     hasOtherName: namesIn(sentences[closest]?.text ?? '', page.language).some((name) => !words.has(stemOf(fold(name)))),
   };

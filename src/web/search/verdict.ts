@@ -1,6 +1,7 @@
 import type { CheckedClaim } from '../../contract/web/source-check.ts';
 import { findEvidence, type Evidence, type IndexedPage } from './evidence.ts';
 import type { Figure } from './figures.ts';
+import { mayContradict } from './polarity.ts';
 import { namesIn, termsOf } from './terms.ts';
 import { fold, languageOf, scriptOf, stemOf, stopWordCount, wordsIn } from './words.ts';
 
@@ -86,10 +87,10 @@ export function judgeClaim(
     if (found.foreign && (found.passageShare < FOREIGN_SHARE || found.lacks.length > 0))
       return verdict('unchecked', 'other_language');
     const names = found.names.filter((name) => readable.every((other) => other.names.includes(name)));
-    if (isHeld && lackedByAll.length === 0)
-      return names.length === 0
-        ? verdict('supported', null)
-        : verdict(found.hasOtherName ? 'unsupported' : 'unchecked', 'name_missing', names);
+    if (isHeld && lackedByAll.length === 0) {
+      if (names.length > 0) return verdict(found.hasOtherName ? 'unsupported' : 'unchecked', 'name_missing', names);
+      return mayContradict(claim, found.closest) ? verdict('unchecked', 'may_contradict') : verdict('supported', null);
+    }
     if (found.pageShare < ABSENT_SHARE / Math.min(pages.length, 2))
       return verdict('unsupported', 'words_missing', found.missingWords);
     if (lackedByAll.length === 0 || readable.length < pages.length)
