@@ -6,7 +6,8 @@ import type { Fetched } from '../contract/web/fetch.ts';
 import { fetchAddresses, type FetchInput } from '../local/web/fetch.ts';
 import { entryNamed } from './catalogue.ts';
 import type { Invocation } from './invocation.ts';
-import { exitCodeOf, isTerminal, print, printJson, reportFailure, say, showStatus } from './terminal.ts';
+import { showNote } from './progress-note.ts';
+import { exitCodeOf, print, printJson, reportFailure, say } from './terminal.ts';
 
 /** Checks the input. Loading zod takes longer than reading a page, so it is skipped where the parser has done all. */
 async function checked(typed: Record<string, unknown>): Promise<FetchInput> {
@@ -38,9 +39,8 @@ export async function fetchCommand(
 ): Promise<number> {
   const input = await checked(typed);
   const isSeveral = input.url.length > 1;
-  const update = (line: string): void => (/^\d+\//.test(line) && isTerminal(2) ? showStatus(line) : say(oneLine(line)));
   const content_limit = json ? (input.content_limit ?? DEFAULT_JSON_CONTENT_BYTES) : 0;
-  const output = await fetchAddresses({ ...input, content_limit }, { client, signal, update });
+  const output = await fetchAddresses({ ...input, content_limit }, { client, signal, update: showNote });
   const text = json ? '' : fetchText(output);
   if (json) printJson(output);
   else if (text) print(inert(text.replace(/\n$/, '')));

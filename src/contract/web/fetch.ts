@@ -4,6 +4,7 @@ import * as limits from '../../base/limits.ts';
 import { defineLocalCommand, presets } from '../define.ts';
 import { choice, ms, plainText, positiveNumber, text, toggle, wholeNumber } from '../fields.ts';
 import { fetchText } from './fetch-text.ts';
+import { progressNote } from './progress.ts';
 
 const traits = presets({ topic: 'web', step: 'caller' });
 const { inMegabytes } = limits;
@@ -134,7 +135,7 @@ export const fetchCommands = {
     }),
     output: z.union([fetched, z.object({ ok: z.boolean(), results: z.array(fetched) })]),
     /** A line of progress. */
-    update: z.string(),
+    update: progressNote,
     text: fetchText,
   }),
 };

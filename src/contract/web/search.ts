@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { defineLocalCommand, presets } from '../define.ts';
 import { choice, duration, plainText, positiveNumber, text, toggle } from '../fields.ts';
+import { progressNote } from './progress.ts';
 import { browsePlanText, enrichmentText, planText, resultsText, searchText } from './search-text.ts';
 import { browsePlanView, enrichmentView, planView, resultsView, searchView, verifyView } from './search-views.ts';
 import { sourceCheckFields } from './source-check.ts';
@@ -33,7 +34,7 @@ const fetchFields = {
   deadline: z.number().meta({ internal: true }).optional(),
 };
 
-const progress = { update: z.object({ note: z.string() }) };
+const progress = { update: progressNote };
 
 export const searchCommands = {
   'web.search': defineLocalCommand({

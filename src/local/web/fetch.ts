@@ -2,6 +2,7 @@ import { failure, type Failure } from '../../base/errors.ts';
 import { fetcherFor } from '../../client/web.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import type { Fetched, FetchFields } from '../../contract/web/fetch.ts';
+import type { ProgressNote } from '../../contract/web/progress.ts';
 import type { LocalCall } from '../handler.ts';
 
 export type FetchInput = FetchFields & { url: string[]; content_limit?: number };
@@ -18,13 +19,13 @@ function viewOf(fetched: Fetched & { text: string }, limit: number): Fetched {
 /** Several addresses fail as a whole only if none was read, so that one failure does not lose the others. */
 export async function fetchAddresses(
   { url: urls, content_limit = 0, ...fields }: FetchInput,
-  call: LocalCall<string>,
+  call: LocalCall<ProgressNote>,
 ): Promise<OutputOf<'fetch'> & { error?: Failure }> {
   const fetcher = fetcherFor(call);
-  const options = { ...fields, onWait: call.update };
+  const options = { ...fields, onWait: (note: string) => call.update({ note }) };
   if (urls.length === 1) return viewOf(await fetcher.fetchPage(urls[0]!, options), content_limit);
   const pages = await fetcher.fetchPages(urls, options, ({ done, total, page }) =>
-    call.update(`${done}/${total} ${page.error?.code ?? 'ok'} ${page.url}`),
+    call.update({ note: `${done}/${total} ${page.error?.code ?? 'ok'} ${page.url}`, isCount: true }),
   );
   const output = { ok: pages.every(({ ok }) => ok), results: pages.map((page) => viewOf(page, content_limit)) };
   if (pages.some(({ ok }) => ok)) return output;

@@ -1,4 +1,5 @@
 import type { ParsedInputOf } from '../../contract/index.ts';
+import type { ProgressNote } from '../../contract/web/progress.ts';
 import { enrichmentInput, planInput, type Results } from '../../contract/web/search-views.ts';
 import { browsePlanFor } from '../../web/search/browse-plan.ts';
 import type { FetchedResult } from '../../web/search/enrich.ts';
@@ -6,7 +7,7 @@ import { normalizeResults } from '../../web/search/results.ts';
 import type { LocalCall, LocalHandler } from '../handler.ts';
 import { readJsonInput, readOutputOf } from './json-input.ts';
 
-export type SearchCall = LocalCall<{ note: string }>;
+export type SearchCall = LocalCall<ProgressNote>;
 type FetchFlags = Pick<ParsedInputOf<'research.enrich-fetch'>, 'browser' | 'timeout_ms' | 'allow_private' | 'deadline'>;
 
 /** Pages get this long even past a deadline, since a round before them may have used up the time. */
@@ -27,7 +28,7 @@ export async function fetchResults(
     rows.map(({ url }) => url),
     { browser, timeout_ms, allow_private, deadline: deadline && Math.max(deadline, Date.now() + LEAST_FETCH_MS) },
     ({ done, total, page }) =>
-      call.update({ note: `${done}/${total} ${page.error?.code ?? page.verdict} ${page.url}` }),
+      call.update({ note: `${done}/${total} ${page.error?.code ?? page.verdict} ${page.url}`, isCount: true }),
   );
   return rows.map((row, index) => ({ row, page: pages[index]! }));
 }
