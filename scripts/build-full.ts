@@ -8,7 +8,7 @@ import { manifest } from '../src/contract/manifest.ts';
 import { root, type Output } from './build-output.ts';
 
 /** The libraries that many commands load. They are plain JavaScript, and read no file of their own. */
-const BUNDLED_LIBRARIES = new Set([
+const COMMON_LIBRARIES = [
   '@bufbuild/protobuf',
   '@exodus/bytes',
   '@modelcontextprotocol/sdk',
@@ -23,12 +23,21 @@ const BUNDLED_LIBRARIES = new Set([
   'write-file-atomic',
   'yaml',
   'zod',
-]);
+];
+const ENGINE_LIBRARIES = [...COMMON_LIBRARIES, 'bullmq', 'ioredis', 'xstate'];
+
+/** The programs that are each built as one file, with the libraries that go into it. */
+const PROGRAMS = [
+  { name: 'cli-full', input: 'src/cli/full.ts', libraries: COMMON_LIBRARIES },
+  { name: 'supervisor', input: 'src/daemon/supervisor/main.ts', libraries: ENGINE_LIBRARIES },
+  { name: 'daemon', input: 'src/daemon/main.ts', libraries: ENGINE_LIBRARIES },
+  { name: 'worker', input: 'workers/main.ts', libraries: ENGINE_LIBRARIES },
+];
 
 const LAZY = '\0lazy:';
 
 /** A bundle requires its externals as it starts. This wraps each in a module, which is run when it is first imported. */
-const lazyExternals: Plugin = {
+const lazyExternals = (bundled: string[]): Plugin => ({
   name: 'lazy externals',
   resolveId: {
     filter: { id: /^[^./\0]/ },
@@ -36,7 +45,7 @@ const lazyExternals: Plugin = {
       if (importer.startsWith(LAZY)) return { id, external: true };
       const library = /^(?:@[^/]+\/)?[^/]+/.exec(id)![0];
       const isOurImport = !importer.includes('/node_modules/');
-      const isExternal = isOurImport && library in packageJson.dependencies && !BUNDLED_LIBRARIES.has(library);
+      const isExternal = isOurImport && library in packageJson.dependencies && !bundled.includes(library);
       return isBuiltin(id) || isExternal ? LAZY + id : null;
     },
   },
@@ -44,7 +53,7 @@ const lazyExternals: Plugin = {
     filter: { id: /^\0lazy:/ },
     handler: (id) => `module.exports = require(${JSON.stringify(id.slice(LAZY.length))});`,
   },
-};
+});
 
 const worksInCaller = ({ name, runsIn }: ManifestEntry): boolean => runsIn === 'caller' || /^(do|use)$/.test(name);
 const wordsOf = (entries: ManifestEntry[]): string[] =>
@@ -60,27 +69,36 @@ export const fullBundleWords = [...new Set(wordsOf([...manifest, ...compatComman
 const inAscii = (code: string): string =>
   code.replaceAll(/\P{ASCII}/gu, (character) => `\${"\\u{${character.codePointAt(0)!.toString(16)}}"}`);
 
-/**
- * Builds `cli-full.cjs`: the command line with all that it may import, in one file. Each module in it is still run only
- * when it is imported. Finding and compiling some 600 files one by one would take most of such a command's time.
- */
-export async function buildFull({ plugins, transform }: InputOptions & { plugins: Plugin[] }): Promise<Output> {
+type Options = InputOptions & { plugins: Plugin[] };
+
+async function buildProgram({ name, input, libraries }: (typeof PROGRAMS)[number], { plugins, transform }: Options) {
   await using bundle = await rolldown({
     cwd: root,
-    input: 'src/cli/full.ts',
+    input,
     platform: 'node',
     resolve: { mainFields: ['module', 'main'] },
     transform,
-    plugins: [...plugins, lazyExternals],
+    plugins: [...plugins, lazyExternals(libraries)],
   });
   const { output } = await bundle.generate({
-    file: join(root, 'dist/cli-full.cjs'),
+    file: join(root, `dist/${name}.cjs`),
     format: 'cjs',
     codeSplitting: false,
     // Names and lines stay, for stack traces.
     minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
     comments: false,
   });
-  const [{ fileName, code, moduleIds }] = output;
-  return { files: new Map([[fileName, inAscii(code)]]), sources: moduleIds.map((id) => relative(root, id)) };
+  return output[0];
+}
+
+/**
+ * Builds each program with all that it may import, in one file. Each module in it is still run only when it is imported.
+ * Finding and compiling some 600 files one by one would take most of its start.
+ */
+export async function buildFull(options: Options): Promise<Output> {
+  const programs = await Promise.all(PROGRAMS.map((program) => buildProgram(program, options)));
+  return {
+    files: new Map(programs.map(({ fileName, code }) => [fileName, inAscii(code)])),
+    sources: programs.flatMap(({ moduleIds }) => moduleIds.map((id) => relative(root, id))),
+  };
 }

@@ -7,13 +7,10 @@ import type { Build } from '../src/contract/protocol.ts';
 import { buildFull, fullBundleWords } from './build-full.ts';
 import { root, type Output } from './build-output.ts';
 
-/** The files that Node is started on, the package's export, and its extension for Pi. */
+/** The files that Node is started on, but for those of `build-full.ts`, the package's export, and its extension for Pi. */
 export const entries = {
   cli: 'src/cli/launch.ts',
   'cli-main': 'src/cli/main.ts',
-  supervisor: 'src/daemon/supervisor/main.ts',
-  daemon: 'src/daemon/main.ts',
-  worker: 'workers/main.ts',
   search: 'src/store/search/main.ts',
   holder: 'src/browser/links/managed/holder/main.ts',
   client: 'src/client/public.ts',

@@ -12,6 +12,9 @@ const BUNDLE = ['./cli-main.cjs', './shared.cjs', './rolldown-runtime.cjs', './t
 /** The same program with all that it may import, for the commands that do their work in this process. */
 const FULL_BUNDLE = ['./cli-full.cjs'];
 declare const FULL_BUNDLE_WORDS: string[];
+/** The engine's processes, which start here too. They are only ever killed, so they save their cache after this long. */
+const ENGINE_PART = /^__(supervisor|daemon|worker)$/;
+const ENGINE_WARM_UP_MS = 5000;
 const dist = import.meta.dirname;
 
 /** A cache holds the functions that were run, so each command has its own. It is code, so it is kept with the code. */
@@ -47,8 +50,10 @@ function compile(path: string, cache: string): Script {
   const cachedData = saved?.subarray(0, stamp.length).equals(stamp) ? saved.subarray(stamp.length) : undefined;
   const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(path, 'utf8')}\n})`;
   const script = new Script(source, { filename: path, cachedData });
-  if ((!cachedData || script.cachedDataRejected) && uid === process.getuid?.())
-    process.once('exit', (code) => code === 0 && save(cache, Buffer.concat([stamp, script.createCachedData()])));
+  if ((cachedData && !script.cachedDataRejected) || uid !== process.getuid?.()) return script;
+  const saveCache = (): void => save(cache, Buffer.concat([stamp, script.createCachedData()]));
+  if (enginePart) setTimeout(() => existsSync(path) && saveCache(), ENGINE_WARM_UP_MS).unref();
+  else process.once('exit', (code) => code === 0 && saveCache());
   return script;
 }
 
@@ -62,7 +67,8 @@ function worksHere(command: string, args: string[]): boolean {
 const [first = '', ...rest] = process.argv.slice(2);
 const called = FULL_BUNDLE_WORDS.includes(`${first}.${rest[0]}`) ? `${first}.${rest[0]}` : first;
 const caches = cacheFolder(called);
-const bundle = worksHere(called, rest) ? FULL_BUNDLE : BUNDLE;
+const enginePart = ENGINE_PART.exec(first)?.[1];
+const bundle = enginePart ? [`./${enginePart}.cjs`] : worksHere(called, rest) ? FULL_BUNDLE : BUNDLE;
 
 /** The bundle's own `require`. It leaves each file in Node's cache, where the files outside the bundle find it. */
 function load(id: string): unknown {

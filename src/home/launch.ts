@@ -37,5 +37,6 @@ export function launchEngineProcess(
   locks: number[] = [],
 ): ChildProcess {
   // These processes mostly wait: a small young generation saves tens of megabytes in each.
-  return launch(paths, nodePath(), ['--max-semi-space-size=4', distPath(`${part}.cjs`)], env, locks);
+  const memory = ['--min-semi-space-size=4', '--max-semi-space-size=4'];
+  return launch(paths, nodePath(), [...memory, distPath('cli.cjs'), `__${part}`], env, locks);
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { failureOf, SurfError } from '../base/errors.ts';
+import { segmentsOf } from '../base/segmenter.ts';
 import { longReplyFile, readLongReply, saveLongReply, type ReplySource } from '../home/long-replies.ts';
 import type { Paths } from '../home/paths.ts';
 import { defineTool } from './tool.ts';
@@ -17,8 +18,6 @@ export interface NextPage {
 /** The size of a value as JSON, which is the larger of the two forms in which a client may show it. */
 export const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
-const graphemes = new Intl.Segmenter();
-
 /** The page of `text` that starts at `start`. It ends at a line's end if one is near, and never inside a character. */
 export function pageOf(text: string, start: number, maxBytes: number): string {
   const rest = text.slice(start, start + maxBytes);
@@ -33,7 +32,7 @@ export function pageOf(text: string, start: number, maxBytes: number): string {
   if (lineEnd > fits * 0.8) return rest.slice(0, lineEnd);
   // Only a letter with a whole page of accents on it is cut between code points.
   const codePointEnd = rest.codePointAt(fits - 1)! > 0xffff ? fits - 1 : fits;
-  return rest.slice(0, graphemes.segment(rest).containing(fits)!.index || codePointEnd);
+  return rest.slice(0, segmentsOf(rest, 'grapheme').containing(fits)!.index || codePointEnd);
 }
 
 function nextPageOf(paths: Paths, name: string, shown: number, total: number): NextPage {

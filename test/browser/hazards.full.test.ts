@@ -176,7 +176,7 @@ test('a lease that only looks answers the question that its own reload raises', 
 
   await lease.leaving(() => lease.page.goto(web.page('Fresh')));
 
-  expect(await tab.evaluate('document.body.innerText')).toBe('Fresh');
+  await expect.poll(() => tab.evaluate('document.body?.innerText')).toBe('Fresh');
 });
 
 test('a stream that began with a reload lets the next action by', async ({ open, world }) => {

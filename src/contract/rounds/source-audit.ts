@@ -1,3 +1,4 @@
+import { segmentsOf } from '../../base/segmenter.ts';
 import type { Audit } from '../../../machines/round/modes.ts';
 import { sentencesIn } from '../../base/sentences.ts';
 
@@ -6,7 +7,6 @@ const ABSENCE =
   /\b(no|not|never|nothing|none|n[’']t)\b[^.]{0,80}\b(found|find|located|reported|announced|published|documented)\b|\bno (evidence|record|sign)\b/i;
 /** The fewest words of a claim: a shorter sentence is a label. Scripts without spaces are counted by their letters. */
 const LEAST_WORDS = 4;
-const words = new Intl.Segmenter('en', { granularity: 'word' });
 
 export interface AuditFindings {
   claims: number;
@@ -18,7 +18,7 @@ export interface AuditFindings {
 /** Whether a sentence states something, and is no label or question. */
 export function isClaim(sentence: string): boolean {
   const prose = sentence.slice(0, 10_000).replaceAll(/\[[^[\]]*\]\([^)]{0,2000}\)|https?:\S+/g, ' link ');
-  const count = [...words.segment(prose.slice(0, 200))].filter(({ isWordLike }) => isWordLike).length;
+  const count = [...segmentsOf(prose.slice(0, 200), 'word')].filter(({ isWordLike }) => isWordLike).length;
   return count >= LEAST_WORDS && !/[?:？：][*_]*$/.test(sentence);
 }
 

@@ -72,7 +72,8 @@ function check(): void {
   exitIfUninstalled();
   lock.beat();
   if (probe.hasLostSocket) redis?.restart('has lost its socket file');
-  for (const supervised of [redis, ...processes]) supervised?.check();
+  // Redis comes last, since the others take far longer to start.
+  for (const supervised of [...processes, redis]) supervised?.check();
 }
 check();
 home.check();

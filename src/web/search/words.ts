@@ -1,4 +1,5 @@
 import * as stopword from 'stopword';
+import { segmentsOf } from '../../base/segmenter.ts';
 
 /** Scripts that put no space between words, or join particles to them. Their words are looked for as substrings. */
 const JOINED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
@@ -8,7 +9,6 @@ const SPACED_LETTER = String.raw`[[\p{L}\p{M}\p{N}]--[${JOINED}]]`;
 const RUN = new RegExp(`(${JOINED_LETTER}{1,200})|${SPACED_LETTER}+(?:[._']${SPACED_LETTER}+)*(?:\\+\\+|#)?`, 'gv');
 const HAS_JOINED = new RegExp(JOINED_LETTER, 'v');
 const SPACE_BESIDE_JOINED = new RegExp(`(?<=${JOINED_LETTER}) | (?=${JOINED_LETTER})`, 'gv');
-const segmenter = new Intl.Segmenter('und', { granularity: 'word' });
 
 /** Korean particles, and the endings that make a verb of a noun. */
 const KOREAN_ENDING =
@@ -56,7 +56,7 @@ export const isJoined = (word: string): boolean => HAS_JOINED.test(word);
 /** The words of a text, as they are written. */
 export function wordsIn(text: string): string[] {
   return [...text.matchAll(RUN)].flatMap(([run, joined]) =>
-    joined ? [...segmenter.segment(run)].map(({ segment }) => segment) : run,
+    joined ? [...segmentsOf(run, 'word')].map(({ segment }) => segment) : run,
   );
 }
 
