@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest';
-import { gate, MARKED, say, test, variants } from '../support/fixtures.ts';
+import { gate, isFullRun, MARKED, say, test, variants } from '../support/fixtures.ts';
 
 const pose = (finished: boolean) => ({ kind: 'pose', finished }) as const;
 const pause = (until: number) => ({ kind: 'pause', until }) as const;
@@ -13,6 +13,9 @@ const TRICKY = [
 ].join('\n\n');
 
 describe.for(variants)('$skin, $wire wire', (variant) => {
+  // A slow case runs on the front end and wire that try it hardest. Only the full run repeats it on the others.
+  const on = (wire: typeof variant.wire) => test.runIf(isFullRun || variant.wire === wire);
+
   test('the prompt arrives once and its answer comes back exactly (F05)', async ({ world, prompt }) => {
     world.site.set(variant);
     world.site.script(prompt, { answer: TRICKY });
@@ -64,29 +67,29 @@ describe.for(variants)('$skin, $wire wire', (variant) => {
     expect(await world.settled(await world.ask(prompt))).toMatchObject({ state: 'captured', response: head + rest });
   });
 
-  test('a deadline inside the stall keeps the text as partial, and recover finishes it later (F01)', async ({
-    world,
-    prompt,
-  }) => {
-    const stall = gate();
-    world.site.set(variant);
-    world.site.script(prompt, { steps: [say('Half an ans'), pose(true), stall.pause, say('wer.'), MARKED] });
+  on('novel')(
+    'a deadline inside the stall keeps the text as partial, and recover finishes it later (F01)',
+    async ({ world, prompt }) => {
+      const stall = gate();
+      world.site.set(variant);
+      world.site.script(prompt, { steps: [say('Half an ans'), pose(true), stall.pause, say('wer.'), MARKED] });
 
-    const { json, code } = await world.surf(['ask', prompt, '--deadline', '3s', '--json']);
+      const { json, code } = await world.surf(['ask', prompt, '--deadline', '3s', '--json']);
 
-    expect(json).toMatchObject({
-      state: 'failed',
-      error: { code: 'deadline_exceeded' },
-      partial_response: 'Half an ans',
-      proof: null,
-      sent: 'yes',
-    });
-    expect([code, json.response]).toEqual([1, undefined]);
-    stall.open();
-    await world.call('recover', { id: json.id });
-    expect(await world.settled(json.id)).toMatchObject({ state: 'captured', response: 'Half an answer.' });
-    expect(world.sends(prompt)).toHaveLength(1);
-  });
+      expect(json).toMatchObject({
+        state: 'failed',
+        error: { code: 'deadline_exceeded' },
+        partial_response: 'Half an ans',
+        proof: null,
+        sent: 'yes',
+      });
+      expect([code, json.response]).toEqual([1, undefined]);
+      stall.open();
+      await world.call('recover', { id: json.id });
+      expect(await world.settled(json.id)).toMatchObject({ state: 'captured', response: 'Half an answer.' });
+      expect(world.sends(prompt)).toHaveLength(1);
+    },
+  );
 
   test('a settled preamble and a quoted marker are not the answer that replaces them (F02)', async ({
     world,
@@ -112,25 +115,25 @@ describe.for(variants)('$skin, $wire wire', (variant) => {
     expect(await world.settled(await world.ask(prompt))).toMatchObject({ state: 'captured', response: 'Yes.' });
   });
 
-  test('of two identical prompts, a reload that shows the older first still gives the newer answer (F03)', async ({
-    world,
-    prompt,
-  }) => {
-    world.site.set(variant);
-    world.site.script(prompt, { answer: 'The older answer.' });
-    const first = await world.settled(await world.ask(prompt));
-    const stall = gate();
-    world.site.script(prompt, { steps: [stall.pause, say('The newer answer.'), MARKED] });
-    const id = await world.ask(prompt, { url: first.conversation_url });
-    await expect.poll(async () => (await world.status(id)).state).toBe('awaiting');
+  on('novel')(
+    'of two identical prompts, a reload that shows the older first still gives the newer answer (F03)',
+    async ({ world, prompt }) => {
+      world.site.set(variant);
+      world.site.script(prompt, { answer: 'The older answer.' });
+      const first = await world.settled(await world.ask(prompt));
+      const stall = gate();
+      world.site.script(prompt, { steps: [stall.pause, say('The newer answer.'), MARKED] });
+      const id = await world.ask(prompt, { url: first.conversation_url });
+      await expect.poll(async () => (await world.status(id)).state).toBe('awaiting');
 
-    world.site.set({ newestTurnMs: 5000 });
-    await world.person.send(await world.person.siteTab(), 'Page.reload');
-    stall.open();
+      world.site.set({ newestTurnMs: 5000 });
+      await world.person.send(await world.person.siteTab(), 'Page.reload');
+      stall.open();
 
-    expect(await world.settled(id)).toMatchObject({ state: 'captured', response: 'The newer answer.' });
-    expect(world.sends(prompt)).toHaveLength(2);
-  });
+      expect(await world.settled(id)).toMatchObject({ state: 'captured', response: 'The newer answer.' });
+      expect(world.sends(prompt)).toHaveLength(2);
+    },
+  );
 
   test('a reply that turns into an error fails with the address, and Retry is not pressed (F04)', async ({
     world,
@@ -207,7 +210,7 @@ describe.for(variants)('$skin, $wire wire', (variant) => {
     });
   });
 
-  test('only the lasting address is ever stored (F13)', async ({ world, prompt }) => {
+  on('novel')('only the lasting address is ever stored (F13)', async ({ world, prompt }) => {
     const stall = gate();
     world.site.set({ ...variant, provisionalMs: 3000 });
     world.site.script(prompt, { steps: [say('Wait'), stall.pause, MARKED] });
@@ -224,7 +227,9 @@ describe.for(variants)('$skin, $wire wire', (variant) => {
   });
 });
 
-describe.for(['shell', 'classic'] as const)('%s, with the page as the only witness', (skin) => {
+const skins = (['shell', 'classic'] as const).slice(0, isFullRun ? undefined : 1);
+
+describe.for(skins)('%s, with the page as the only witness', (skin) => {
   test('a copy button that alters the text is reported as unconfirmed (F05)', async ({ world, prompt }) => {
     world.site.set({ skin, wire: 'novel', enciphersReply: true, copy: 'lossy' });
     world.site.script(prompt, { answer: TRICKY });

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { gate, MARKED, say, test, variants } from '../support/fixtures.ts';
+import { gate, isFullRun, MARKED, say, test, variants } from '../support/fixtures.ts';
+import { usualLink } from '../support/world.ts';
 
 describe.for(variants)('$skin, $wire wire', (variant) => {
   test('a long prompt whose turn shows late, reformatted and folded, is sent once (F09)', async ({ world, prompt }) => {
@@ -131,31 +132,32 @@ test('without our wake-up, a background tab of this browser really is hidden and
   await world.person.close(tab);
 });
 
-test('a page that swallows every click ends as not sent, and leaves no draft behind (F28)', async ({
-  ownWorld,
-  prompt,
-}) => {
-  const world = await ownWorld({ conditions: { swallow: 'all' }, env: { SURF_PAGE_TIMEOUT_SECONDS: '3' } });
+// The link makes no difference to these seconds of waiting.
+test.runIf(isFullRun || usualLink === 'cdp')(
+  'a page that swallows every click ends as not sent, and leaves no draft behind (F28)',
+  async ({ ownWorld, prompt }) => {
+    const world = await ownWorld({ conditions: { swallow: 'all' }, env: { SURF_PAGE_TIMEOUT_SECONDS: '3' } });
 
-  const round = await world.settled(await world.ask(prompt));
+    const round = await world.settled(await world.ask(prompt));
 
-  expect(round).toMatchObject({
-    state: 'failed',
-    sent: 'no',
-    proof_status: 'not_submitted',
-    error: { code: 'send_not_accepted' },
-  });
-  expect(world.site.ledger).toEqual([]);
-  const theirs = { targetId: await world.person.open('https://chatgpt.com/') };
-  await expect
-    .poll(() => world.person.evaluate(theirs, 'document.querySelector("[data-sim=editor]")?.textContent'))
-    .toBe('');
+    expect(round).toMatchObject({
+      state: 'failed',
+      sent: 'no',
+      proof_status: 'not_submitted',
+      error: { code: 'send_not_accepted' },
+    });
+    expect(world.site.ledger).toEqual([]);
+    const theirs = { targetId: await world.person.open('https://chatgpt.com/') };
+    await expect
+      .poll(() => world.person.evaluate(theirs, 'document.querySelector("[data-sim=editor]")?.textContent'))
+      .toBe('');
 
-  world.site.set({ swallow: 'none' });
-  await world.surf(['retry', round.id]);
-  expect(await world.settled(round.id)).toMatchObject({ state: 'captured' });
-  expect(world.sends(prompt)).toHaveLength(1);
-});
+    world.site.set({ swallow: 'none' });
+    await world.surf(['retry', round.id]);
+    expect(await world.settled(round.id)).toMatchObject({ state: 'captured' });
+    expect(world.sends(prompt)).toHaveLength(1);
+  },
+);
 
 test('an editor that silently drops text sends nothing', async ({ world, prompt }) => {
   world.site.set({ editorLimit: 5000 });
