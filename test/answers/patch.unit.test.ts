@@ -7,8 +7,9 @@ import { inFence } from '../../src/base/answers/fences.ts';
 import { failureOf } from '../../src/base/errors.ts';
 import { Repository } from '../../src/client/git/repository.ts';
 import { patchIn } from '../../src/client/patch/find.ts';
+import { Journal } from '../../src/client/patch/journal.ts';
 import { planPatch } from '../../src/client/patch/plan.ts';
-import { checkWithGit, writeAll } from '../../src/client/patch/write.ts';
+import { checkWithGit } from '../../src/client/patch/write.ts';
 import { test as base } from '../context/project.ts';
 
 const A = 'one\ntwo\n\nthree\nfour\n';
@@ -36,9 +37,11 @@ const test = base.extend<{ checkout: Checkout }>({
       tree: () => Object.fromEntries(paths().map((path) => [path, readFileSync(join(top, path), 'utf8')])),
       apply(answer, blocks) {
         try {
-          const { writes } = planPatch(patchIn(answer, blocks).patches, top, top);
-          checkWithGit(repository, writes);
-          writeAll(top, writes);
+          const { patches } = patchIn(answer, blocks);
+          const journal = new Journal(repository, patches);
+          const plan = planPatch(patches, top, top, journal.wasApplied);
+          checkWithGit(repository, plan.writes);
+          journal.write(plan, 'surf apply', false);
           return undefined;
         } catch (error) {
           return failureOf(error);
@@ -145,7 +148,8 @@ test.for([
   ['alternatives in one block', diff(`${TWO}\n\n# Option 2\n${WHY}`), /may be alternatives/],
   ['left-out lines', diff(`${HEAD}@@\n one\n...\n-four\n+4`), /has no line "..."/],
   ['no context', diff(`${HEAD}@@ -2,0 +3 @@\n+more`), /no lines of context/],
-  ['two versions of a line', `${diff(TWO)}\nOu bien :\n${diff(`${TWO}2`)}`, /in two ways/],
+  ['two versions of a line', `${diff(TWO)}\nOu bien :\n${diff(`${TWO}2`)}`, /may be alternatives/],
+  ['two versions of a line, joined', `${diff(TWO)}\nAnd:\n${diff(`${TWO}2`)}`, /in two ways/],
   ['alternatives', `${diff(TWO)}\nAlternatively:\n${diff(WHY)}`, /blocks 1, 2, may be alternatives/],
   ['a new file that exists', diff(newFile('b/b.txt')), /exists already/],
   ['a deletion of unseen lines', diff('--- a/b.txt\n+++ /dev/null\n@@ -1 +0,0 @@\n-x'), /not show all/],
@@ -154,6 +158,52 @@ test.for([
 ] as const)('an answer with %s changes nothing', ([, answer, message], { checkout }) => {
   expect(checkout.apply(answer)?.message).toMatch(message);
   expect(checkout.tree()).toEqual(TREE);
+});
+
+test.for([
+  'Oder so:',
+  'Ou bien, dans b.txt :',
+  '或者:',
+  'Или',
+  '**2.**',
+  'B)',
+  'A cleaner fix is this:',
+  'And if you want less:',
+])('parts with "%s" between them are applied only if they are named', (words, { checkout }) => {
+  const inBlocks = `${diff(TWO)}\n${words}\n${diff(WHY)}`;
+  const others = [`${TWO}\n\n${words}\n\n${WHY}`, diff(`${TWO}\n\n# ${words}\n${WHY}`)];
+
+  for (const answer of [inBlocks, `${diff(TWO)}\n${diff(`# ${words}\n${WHY}`)}`, ...others])
+    expect(checkout.apply(answer)?.message, answer).toMatch(/may be alternatives/);
+  expect(checkout.tree()).toEqual(TREE);
+  expect(checkout.apply(inBlocks)?.hint).toContain('--block 1 --block 2');
+  expect(checkout.apply(inBlocks, [1, 2])).toBeUndefined();
+});
+
+test.for(['', '### `b.txt`', 'In b.txt:', 'That ends the leak. Then, in `b.txt`:', '2. Update the test:\n\n**b.txt**'])(
+  'parts with "%s" between them are applied together',
+  (words, { checkout }) => {
+    expect(checkout.apply(`${diff(TWO)}\n${words}\n${diff(WHY)}`)).toBeUndefined();
+    expect(checkout.tree()).toEqual({ 'a.txt': A.replace('two', '2'), 'b.txt': 'x\nwhy\n' });
+  },
+);
+
+test.for(
+  Object.entries({
+    'removes a misquoted line': `${HEAD}@@\n one\n-deux`,
+    'replaces a misquoted line with one that the file has elsewhere': `${HEAD}@@\n-deux\n+three`,
+    "has its result's line number wrong": `${HEAD}@@ -4 +4 @@\n-two\n+three`,
+    'deletes a file by a wrong path': '--- a/c.txt\n+++ /dev/null\n@@ -1,2 +0,0 @@\n-x\n-y',
+    'renames a file by a wrong path': 'diff --git a/c.txt b/b.txt\nrename from c.txt\nrename to b.txt',
+  }),
+)('a patch that %s is not taken for applied', ([, patch], { checkout }) => {
+  expect(checkout.apply(diff(patch!))).toMatchObject({ code: 'bad_patch' });
+  expect(checkout.tree()).toEqual(TREE);
+});
+
+test('a patch that was applied by hand is known by its context', ({ checkout, project }) => {
+  project.write({ 'a.txt': A.replace('two', '2') });
+  expect(checkout.apply(diff(`${TWO}\n \n three`))).toMatchObject({ code: 'already_applied' });
 });
 
 test('one of two alternatives can be chosen', ({ checkout }) => {

@@ -46,6 +46,28 @@ test('a change is reviewed, and its patch applied, from a subfolder', async ({ w
   });
 });
 
+test('a patch whose command was killed between two files is finished by the same command', async ({
+  world,
+  prompt,
+  repository,
+}) => {
+  const { id: other } = await world.ended(await world.ask(prompt));
+  world.site.script(`Both ${prompt}`, {
+    answer: `${patchOf('a.js')}${patchOf('lib/a.js').replace('Use a constant:', '')}`,
+  });
+  const { id } = await world.ended(await world.ask(`Both ${prompt}`));
+  const surf = (args: string[], env = {}) => world.surf(args, { cwd: repository.top, env });
+  const order = saveFile(world, `${prompt}-orders/SIGKILL@after:patchFile`, '');
+  const saboteur = join(import.meta.dirname, '../support/saboteur.cjs');
+
+  await surf(['apply', id], { NODE_OPTIONS: `--require ${saboteur}`, SABOTAGE_DIR: dirname(order) });
+
+  expect([repository.read('a.js'), repository.read('lib/a.js')]).toEqual(['const a = 2;\n', 'let a = 2;\n']);
+  expect(await surf(['apply', other])).toMatchObject({ code: 1, stderr: expect.stringContaining(`surf apply ${id}`) });
+  expect(await surf(['apply', id])).toMatchObject({ code: 0 });
+  expect([repository.read('a.js'), repository.read('lib/a.js')]).toEqual(['const a = 2;\n', 'const a = 2;\n']);
+});
+
 test("a patch's paths start where those of --files did", async ({ world, prompt, repository }) => {
   world.site.script(prompt, { answer: `${patchOf('a.js')}\n\nAnd make b.js:\n\n\`\`\`js\nb();\n\`\`\`` });
   const { id } = (await world.surf(['ask', prompt, '--files', 'a.js', '--json'], { cwd: repository.lib })).json;

@@ -1,30 +1,30 @@
 import { ASIDE } from '../../base/answers/code.ts';
 import { blockNumbered, blocksIn, textAt, type Block } from '../../base/answers/fences.ts';
-import { badPatch, hasFileHeader, hasHeader, parsePatch, type FilePatch } from './parse.ts';
+import { doubtIn } from './alternatives.ts';
+import { badPatch, hasFileHeader, hasHeader, parsePatch, wordsAfter, type FilePatch } from './parse.ts';
 
-/** Words between two patches that say that they do not belong together. */
-const OFFERS_CHOICE =
-  /\b(alternative(ly)?|optional(ly)?|(option|approach|variant|solution|version) (\d|[a-c])|if you('d| would)? (prefer|rather)|another (way|option|approach)|instead(?! of)|revert|undo)\b|(^|\. )\W*or\b/im;
+/** The text after each block. */
+const proseIn = (answer: string, all: Block[]): string[] =>
+  all.map(({ outer }, at) => answer.slice(outer[1], all[at + 1]?.outer[0]));
 
-const choiceIn = (texts: (string | undefined)[]): string | undefined =>
-  OFFERS_CHOICE.exec(texts.join('\n'))?.[0].replace(/^\W+/, '');
-
-/** The blocks that are the answer's whole patch. It does not choose among alternatives. */
+/** The blocks that hold a patch. */
 function patchBlocksIn(answer: string, all: Block[]): Block[] {
   const blocks = all.filter((block) => /^(u?diff|patch)$/.test(block.language) || hasHeader(textAt(answer, block)));
-  const proseAfter = all.map(({ outer }, at) => answer.slice(outer[1], all[at + 1]?.outer[0]));
   // A fence among a patch's lines ends its block early, and the fence that was to end it opens another.
   if (blocks.length > 0 && !all.at(-1)!.isClosed)
     throw badPatch("The answer's last block is not closed, so the patch may be cut off.");
-  if (blocks.length > 0 && proseAfter.some(hasHeader))
+  if (blocks.length > 0 && proseIn(answer, all).some(hasHeader))
     throw badPatch('A part of the patch is outside its blocks.', 'Ask for the whole patch in one block.');
-  const cue = choiceIn(proseAfter.slice(all.indexOf(blocks[0]!), all.indexOf(blocks.at(-1)!)));
-  if (!cue) return blocks;
-  const numbers = blocks.map((block) => all.indexOf(block) + 1).join(', ');
-  throw badPatch(
-    `The answer's patches, in blocks ${numbers}, may be alternatives: it says "${cue}" between them.`,
-    'Name each block that you want with: --block N',
-  );
+  return blocks;
+}
+
+/** What stands between each of these blocks and the next: the prose, and a comment with which the next begins. */
+function gapsBetween(answer: string, all: Block[], blocks: Block[]): string[] {
+  return blocks.slice(1).map((block, at) => {
+    const [from, to] = [all.indexOf(blocks[at]!), all.indexOf(block)];
+    const caption = /^\s*((#|\/\/).*\s+)+/.exec(textAt(answer, block))?.[0] ?? '';
+    return [...proseIn(answer, all).slice(from, to), caption].join('\n');
+  });
 }
 
 interface Found {
@@ -53,14 +53,31 @@ export function patchIn(given: string, numbers: number[] = []): Found {
       'Ask for a unified diff, or name the blocks to apply with: --block N',
     );
   }
-  const hunks = parts.flat().flatMap((file) => file.hunks);
-  const cue = choiceIn(hunks.slice(0, -1).map(({ remark }) => remark));
-  if (cue)
-    throw badPatch(`The patch's parts may be alternatives: it says "${cue}" between them.`, 'Ask for one of them.');
+  const patches = parts.flat();
+  const amongBlocks = !blocks && doubtIn(gapsBetween(answer, all, chosen), patches);
+  if (amongBlocks) {
+    const held = chosen.map((block) => all.indexOf(block) + 1);
+    throw badPatch(
+      `The answer's patches, in blocks ${held.join(', ')}, may be alternatives: ${amongBlocks}.`,
+      `Read the answer, and name each block that you want. For all of them: --block ${held.join(' --block ')}`,
+    );
+  }
+  const remarks = parts.flatMap((files) =>
+    files
+      .flatMap(({ hunks }) => hunks)
+      .slice(0, -1)
+      .map(wordsAfter),
+  );
+  const amongHunks = doubtIn(remarks, patches);
+  if (amongHunks)
+    throw badPatch(
+      `The patch's parts may be alternatives: ${amongHunks}.`,
+      'Ask for one patch, with no remarks in it.',
+    );
   const otherCode = (blocks || isBare ? [] : all).flatMap(({ start, language }, at) =>
     (language && ASIDE.test(language)) || chosen.some((block) => block.start === start)
       ? []
       : `${at + 1} (${language || 'no language'})`,
   );
-  return { patches: parts.flat(), otherCode };
+  return { patches, otherCode };
 }

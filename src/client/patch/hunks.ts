@@ -8,8 +8,13 @@ interface Edit {
   added: string[];
 }
 
+/** The finding that a change is in the files: for certain, or only in that they have lines like its result. */
+export type Applied = 'applied' | 'maybeApplied';
+
 /** A file's text after its hunks, or the finding that they are all in it already. */
-export type Patched = { text: string; added: number; removed: number } | 'applied';
+export type Patched = { text: string; added: number; removed: number } | Applied;
+
+export const isApplied = (finding: unknown): finding is Applied => finding === 'applied' || finding === 'maybeApplied';
 
 const BOM = '\uFEFF';
 const QUOTED_CHARS = 60;
@@ -24,10 +29,23 @@ function placesOf(wanted: string[], lines: string[]): number[] {
 }
 
 /**
+ * Whether a hunk's result, at this place, leaves no room for a line that it was to remove. Each side of the change needs a
+ * line of context with a word in it, or the file's edge.
+ */
+function isPinned(hunk: Hunk, at: number, length: number, lines: string[]): boolean {
+  const isChange = ({ mark }: HunkLine): boolean => mark === '+' || mark === '-';
+  const hasWord = (context: HunkLine[]): boolean => context.some(({ text }) => /[\p{L}\p{N}]/u.test(text));
+  const above = hunk.lines.slice(0, hunk.lines.findIndex(isChange));
+  const below = hunk.lines.slice(hunk.lines.findLastIndex(isChange) + 1);
+  if (!hunk.lines.some(({ mark }) => mark === '-')) return hasWord([...above, ...below]);
+  return (hasWord(above) || at === 0) && (hasWord(below) || at + length === lines.length);
+}
+
+/**
  * Where a hunk goes. Its lines must be the file's, but for white space at their ends. Git would take the nearest of
  * several such places, and would add the same lines again on a second run.
  */
-function locate(hunk: Hunk, lines: string[], name: string): number | 'applied' {
+function locate(hunk: Hunk, lines: string[], name: string): number | Applied {
   const [before, after] = [sideOf(hunk, '+'), sideOf(hunk, '-')];
   if (before.length === 0) {
     if (lines.length === 0) return 0;
@@ -40,7 +58,8 @@ function locate(hunk: Hunk, lines: string[], name: string): number | 'applied' {
   const stated = places.find((at) => at + 1 === hunk.oldStart);
   if (stated !== undefined) return stated;
   const isDoneAsStated = done.some((at) => at + 1 === hunk.newStart);
-  if (isDoneAsStated || (places.length === 0 && done.length > 0)) return 'applied';
+  if (places.length === 0 && done.length === 1 && isPinned(hunk, done[0]!, after.length, lines)) return 'applied';
+  if (isDoneAsStated || (places.length === 0 && done.length > 0)) return 'maybeApplied';
   if (places.length === 1) return places[0]!;
   if (places.length > 1)
     throw badPatch(
@@ -94,8 +113,8 @@ export function applyHunks(original: string, hunks: Hunk[], path: string): Patch
   const lines: string[] = original.slice(bom.length).match(/[^\n]*\n|[^\n]+/g) ?? [];
   const bare = lines.map((line) => line.trimEnd());
   const places = hunks.map((hunk, at) => locate(hunk, bare, `Hunk ${at + 1} of ${path}`));
-  const applied = places.indexOf('applied');
-  if (applied >= 0 && places.every((place) => place === 'applied')) return 'applied';
+  const applied = places.findIndex(isApplied);
+  if (applied >= 0 && places.every(isApplied)) return places.includes('maybeApplied') ? 'maybeApplied' : 'applied';
   if (applied >= 0) throw badPatch(`Hunk ${applied + 1} of ${path} seems to be applied already, and others are not.`);
 
   const edits = withoutConflicts(

@@ -9,9 +9,10 @@ import { assertNeedsMet } from '../../home/access/index.ts';
 import type { CallerContext } from '../caller.ts';
 import { Repository } from '../git/repository.ts';
 import { patchIn } from './find.ts';
+import { Journal } from './journal.ts';
 import type { FilePatch } from './parse.ts';
 import { planPatch } from './plan.ts';
-import { checkWithGit, writeAll } from './write.ts';
+import { checkWithGit } from './write.ts';
 
 /**
  * Where a patch's paths start, when it is applied in a subfolder: where its files are. If that does not tell, where the
@@ -42,7 +43,9 @@ export async function applyAnswer(
     ? folder
     : baseOf(repository, patches, (await client.call('show', { id: round.id }, { signal })).context);
 
-  const { writes, files } = planPatch(patches, top, base);
+  const journal = new Journal(repository, patches);
+  const rest = journal.unfinished();
+  const { writes, files } = rest ?? planPatch(patches, top, base, journal.wasApplied);
   const needs = writes.map(({ path }): Need => ({
     reach: 'files',
     by: 'apply',
@@ -51,6 +54,7 @@ export async function applyAnswer(
   }));
   await assertNeedsMet(client.configuration, () => needs);
   checkWithGit(repository, writes);
-  if (!dry_run) writeAll(top, writes);
+  const command = [`surf apply ${round.id}`, ...(block ?? [])].join(' --block ');
+  if (!dry_run) journal.write({ writes, files }, command, !!rest);
   return { id: round.id, repository: top, dry_run, files };
 }

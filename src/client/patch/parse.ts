@@ -39,6 +39,13 @@ const TRAILER = /^(\*\*\* |Index: |diff |={3}|`{3}|~{3}|(\.{3}|…|EO[FT]|END|PA
 const CAPTION = /^(#|\/\/) .*$/;
 const UNSUPPORTED = /^(GIT binary patch|Binary files |copy from |(new file mode|new mode|index \S+) 1[26]0000)/;
 
+/** What the model says after a hunk, without any tool's headers and trailers. */
+export const wordsAfter = ({ remark = '' }: Hunk): string =>
+  remark
+    .split('\n')
+    .filter((line) => !TRAILER.test(line))
+    .join('\n');
+
 /** Whether a text has the header of a file's patch. */
 export const hasFileHeader = (text: string): boolean =>
   /^(diff --git |--- .+\n\+\+\+ |\*\*\* (Update|Add|Delete) File: )/m.test(text);

@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import { causeOf, SurfError } from '../../base/errors.ts';
 import type { PatchedFile } from '../../contract/rounds/apply.ts';
-import { applyHunks } from './hunks.ts';
+import { applyHunks, isApplied, type Applied } from './hunks.ts';
 import { badPatch, type FilePatch, type Hunk } from './parse.ts';
 
 export interface FileState {
@@ -43,7 +43,7 @@ function safePath(given: string, top: string, base: string): string {
   return path;
 }
 
-function readState(top: string, path: string): FileState | null {
+export function readState(top: string, path: string): FileState | null {
   const file = join(top, path);
   if (!existsSync(file)) return null;
   let bytes: Buffer;
@@ -91,11 +91,12 @@ function modeAfter(mode: number | undefined, isExecutable: boolean | undefined):
   return isExecutable ? mode | ((mode & 0o444) >> 2) : mode & ~0o111;
 }
 
-function planFile({ from, to, hunks, isExecutable }: FilePatch, top: string): Plan | 'applied' {
+function planFile({ from, to, hunks, isExecutable }: FilePatch, top: string): Plan | Applied {
   const path = (to ?? from)!;
   const [before, target] = [from && readState(top, from), to && to !== from && readState(top, to)];
   if (from && !before) {
-    if (!to || target) return 'applied';
+    // Its path may as well be wrong.
+    if (!to || target) return 'maybeApplied';
     throw badPatch(
       `The patch changes ${from}, and ${top} has no such file.`,
       'If its paths start in another folder, name that with: --directory DIR',
@@ -103,8 +104,8 @@ function planFile({ from, to, hunks, isExecutable }: FilePatch, top: string): Pl
   }
   const old = before || null;
   const patched = applyHunks(old?.text ?? '', from ? hunks : hunks.map(asAddition), path);
-  if (patched === 'applied' && from !== to) throw badPatch(`The patch of ${from} seems to be applied in part already.`);
-  if (patched === 'applied') return patched;
+  if (isApplied(patched) && from !== to) throw badPatch(`The patch of ${from} seems to be applied in part already.`);
+  if (isApplied(patched)) return modeAfter(old!.mode, isExecutable) === old!.mode ? patched : 'maybeApplied';
   const { text, added, removed } = patched;
   if (target && !from && target.text === text) return 'applied';
   if (target) throw badPatch(`The patch makes ${path}, which exists already.`);
@@ -112,7 +113,8 @@ function planFile({ from, to, hunks, isExecutable }: FilePatch, top: string): Pl
   if (from === to && hunks.length === 0 && isExecutable === undefined)
     throw badPatch(`The patch of ${path} has no changed lines.`);
   const after = to ? { text, mode: modeAfter(old?.mode, isExecutable) } : null;
-  if (from === to && text === old!.text && after!.mode === old!.mode) return 'applied';
+  if (from === to && text === old!.text && after!.mode === old!.mode)
+    return hunks.length > 0 ? 'maybeApplied' : 'applied';
 
   const isMoved = !!from && !!to && from !== to;
   const change = isMoved ? 'renamed' : !from ? 'added' : to ? 'modified' : 'deleted';
@@ -127,15 +129,23 @@ function planFile({ from, to, hunks, isExecutable }: FilePatch, top: string): Pl
   };
 }
 
-/** Works out every file as the patch would leave it, and writes none. `base` is where the patch's paths start. */
-export function planPatch(patches: FilePatch[], top: string, base: string): Plan {
+/**
+ * Works out every file as the patch would leave it, and writes none. `base` is where the patch's paths start, and
+ * `wasApplied` whether surf has applied it here before.
+ */
+export function planPatch(patches: FilePatch[], top: string, base: string, wasApplied: boolean): Plan {
   if (patches.some(({ from, to }) => !from && !to)) throw badPatch('A part of the patch names no file.');
   const files = byFile(patches, top, base);
   const plans = files.map((file) => planFile(file, top));
-  const open = plans.filter((plan) => plan !== 'applied');
-  if (open.length === 0)
-    throw new SurfError('already_applied', 'The patch seems to be applied already. Nothing was changed.');
-  const done = files[plans.indexOf('applied')];
+  const open = plans.filter((plan): plan is Plan => !isApplied(plan));
+  const doubtful = files[plans.indexOf('maybeApplied')];
+  if (open.length === 0 && doubtful && !wasApplied)
+    throw badPatch(
+      `The patch of ${doubtful.from ?? doubtful.to} does not fit. It may be wrong, or applied already.`,
+      'Compare the answer with the file.',
+    );
+  if (open.length === 0) throw new SurfError('already_applied', 'The patch is applied already. Nothing was changed.');
+  const done = files[plans.findIndex(isApplied)];
   if (done) throw badPatch(`The patch of ${done.to ?? done.from} seems to be applied already, and others are not.`);
   return { writes: open.flatMap(({ writes }) => writes), files: open.flatMap((plan) => plan.files) };
 }

@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { crashWindow } from '../../base/crash-window.ts';
 import { causeOf, SurfError } from '../../base/errors.ts';
 import type { Repository } from '../git/repository.ts';
 import type { FileState, Write } from './plan.ts';
@@ -46,6 +47,7 @@ export function writeAll(top: string, writes: Write[]): void {
       if (made) undo.push(() => rmSync(made, { recursive: true }));
       put(file, after);
       undo.push(() => put(file, before));
+      crashWindow('after', 'patchFile');
     } catch (error) {
       for (const step of undo.toReversed()) step();
       throw new SurfError('output_unwritable', `${path} cannot be written: ${causeOf(error)}. Nothing was changed.`, {
