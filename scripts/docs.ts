@@ -12,7 +12,6 @@ import {
   MAX_DURATION_SECONDS,
   MAX_MESSAGE_CHARS,
   MAX_PROMPT_BYTES,
-  RANKED_AT_ONCE,
 } from '../src/base/limits.ts';
 import { roundView } from '../src/contract/rounds/views.ts';
 import { MAX_SOCKET_BYTES } from '../src/home/paths.ts';
@@ -115,10 +114,6 @@ function commandReference(): string {
         [
           'A batch',
           `${MAX_BATCH_LINES} rounds, in a file of ${megabytes(MAX_BATCH_BYTES)}; a workbook may unpack to ${megabytes(MAX_WORKBOOK_BYTES)}, and the rows' copies of the context may take ${megabytes(MAX_BATCH_CONTEXT_BYTES)}`,
-        ],
-        [
-          'A search with `--search`',
-          `The newest ${RANKED_AT_ONCE} matches are ranked together; \`next\` goes on from there`,
         ],
         ['A search with `--text`', 'One page looks through 5000 rounds; `next` goes on from there'],
         ['A prompt', `${megabytes(MAX_PROMPT_BYTES)} as UTF-8; the site has lower limits of its own`],

@@ -25,8 +25,6 @@ export const MAX_MESSAGE_CHARS = 64 * 1024 * 1024;
 export const MAX_DRAFT_CHARS = 32_000;
 /** The longest time that a timer of Node's can count, in whole days. */
 export const MAX_DURATION_SECONDS = 24 * 86_400;
-/** A search ranks this many of its newest matches together. Later pages go on with the next as many. */
-export const RANKED_AT_ONCE = 2000;
 export const DEFAULT_PROVIDER = 'chatgpt';
 
 /** Estimates tokens. It counts bytes, so that it roughly holds for other scripts than Latin too. */

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished } from 'vitest';
 import type { RoundEvent } from '../../machines/round/events.ts';
-import { RANKED_AT_ONCE } from '../../src/base/limits.ts';
 import { advance } from '../../src/store/advance.ts';
 import { archiveOld } from '../../src/store/archive-write.ts';
 import type { Store } from '../../src/store/connection.ts';
@@ -13,7 +12,7 @@ import { loadRound, markCollected } from '../../src/store/records.ts';
 import type { Query } from '../../src/store/search-index.ts';
 import { Database } from '../../src/store/search/database.ts';
 import { operationsOn } from '../../src/store/search/operations.ts';
-import { searchThreads, termsFor } from '../../src/store/search/query.ts';
+import { COMMON, searchRounds, searchThreads, termsFor } from '../../src/store/search/query.ts';
 import { put } from '../../src/store/search/write.ts';
 import { threadOf } from '../../src/store/threads.ts';
 import { conversationNamed } from '../machine/requests.ts';
@@ -111,27 +110,33 @@ test('the index groups rounds as `thread` does, whatever is linked or deleted', 
   await fc.assert(property, { seed: 24, numRuns: isFullRun ? 40 : 4 });
 });
 
-test('the pages of a common word have each thread once', ({ store }) => {
-  const db = new Database(store.home.paths.search);
-  onTestFinished(() => db.close());
-  const [model, count] = [roundIn('captured'), RANKED_AT_ONCE + 300];
-  db.transaction(() => {
-    for (let at = 0; at < count; at++) {
-      // The oldest rounds are in the threads of the newest.
-      const round = {
-        ...model,
-        id: `r${at}`,
-        createdAt: at + 1,
-        conversation: conversationNamed(`chat${at % (count - 100)}`),
-      };
-      put(db, { round, revision: 1, prompt: '', answer: `common ${'word '.repeat(at % 7)}` }, null);
+test.for(isFullRun ? [2300, COMMON + 300] : [2300])(
+  '%i matches are ranked, with each thread once',
+  (count, { store }) => {
+    const db = new Database(store.home.paths.search);
+    onTestFinished(() => db.close());
+    const model = roundIn('captured');
+    db.transaction(() => {
+      for (let at = 0; at < count; at++) {
+        // The oldest rounds are in the threads of the newest.
+        const round = {
+          ...model,
+          id: `r${at}`,
+          createdAt: at + 1,
+          conversation: conversationNamed(`chat${at % (count - 100)}`),
+        };
+        const answer = `common ${'word '.repeat(at % 7)}${'often '.repeat(at === 0 ? 9 : count < COMMON || at % 3 === 0 ? 1 : 0)}`;
+        put(db, { round, revision: 1, prompt: '', answer }, null);
+      }
+    });
+    for (const search of [searchRounds, searchThreads])
+      expect(search(db, termsFor(db, 'often'), ALL).items[0]).toMatchObject({ id: 'r0' });
+    const threads: number[] = [];
+    for (let cursor: string | null | undefined; cursor !== null;) {
+      const page = searchThreads(db, termsFor(db, 'common'), { ...ALL, limit: 700, cursor });
+      threads.push(...page.items.map(({ thread }) => thread));
+      cursor = page.next;
     }
-  });
-  const threads: number[] = [];
-  for (let cursor: string | null | undefined; cursor !== null;) {
-    const page = searchThreads(db, termsFor(db, 'common'), { ...ALL, limit: 700, cursor });
-    threads.push(...page.items.map(({ thread }) => thread));
-    cursor = page.next;
-  }
-  expect([threads.length, new Set(threads).size]).toEqual([count - 100, count - 100]);
-});
+    expect([threads.length, new Set(threads).size]).toEqual([count - 100, count - 100]);
+  },
+);

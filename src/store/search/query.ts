@@ -1,5 +1,4 @@
 import { SurfError } from '../../base/errors.ts';
-import { RANKED_AT_ONCE } from '../../base/limits.ts';
 import type { Outline, Page, Query } from '../search-index.ts';
 import { outlineOf, type Entry } from '../threads.ts';
 import type { Database, Value } from './database.ts';
@@ -8,7 +7,9 @@ import { termsIn, type Term } from './words.ts';
 /** A shorter word is not taken for the start of a longer one, unless it ends in `*`. */
 const SHORTEST_PREFIX = 3;
 /** Terms that are in this many rounds are not told apart by how rare they are. */
-const COMMON = 20_000;
+export const COMMON = 20_000;
+/** How many of the best rounds are read for each thread that is wanted, before all of them are. */
+const ROUNDS_A_THREAD = 20;
 /** How much a match counts in a round's names, title, prompt and answer. */
 const SCORE = 'bm25(words, 4, 2, 1, 1)';
 const MATCHING = 'words CROSS JOIN rounds ON n = words.rowid WHERE words MATCH ?';
@@ -60,18 +61,34 @@ export function termsFor(db: Database, search: string): Term[] {
   return terms.map((term) => (isLongEnough(term) && countOf(db, term, 1) === 0 ? { ...term, isPrefix: true } : term));
 }
 
-/** The newest matches up to the row `newest`, best first. `older` is where the next of them start, if there are any. */
-function rank(db: Database, terms: Term[], [sql, ...values]: Condition, newest: number) {
-  const hits = db.all<Hit & { score: number }>(
-    `SELECT n, id, thread, ${SCORE} AS score FROM ${MATCHING} AND words.rowid <= ? AND ${sql}
-     ORDER BY words.rowid DESC LIMIT ${RANKED_AT_ONCE + 1}`,
-    expressionOf(...terms),
-    newest,
-    ...values,
-  );
-  const older = hits.length > RANKED_AT_ONCE ? hits.pop()!.n : undefined;
-  return { hits: hits.toSorted((one, other) => one.score - other.score), older };
+/**
+ * The rows that are ranked together: all up to `newest`. BM25 gives no weight to a term that most rounds have, so a
+ * search for only such terms takes them a part at a time, and `older` is where the next part starts.
+ */
+function rangeOf(db: Database, terms: Term[], [sql, ...values]: Condition, newest: number) {
+  const rounds = db.column<number>('SELECT count(*) FROM rounds')[0]!;
+  const most = Math.ceil(rounds / 2);
+  const isWeightless = rounds > COMMON && terms.every((term) => countOf(db, term, most) === most);
+  const [older] = isWeightless
+    ? db.column<number>(
+        `SELECT n FROM ${MATCHING} AND words.rowid <= ? AND ${sql} ORDER BY words.rowid DESC LIMIT 1 OFFSET ${COMMON}`,
+        expressionOf(...terms),
+        newest,
+        ...values,
+      )
+    : [];
+  const condition: Condition = [`words.rowid > ? AND words.rowid <= ? AND ${sql}`, older ?? -1, newest, ...values];
+  return { condition, older };
 }
+
+/** The best matches, and of equal ones the newest. A `limit` of -1 gives all. */
+const rank = (db: Database, terms: Term[], [sql, ...values]: Condition, limit: number): Hit[] =>
+  db.all<Hit>(
+    `SELECT n, id, thread FROM ${MATCHING} AND ${sql} ORDER BY ${SCORE}, n DESC LIMIT ?`,
+    expressionOf(...terms),
+    ...values,
+    limit,
+  );
 
 /** A page of the ranked matches. Its cursor has the newest row that was ranked, and how many have been shown. */
 function pageOf(
@@ -93,7 +110,10 @@ export const idsMatching = (db: Database, search: string): string[] =>
   db.column(`SELECT id FROM ${MATCHING}`, expressionOf(...typedTerms(search)));
 
 export function searchRounds(db: Database, terms: Term[], query: Query): Page<Hit> {
-  return pageOf(db, query, (newest) => rank(db, terms, conditionOf(query), newest));
+  return pageOf(db, query, (newest, end) => {
+    const { condition, older } = rangeOf(db, terms, conditionOf(query), newest);
+    return { hits: rank(db, terms, condition, end + 1), older };
+  });
 }
 
 /** The threads that have each term in one round or another, newest first, each at a round that has the rarest. */
@@ -125,11 +145,15 @@ export function searchThreads(db: Database, terms: Term[], query: Query): Page<H
   const [sql, ...values] = conditionOf(query);
   const condition: Condition = [`${sql} AND +thread IS NOT NULL`, ...values];
   return pageOf(db, query, (newest, end) => {
-    const { hits, older } = rank(db, terms, condition, newest);
+    const { condition: inRange, older } = rangeOf(db, terms, condition, newest);
     const newer = `SELECT thread FROM ${MATCHING} AND words.rowid > ? AND ${sql}`;
     const shown = new Set(query.cursor ? db.column(newer, expressionOf(...terms), newest, ...values) : []);
     const isNew = ({ thread }: Hit): boolean => !shown.has(thread) && !!shown.add(thread);
-    const best = hits.filter(isNew);
+    const limit = (end + 1) * ROUNDS_A_THREAD;
+    const first = rank(db, terms, inRange, limit);
+    const found = first.filter(isNew);
+    const isEnough = found.length > end || first.length < limit;
+    const best = isEnough ? found : [...found, ...rank(db, terms, inRange, -1).filter(isNew)];
     const needsMore = older === undefined && best.length <= end && terms.length > 1;
     return { hits: needsMore ? [...best, ...threadsWithAll(db, terms, condition).filter(isNew)] : best, older };
   });
