@@ -104,3 +104,24 @@ test('an output that is among the files is refused, and leaving it out asks noth
   expect((await run('--files', '!pack-out.csv')).code).toBe(0);
   expect(world.sends('Pack ash')).toHaveLength(1);
 });
+
+test("a label that a deleted row had is the user's in an added row, and is refused where it may be either", async ({
+  world,
+}) => {
+  const { write, read } = filesIn(world);
+  world.site.script('Ripe? ', { answer: 'yes' });
+  world.site.script('Ripe? figs', { answer: 'no' });
+  write('ripe.csv', 'Fruit\napple\nfig\npear\nplum\n');
+  const rerun = (rows?: string) => {
+    if (rows) write('ripe.csv', `Fruit,answer\n${rows}`);
+    return fill(world, 'Ripe? %{Fruit}', 'ripe.csv', 'ripe.csv');
+  };
+  await rerun();
+
+  await rerun('fig,yes\npear,yes\nplum,yes\nkiwi,yes\n');
+  await rerun('figs,yes\npear,yes\nplum,yes\nkiwi,yes\n');
+  expect(read('ripe.csv')).toBe('Fruit,answer\nfigs,no\npear,yes\nplum,yes\nkiwi,yes\n');
+
+  expect((await rerun('figs,no\npear,yes\nlime,yes\n')).json.error.message).toContain('line 4: this row is new or');
+  expect([world.sends('Ripe? kiwi'), world.sends('Ripe? lime')]).toEqual([[], []]);
+});

@@ -1,3 +1,4 @@
+import { SurfError } from '../../base/errors.ts';
 import type { Batch, BatchRows } from '../../home/batch-files.ts';
 import { columnsNamed } from '../../sheets/table.ts';
 import { cellMark, inputRowsOf, type Grid, type InputRow } from './rows.ts';
@@ -48,8 +49,22 @@ export function chooseColumns({ rows, header }: Grid, { column, fields, inputs }
   return { columns, warnings };
 }
 
-/** Returns a test of whether a cell has an answer that the batch wrote while its row was known by other inputs. */
-function outdatedTest(grid: Grid, rows: InputRow[], inputs: string[], earlier: Earlier) {
+const SHOWN_LINES = 10;
+
+/** Whether a text is so short that a person may well type the same for another row. */
+const isLabel = (text: string): boolean => text.length <= 40 && text.trim().split(/\s+/).length <= 3;
+
+/** Whose a cell is: the batch's and out of date, the user's, or either. */
+type Author = 'batch' | 'user' | 'unknown';
+
+/** For each of these rows that is not in `kept`, the nearest one above it that is. */
+function anchorsOf(matches: string[], kept: (match: string) => boolean): Map<string, string> {
+  let anchor = '';
+  return new Map(matches.flatMap((match) => (kept(match) ? ((anchor = match), []) : [[match, anchor] as const])));
+}
+
+/** Returns a function that says who wrote a cell which the batch has not written beside these inputs. */
+function authorTest(grid: Grid, rows: InputRow[], inputs: string[], earlier: Earlier) {
   const { batch, written } = earlier;
   const names = grid.rows[grid.header]!;
   const placesOf = (columns: string[]): string =>
@@ -58,41 +73,67 @@ function outdatedTest(grid: Grid, rows: InputRow[], inputs: string[], earlier: E
   const wereRows =
     hasOldInputs && placesOf(batch.inputs) !== placesOf(inputs) ? inputRowsOf(grid, batch.inputs, batch.name) : rows;
   const formerMatches = new Map(wereRows.map(({ index, match }) => [index, match]));
-  const seen = new Set([...earlier.rows.map(({ match }) => match), ...earlier.filled]);
+  const asked = new Set(earlier.rows.map(({ match }) => match));
+  const seen = new Set([...asked, ...earlier.filled]);
   const present = new Set(formerMatches.values());
-  // The answers of rows that are gone. A new row that has one of them is such a row, edited.
-  const orphans = new Set(
-    [...written].flatMap((mark) => {
-      const [match, text] = mark.split(' ') as [string, string];
-      return seen.has(match) && !present.has(match) ? text : [];
-    }),
-  );
-  return (index: number, column: string, text: string): boolean => {
+  const isKept = (match: string): boolean => asked.has(match) && present.has(match);
+  const [wasBelow, isBelow] = [anchorsOf([...asked], isKept), anchorsOf([...present], isKept)];
+  const lastKept = [...present].findLast(isKept) ?? '';
+  // The answers of rows that are gone, each with the places that those had.
+  const orphans = new Map<string, Set<string | undefined>>();
+  const uses = new Map<string, number>();
+  for (const mark of written) {
+    const [match, text] = mark.split(' ') as [string, string];
+    uses.set(text, (uses.get(text) ?? 0) + 1);
+    if (seen.has(match) && !present.has(match))
+      orphans.set(text, (orphans.get(text) ?? new Set()).add(wasBelow.get(match)));
+  }
+  return (index: number, column: string, text: string): Author => {
     const match = formerMatches.get(index) ?? '';
     const mark = cellMark(match, column, text);
-    return written.has(mark) || (!seen.has(match) && orphans.has(mark.split(' ')[1]!));
+    if (written.has(mark)) return 'batch';
+    const digest = mark.split(' ')[1]!;
+    const places = seen.has(match) ? undefined : orphans.get(digest);
+    if (!places) return 'user';
+    if (!isLabel(text) && uses.get(digest) === 1) return 'batch';
+    // An edited row is where the old one was, and an added row is at the end. Both may be so, or neither.
+    const [isInPlace, isAtEnd] = [places.has(isBelow.get(match)), isBelow.get(match) === lastKept];
+    return isInPlace === isAtEnd ? 'unknown' : isInPlace ? 'batch' : 'user';
   };
+}
+
+function unknownAuthors(grid: Grid, rows: InputRow[], name: string): SurfError {
+  const lines = rows.slice(0, SHOWN_LINES).map(({ index }) => grid.lineOf(index));
+  const where = `${name}, line ${lines.join(', ')}${rows.length > SHOWN_LINES ? ' and more' : ''}`;
+  const what = 'this row is new or edited, and has the answer of one that is gone, which you may have typed again';
+  return new SurfError('bad_usage', `${where}: ${what}. Nothing was queued.`, {
+    hint: 'If that answer is out of date, empty its cell. If it is your own, run the command once without that row.',
+  });
 }
 
 /**
  * Finds the rows that the user has filled in. An answer of ours beside inputs that have changed since is not theirs: it
- * is out of date, and is returned among the `inherited` marks so that it may be replaced.
+ * is out of date, and is returned among the `inherited` marks so that it may be replaced. One that may be either is refused.
  */
 export function findFilled(grid: Grid, inputs: string[], columns: Column[], earlier?: Earlier) {
   const rows = inputRowsOf(grid, inputs, earlier?.batch.name ?? '');
-  const isOutdated = earlier && outdatedTest(grid, rows, inputs, earlier);
+  const authorOf = earlier && authorTest(grid, rows, inputs, earlier);
   const positions = columns.map(({ name }) => columnsNamed(grid.rows[grid.header]!, name)[0] ?? -1);
   const inherited: string[] = [];
-  const filled = rows.filter(({ index, match }) => {
-    const areTheirs = columns.map(({ name }, at) => {
-      const text = grid.rows[index]![positions[at]!] ?? '';
-      const mark = cellMark(match, name, text);
-      if (!text.trim() || earlier?.written.has(mark)) return false;
-      if (!isOutdated?.(index, name, text)) return true;
-      inherited.push(mark);
-      return false;
+  const doubtful: InputRow[] = [];
+  const filled = rows.filter((row) => {
+    const cells = columns.map(({ name }, at) => {
+      const text = grid.rows[row.index]![positions[at]!] ?? '';
+      const mark = cellMark(row.match, name, text);
+      const isOpen = !text.trim() || earlier?.written.has(mark);
+      return { mark, author: isOpen ? undefined : (authorOf?.(row.index, name, text) ?? 'user') };
     });
-    return areTheirs.every(Boolean);
+    // One cell that is plainly the batch's shows that the row is an edited one.
+    const isEdited = cells.some(({ author }) => author === 'batch');
+    if (!isEdited && cells.some(({ author }) => author === 'unknown')) doubtful.push(row);
+    inherited.push(...cells.flatMap(({ mark, author }) => (author === 'batch' || author === 'unknown' ? mark : [])));
+    return cells.every(({ author }) => author === 'user');
   });
+  if (doubtful.length > 0) throw unknownAuthors(grid, doubtful, earlier!.batch.output ?? earlier!.batch.name);
   return { filled: new Set(filled.map(({ match }) => match)), inherited };
 }
