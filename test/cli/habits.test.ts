@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { saveSettings } from '../../src/home/config-file.ts';
 import { connectMcp } from '../agents/client.ts';
@@ -24,7 +26,7 @@ test('defaults hold on a running engine, but not for another site or a follow-up
   await world.call('cancel', { state: 'Queued', since: 'yesterday' });
 });
 
-test.runIf(isFullRun)('a changed default sends nothing again unannounced', async ({ world, prompt }) => {
+test.runIf(isFullRun)('a changed default sends nothing again', async ({ world, prompt }) => {
   const setSite = (site: string) => saveSettings(world.paths.home, { SURF_PROVIDER: site });
   await world.call('account', { action: 'pause' });
   onTestFinished(async () => {
@@ -37,11 +39,21 @@ test.runIf(isFullRun)('a changed default sends nothing again unannounced', async
   const ask = (...flags: string[]) => world.surf(['ask', prompt, '--detach', ...flags]);
   const run = async () => (await world.surf(['do', 'ask Why', '--detach', '--json'])).json.id;
   const [started] = await Promise.all([run(), ask('--key', prompt, '--label', 'keyed')]);
-  await ask();
+  const first = (await ask()).stdout.trim();
+  writeFileSync(join(world.folder, 'lines.txt'), 'One\nTwo\n');
+  const others = () => Promise.all([ask('--provider', 'claude,grok'), ask('--label', 'x'), batch()]);
+  const batch = () => world.surf(['ask', '--batch', 'lines.txt', '--output', 'lines.csv', '--detach']);
+  await others();
 
+  await saveSettings(world.paths.home, { SURF_MODEL: 'claude=opus' });
+  for (const { stderr } of await others()) expect(stderr).toContain('under another default');
+  await saveSettings(world.paths.home, { SURF_MODEL: '' });
   await setSite('gemini');
 
-  expect((await ask()).stderr).toMatch(/for claude .* asked anew, .* gemini/);
+  expect((await ask()).stderr).toMatch(new RegExp(`key_conflict.*${first} is the same request`));
+  expect((await world.call('rounds', { provider: 'gemini', state: 'queued' })).rounds).toEqual([]);
+  expect(await world.surf(['ask', prompt, '--detach'], { env: { SURF_PROVIDER: 'kimi' } })).toMatchObject({ code: 0 });
+  expect(await ask('--again')).toMatchObject({ code: 0 });
   const [keyed, again, rehearsed] = await Promise.all([
     ask('--key', prompt, '--label', 'keyed'),
     run(),

@@ -14,6 +14,7 @@ import { attemptKey, forgetRow, mayAskAgain, withStandings, type Standing } from
 import { viewBatch } from '../../engine/batches/view.ts';
 import { allProfileNames } from '../../engine/profile-choice.ts';
 import { withFilesCopied } from '../../engine/rounds/attachments.ts';
+import { assertNoChangedDefault } from '../../engine/rounds/changed-default.ts';
 import { assertQueueable } from '../../engine/rounds/create.ts';
 import { planRound } from '../../engine/rounds/plan.ts';
 import type { Call, Handler } from '../../engine/services.ts';
@@ -120,6 +121,14 @@ export const askBatch: Handler<'batch.ask'> = async (given, call) => {
   const bytes = await readRowsFile(call, input);
   const check = async () => {
     const plan = await planBatch(input, bytes, call, declaredOutputs(input));
+    const jobUnder = async (settings: Call['settings']): Promise<string | undefined> => {
+      const asked = new Set(plan.before?.rows.map(({ key }) => key));
+      const repeats = ({ rows }: BatchPlan): boolean => rows.some(({ key }) => asked.has(key));
+      if (asked.size === 0 || repeats(plan)) return undefined;
+      const other = await planBatch(input, bytes, { ...call, settings }, declaredOutputs(input));
+      return repeats(other) ? other.batch.id : undefined;
+    };
+    await assertNoChangedDefault(call, {}, jobUnder, 'name the site, model and effort, or give another --label');
     return { plan, rows: await checkRows(call, plan) };
   };
   if (input.dry_run) {

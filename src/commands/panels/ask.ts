@@ -6,6 +6,7 @@ import { ATTACH_WINDOW_MS, latestWithFingerprint, type PanelDuplicate } from '..
 import { findPanel, loadPanel } from '../../store/panels.ts';
 import { findRound, isCollected } from '../../store/records.ts';
 import type { Call, Handler } from '../../engine/services.ts';
+import { assertNoChangedDefault } from '../../engine/rounds/changed-default.ts';
 import { queueable, queuePrompt, type Queueable } from '../../engine/rounds/create.ts';
 import type { RoundPlan } from '../../engine/rounds/plan.ts';
 import { planPanel } from '../../engine/panels/plan.ts';
@@ -40,7 +41,13 @@ async function queuePanel(asked: Queueable, [first, ...panelMembers]: [string, R
 
 const askPanel: Handler<'panel.ask'> = async (given, call) => {
   const asked = await queueable(given, call);
-  return queuePanel(asked, planPanel(asked.request_id, asked, call.settings), call);
+  const plans = planPanel(asked.request_id, asked, call.settings);
+  await assertNoChangedDefault(call, asked, async (settings) => {
+    const [, { request }] = planPanel(asked.request_id, asked, settings)[0]!;
+    const duplicate = await findPanelDuplicate(call.store, request.fingerprint);
+    return duplicate?.attaches ? (await findRound(call.store, duplicate.id))?.round.request.panel?.id : undefined;
+  });
+  return queuePanel(asked, plans, call);
 };
 
 const followPanel: Handler<'panel.follow'> = async (given, call) => {

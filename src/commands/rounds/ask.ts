@@ -1,9 +1,11 @@
 import { sha256, writeOutput } from '../../base/files.ts';
+import { mintRoundId } from '../../contract/ids.ts';
 import { commands, type OutputOf } from '../../contract/index.ts';
 import { parseInput } from '../../contract/parse-input.ts';
 import { auditFields, saveFields, valueFields } from '../../contract/rounds/modes.ts';
 import { resultTextOf } from '../../contract/rounds/text.ts';
 import { saveArtifacts } from '../../engine/output/artifacts.ts';
+import { assertNoChangedDefault } from '../../engine/rounds/changed-default.ts';
 import { followUpId } from '../../engine/rounds/continuations.ts';
 import { loadQueued, queueable, queuePrompt, type Queueable } from '../../engine/rounds/create.ts';
 import { modesOf } from '../../engine/rounds/modes.ts';
@@ -11,7 +13,6 @@ import { extraIdentityOf, planRound, providerNameOf, type AskInput, type RoundPl
 import { viewRound } from '../../engine/rounds/view.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { assertSupported } from '../../engine/sites/abilities.ts';
-import { warnOfChangedDefault } from '../../engine/threads/changed-default.ts';
 import { findRepeated, planFollowUp } from '../../engine/threads/follow.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { findDuplicate, redirectDuplicates } from '../../store/create.ts';
@@ -37,10 +38,12 @@ async function queueOne(asked: Queueable, plan: RoundPlan, call: Call): Promise<
 async function askOne(given: AskInput, call: Call): Promise<OutputOf<'ask'>> {
   const asked = await queueable(given, call);
   const plan = planRound(asked, call.settings);
-  const queued = await queueOne(asked, plan, call);
-  // The round is queued, so the request must not fail now.
-  if (!queued.attached) await warnOfChangedDefault(call, asked, plan.request).catch(() => {});
-  return queued;
+  await assertNoChangedDefault(call, asked, async (settings) => {
+    // A look-up ties the request's id to the round that it finds, which is right only under the present defaults.
+    const id = settings === call.settings ? asked.request_id : mintRoundId();
+    return (await findDuplicate(call.store, id, planRound(asked, settings).request, false))?.id;
+  });
+  return queueOne(asked, plan, call);
 }
 
 async function followOne(given: AskInput, call: Call): Promise<OutputOf<'ask'>> {
