@@ -6,13 +6,23 @@ import { isSharedSocket } from '../home/socket-group.ts';
 import type { Invocation } from './invocation.ts';
 import { printResult } from './terminal.ts';
 
-/** Opens the address, if there is a screen. A failure is ignored, since the address is printed too. */
-function openInBrowser(url: string): void {
+/**
+ * Opens the address, if there is a screen. Every user of the machine can read a program's arguments, so the browser is
+ * given a private page that leads to it. A failure is ignored, since the address is printed too.
+ */
+function openInBrowser(url: string, home: string): void {
   const isMac = process.platform === 'darwin';
   const hasScreen = isMac ? !process.env.SSH_CONNECTION : process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
   if (!hasScreen) return;
+  const page = process.getBuiltinModule('node:path').join(home, 'dashboard.html');
+  const html = `<!doctype html><title>surf</title><meta http-equiv="refresh" content="0;url=${url}">\n`;
+  try {
+    process.getBuiltinModule('node:fs').writeFileSync(page, html, { mode: 0o600 });
+  } catch {
+    return;
+  }
   const { spawn } = process.getBuiltinModule('node:child_process');
-  spawn(isMac ? 'open' : 'xdg-open', [url], { detached: true, stdio: 'ignore' })
+  spawn(isMac ? 'open' : 'xdg-open', [page], { detached: true, stdio: 'ignore' })
     .on('error', () => {})
     .unref();
 }
@@ -24,7 +34,7 @@ export async function dashboard(input: InputOf<'dashboard'>, { client, json, sig
     const text = `The dashboard is on the host's loopback. Run:\n\n  ${ssh}\n\nand open ${url}`;
     return printResult(json, { url, ssh }, text);
   }
-  if (!json) openInBrowser(url);
+  if (!json) openInBrowser(url, client.configuration.home);
   return printResult(json, { url }, url);
 }
 

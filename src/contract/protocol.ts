@@ -25,10 +25,13 @@ export type Scope = (typeof scopes)[number];
 
 export const covers = (held: Scope, needed: Scope): boolean => scopes.indexOf(held) >= scopes.indexOf(needed);
 
+/** How the id of an HTTP token's credential starts. */
+export const HTTP_ID_PREFIX = 'http:';
+
 export interface Credential {
   label: string;
   scope: Scope;
-  /** A remote client's id, which a later credential with its label does not share. Only such a one can be revoked. */
+  /** What a later credential with its label does not share, and by which it is known to be revoked. */
   id?: string;
   /** Where its uploaded files and its outputs lie on the engine's machine. Any scope may name a path in it. */
   folder?: string;

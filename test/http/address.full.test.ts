@@ -1,6 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { isFullRun, testWith } from '../support/fixtures.ts';
 import { crash, httpOf, serve } from './support.ts';
 
@@ -30,7 +32,10 @@ test.skipIf(process.platform === 'darwin')(
     await world.surf(['dashboard', '--json'], { env: { PATH: bin, DISPLAY: 'json' } });
     const { stdout } = await world.surf(['dashboard'], { env: { PATH: bin, DISPLAY: 'plain' } });
 
-    await expect.poll(() => readFileSync(opened, 'utf8')).toBe(`plain ${stdout}`);
+    const page = join(world.paths.home, 'dashboard.html');
+    await expect.poll(() => readFileSync(opened, 'utf8')).toBe(`plain ${page}\n`);
+    expect(readFileSync(page, 'utf8')).toContain(`url=${stdout.trim()}"`);
+    expect(statSync(page).mode & 0o777).toBe(0o600);
   },
 );
 
@@ -83,4 +88,25 @@ test('a port that is set and taken is named, and is used once it is free', async
     `[bad_setting] The dashboard cannot use port ${other.port}: another program has it.`,
   );
   expect(stdout).toContain(`:${other.port}/`);
+});
+
+test("a token's schedule outlasts a new port, and ends when the token is replaced", async ({ world }) => {
+  const file = join(world.paths.home, 'dashboard.json');
+  const { post, port } = await httpOf(world);
+  await post('do', { definition: { steps: [{ yield: 1 }] }, cron: '0 0 1 1 *', label: 'yearly' });
+  const trigger = () => world.surf(['workflow.trigger', 'yearly']);
+  await world.surf(['down']);
+  const squatter = createServer().listen(port, '127.0.0.1');
+  onTestFinished(() => void squatter.close());
+  await once(squatter, 'listening');
+  await world.surf(['up']);
+
+  expect((await httpOf(world)).port).not.toBe(port);
+  expect(await trigger()).toMatchObject({ code: 0 });
+
+  await world.surf(['down']);
+  rmSync(file);
+  await world.surf(['up']);
+  await httpOf(world);
+  expect((await trigger()).stderr).toContain('There is no schedule');
 });

@@ -14,7 +14,7 @@ import { gatherMetrics } from './metrics.ts';
 import { openApiDocument } from './openapi.ts';
 import { openAiRoutes } from './openai/routes.ts';
 import { dashboardRoutes } from './dashboard-files.ts';
-import { credentialOf, tokenFor } from './address.ts';
+import { credentialOf, tokenFor } from '../../home/http-address.ts';
 
 /** Every route, behind every guard. */
 export function createApp(engine: Engine, fullToken: string): Hono<Guarded> {
@@ -32,7 +32,11 @@ export function createApp(engine: Engine, fullToken: string): Hono<Guarded> {
 
   app.post('/mcp', async (context) => {
     const [{ raw }, { scope }] = [context.req, context.var];
-    const configuration = { ...engineConfiguration(), session: sessionOf(context), credential: credentialOf(scope) };
+    const configuration = {
+      ...engineConfiguration(),
+      session: sessionOf(context),
+      credential: credentialOf(scope, engine.services.paths),
+    };
     return (await import('../../mcp/http.ts')).answerMcp(raw, await bodyOf(raw), configuration);
   });
   app.all('/mcp', (context) => {

@@ -5,7 +5,7 @@ import { scopes, type Scope } from '../../contract/protocol.ts';
 import { refuse } from './failures.ts';
 import { REFUSAL_STYLE_SOURCE } from './refusal-page.ts';
 import type { HttpBindings } from '@hono/node-server';
-import { tokenFor } from './address.ts';
+import { tokenFor } from '../../home/http-address.ts';
 import { isOpenAiRoute } from './openai-errors.ts';
 
 /** Room for the largest prompt, even with all but ASCII escaped. */

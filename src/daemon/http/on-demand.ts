@@ -3,7 +3,7 @@ import { handlers } from '../../commands/index.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { CommandName } from '../../contract/index.ts';
 import { execute, type Daemon } from '../execute.ts';
-import { credentialOf, lastAddress, LOOPBACK, tokenFor, type Address } from './address.ts';
+import { credentialOf, lastAddress, LOOPBACK, tokenFor, type Address } from '../../home/http-address.ts';
 import type { Engine } from './engine.ts';
 
 const ignore = (): void => {};
@@ -16,7 +16,7 @@ export function httpOnDemand(services: Services, daemon: () => Daemon): Daemon['
     // `remote.run` is part of the remote link.
     commandNames: Object.keys(handlers).filter((name) => name !== 'remote.run') as CommandName[],
     execute: (command, input, { scope, session, ...channel }) => {
-      const caller = { via: 'http' as const, session, credential: credentialOf(scope) };
+      const caller = { via: 'http' as const, session, credential: credentialOf(scope, paths) };
       return execute(command, input, { ...daemon(), caller, update: ignore, warn: ignore, ...channel });
     },
   };

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { errnoOf, messageOf, SurfError } from '../../base/errors.ts';
 import { mintToken } from '../../base/loopback-guards.ts';
-import { saveAddress, lastAddress, LOOPBACK, type Address } from './address.ts';
+import { saveAddress, lastAddress, lineageOf, LOOPBACK, type Address } from '../../home/http-address.ts';
 import { createApp } from './app.ts';
 import type { Engine } from './engine.ts';
 
@@ -33,7 +33,7 @@ export async function serveHttp(engine: Engine): Promise<Address> {
   const respond = getRequestListener(createApp(engine, token).fetch, { overrideGlobalObjects: false });
   server.on('request', (request, response) => void respond(request, response));
   try {
-    if (token !== last?.token) await saveAddress(paths, { port, token });
+    if (token !== last?.token) await saveAddress(paths, { port, token, succeeds: last && lineageOf(last) });
   } catch (error) {
     server.close();
     throw error;

@@ -4,7 +4,7 @@ import { SurfError } from '../../base/errors.ts';
 import { limitsOrigins } from '../../base/origins.ts';
 import type { Declared, Need } from '../../contract/needs.ts';
 import type { Policy } from '../../contract/policy.ts';
-import type { Identity } from '../../contract/protocol.ts';
+import { HTTP_ID_PREFIX, type Identity } from '../../contract/protocol.ts';
 import { remoteFolderOf } from '../paths.ts';
 import { assertInScope, isLimited } from './scope.ts';
 
@@ -43,6 +43,8 @@ export async function originRulesOf(asker: Asker): Promise<Policy[] | undefined>
 /** Whether the asker's credential has been revoked. A run or a schedule may be much older than that. */
 export async function isRevoked({ home, credential }: Asker): Promise<boolean> {
   if (credential?.id === undefined) return false;
+  if (credential.id.startsWith(HTTP_ID_PREFIX))
+    return (await import('../http-address.ts')).credentialOf(credential.scope, { home }).id !== credential.id;
   const { readClient } = await import('../remote-clients.ts');
   return readClient({ remote: remoteFolderOf(home) }, credential.label)?.id !== credential.id;
 }

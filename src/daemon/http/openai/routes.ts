@@ -7,7 +7,7 @@ import type { RoundView } from '../../../contract/rounds/views.ts';
 import { chatModelOf, DEFAULT_MODEL } from '../../../engine/chat/models.ts';
 import { assertPermitted } from '../../../home/access/index.ts';
 import { reachStore } from '../../../store/connection.ts';
-import { credentialOf } from '../address.ts';
+import { credentialOf } from '../../../home/http-address.ts';
 import { bodyOf } from '../api.ts';
 import type { Engine } from '../engine.ts';
 import { refuse, statusOf } from '../failures.ts';
@@ -37,7 +37,7 @@ export function openAiRoutes(engine: Engine): Hono<Guarded> {
   const oneAtATime = pLimit(1);
 
   async function complete({ req, env: { outgoing }, var: { scope } }: Context<Guarded>): Promise<Response> {
-    await assertPermitted({ home: paths.home, credential: credentialOf(scope) }, 'ask', {});
+    await assertPermitted({ home: paths.home, credential: credentialOf(scope, paths) }, 'ask', {});
     const request = await parseChatRequest(await bodyOf(req.raw));
     const isRetry = Number(req.header('x-stainless-retry-count')) > 0;
     await reachStore(store);
