@@ -61,6 +61,17 @@ test('a round that the site ended with an error is asked again, and not recovere
   expect((await world.call('rounds', { label: 'twice' })).rounds).toHaveLength(2);
 });
 
+test.runIf(isFullRun)('a round that is asked again has its transcript once', async ({ world, open, prompt }) => {
+  const { id: first } = await world.ended(await world.ask(`Before ${prompt}`));
+  world.site.script('# The conversation so far', { steps: [{ kind: 'error', text: 'It broke.' }] }, 'deepseek');
+  const { id } = await world.ended((await world.call('follow', { id: first, prompt, provider: 'deepseek' })).id);
+  const page = await open(`#/rounds/${id}`);
+
+  await button(page, 'Ask again…').click();
+
+  expect(await field(page, 'Prompt').inputValue()).toBe(prompt);
+});
+
 test.runIf(isFullRun)('a round that is asked again keeps its schema', async ({ world, open, prompt }) => {
   world.site.script(prompt, { steps: [{ kind: 'error', text: 'It broke.' }] });
   const { id } = await world.ended(await world.ask(prompt, { schema: { type: 'integer' }, label: 'checked' }));

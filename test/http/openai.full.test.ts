@@ -128,3 +128,15 @@ test('a slow reply is kept alive, and a failure after its headers is still an er
   await expect(ask([user('Fail.')])).rejects.toMatchObject({ status: 400, code: 'answer_cut_off' });
   expect(world.sends('Fail.')).toHaveLength(1);
 });
+
+test('a history whose value was repaired goes on in its chat', async ({ world, prompt }) => {
+  const { ask } = await openAiOf(world);
+  world.site.script('The answer cannot be used.', { answer: '{"n": 1}' });
+  world.site.script(prompt, { steps: [say('One.'), MARKED] });
+  const history = [user(prompt), assistant(await ask([user(prompt)], { response_format: { type: 'json_object' } }))];
+  history.push(user('Second.'), assistant(await ask([...history, user('Second.')])));
+
+  await ask([...history, user('Third.')]);
+
+  expect(world.site.conversations.get(world.sends(prompt)[0]!.conversationId)!.turns).toHaveLength(4);
+});

@@ -87,6 +87,7 @@ const show: Handler<'show'> = async ({ id }, call) => {
   return {
     ...receipt,
     prompt,
+    transcript_chars: round.request.transcript?.chars || undefined,
     schema: schema && JSON.parse(schema),
     extract,
     context,

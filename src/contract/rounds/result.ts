@@ -62,6 +62,8 @@ export const resultCommands = {
     input: z.strictObject({ id: anyId }),
     output: receiptView.extend({
       prompt: z.string(),
+      /** How much of the prompt's start is the conversation from another site. */
+      transcript_chars: z.int().optional(),
       /** What the answer is checked against or cut down to, as `ask` takes them. */
       schema: z.record(z.string(), z.unknown()).optional(),
       extract: z.enum(valueKinds).optional(),

@@ -88,8 +88,10 @@ export async function draftFrom(id: string): Promise<Reply<Draft>> {
   const kept = (Object.keys(modes) as Mode[]).filter((mode) => output.round.modes.includes(mode));
   const needsNewChat = error?.code.startsWith('conversation_') || kept.includes('temporary') || kept.includes('work');
   const url = parentId ? undefined : (conversation_url ?? undefined);
+  // A follow-up is given the transcript anew, and a chat that took the prompt has it.
+  const needsTranscript = !parentId && (needsNewChat || !url);
   const draft = blankDraft({
-    prompt: output.prompt,
+    prompt: output.prompt.slice(needsTranscript ? 0 : output.transcript_chars),
     sites: [provider],
     choices: { [provider]: { model: model.requested ?? undefined, effort: effort.requested ?? undefined } },
     profile,

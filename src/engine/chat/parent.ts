@@ -8,6 +8,7 @@ import type { Store } from '../../store/connection.ts';
 import { replyHashOf } from '../../store/indexes.ts';
 import { keys } from '../../store/keys.ts';
 import { findRound, readRounds, roundsSentIn, skipUnreadable } from '../../store/records.ts';
+import { lastPartOf } from '../rounds/continuations.ts';
 import { choiceForNewChat } from '../rounds/plan.ts';
 import { schemaInstruction } from '../rounds/schema-prompts.ts';
 import { filesOf, promptOf, splitAtLastAnswer, type ChatMessage } from './messages.ts';
@@ -37,13 +38,17 @@ async function threadOf(
   history: ChatMessage[],
   answer: ChatMessage,
 ): Promise<Round[] | null> {
-  const { parentId, url, tab, panel } = round.request;
-  if (panel || replyHashOf(round) !== hashOfAnswer(answer)) return null;
-  if (parentId === null) return url === null && tab === null && asked(round, history) ? [round] : null;
+  if (round.request.panel || replyHashOf(round) !== hashOfAnswer(answer)) return null;
+  // A repaired value answers the round before its own.
+  const asker = round.request.modes?.repairs ? (await findRound(store, round.request.parentId!))?.round : round;
+  if (!asker) return null;
+  const turn = [...new Set([asker, round])];
+  const { parentId, url, tab } = asker.request;
+  if (parentId === null) return url === null && tab === null && asked(asker, history) ? turn : null;
   const split = splitAtLastAnswer(history);
-  const parent = split && asked(round, split.after) && (await findRound(store, parentId));
-  const earlier = parent && (await threadOf(store, parent.round, split.before, split.answer));
-  return earlier ? [...earlier, round] : null;
+  const parent = split && asked(asker, split.after) && (await findRound(store, parentId));
+  const earlier = parent && (await threadOf(store, await lastPartOf(store, parent.round), split.before, split.answer));
+  return earlier ? [...earlier, ...turn] : null;
 }
 
 /** Whether no other round is in the thread's conversation, or on its way there. */
