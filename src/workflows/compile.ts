@@ -14,6 +14,7 @@ import {
 } from '../../machines/workflow/plan.ts';
 import { loopNames } from '../../machines/workflow/scope.ts';
 import { parseDuration } from '../contract/duration.ts';
+import { namesIn } from '../../machines/workflow/template.ts';
 import { isSecret, type DeclaredArguments } from './arguments.ts';
 import { comparisonAt } from './comparisons.ts';
 import { commandStep, stepCommandAt } from './compile-command.ts';
@@ -63,6 +64,8 @@ export class Compiler {
   readonly sources = new Set<Source>();
   /** The workflows and operations that are being compiled, outermost first. It detects recursion. */
   private readonly open: string[] = [];
+  /** The arguments of each of those. */
+  private readonly declared: DeclaredArguments[] = [];
   private readonly bound = new Set<string>();
   private written = 0;
 
@@ -88,7 +91,9 @@ export class Compiler {
     const location = { source, path, depth, names };
     this.sources.add(source);
     this.open.push([source.name, ...path].join('\n'));
+    this.declared.push(args);
     const block = steps(location);
+    this.declared.pop();
     this.open.pop();
     if (output === undefined) return block;
     checkTemplate(output, within(location, 'output'));
@@ -296,6 +301,7 @@ export class Compiler {
       const hint = suggestion(unknown, names, help);
       throw errorAt(within(location, 'args', unknown), `"${title}" has no argument "${unknown}".`, hint);
     }
+    this.passSecrecyUp(callee, location);
     const defaults: Fields = {};
     for (const [one, argument] of Object.entries(declared))
       if (argument.default !== undefined) defaults[one] = argument.default;
@@ -303,6 +309,17 @@ export class Compiler {
     if (missing) throw errorAt(location, `"${title}" needs "${missing}".`, 'Give it in "args".');
     this.declare(as, location);
     return this.add({ kind: 'call', args, defaults }, { title: name ?? title, blocks: [body], as });
+  }
+
+  /** Makes secret each argument that the callee takes as one, since secrets are set apart only at a run's start. */
+  private passSecrecyUp({ declared, args }: Callee, location: Location): void {
+    const given = Object.entries(args).filter(([name]) => isSecret(name, declared[name]!));
+    for (const name of given.flatMap(([, template]) => namesIn(template))) {
+      const own = this.declared.at(-1)?.[name];
+      if (!own || own.secret !== undefined) continue;
+      own.secret = true;
+      location.names.set(name, true);
+    }
   }
 
   finish(name: string, body: number[]): Program {

@@ -178,6 +178,8 @@ describe('a dry run', () => {
     expect((await ask()).error).toMatchObject({ code: 'repomix_failed', message: expect.stringContaining('neither') });
     install('ls -A "$1" > "$3.2"; echo last > "$3.10"');
     expect((await ask()).prompt).toMatch(/\n\na.ts\nb.ts\n\nlast$/);
+    install(`echo postgres://admin:h7Gk2Lq9xT@db.internal/app > "$3"`);
+    expect((await ask()).error).toMatchObject({ code: 'sensitive_blocked' });
     install('echo "bad config" >&2; exit 1');
     expect((await ask()).error.message).toBe('Repomix failed: bad config');
   });

@@ -26,6 +26,7 @@ test.for([
   'server.key.bak',
   'prod.tfvars~',
   '.docker/config.json',
+  '.aws/sso/cache/0f3a.json',
   'kubeconfig',
 ])('%s is refused by its name, packed or uploaded', async (name, { project }) => {
   project.write(named(name, 'a.ts'));

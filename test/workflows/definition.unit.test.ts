@@ -360,3 +360,16 @@ test('inline JSON is not taken for a path', async () => {
   const { rehearsal } = await parseAndPrepareRun('do', { workflow, folder }, { home: here.home });
   expect(rehearsal.steps).toEqual([expect.stringContaining('go https://a.test/b.json')]);
 });
+
+test('an argument that only a sub-workflow declares secret is one from the start', () => {
+  const steps = [{ tool: 'type', args: { text: '%{code}', selector: '#a' } }];
+  saved('inner.json', JSON.stringify({ args: { code: { secret: true } }, steps }));
+  const calling = (name: string, from: string, to: string) =>
+    JSON.stringify({ args: { [from]: {}, site: {} }, steps: [{ workflow: name, args: { [to]: `%{${from}}` } }] });
+  saved('middle.json', calling('inner.json', 'key', 'code'));
+
+  const { definition } = compile(readSource(saved('outer.json', calling('middle.json', 'word', 'key'))), 'outer', here);
+
+  const { args, secrets } = bindArguments(definition.args!, { arg: ['word=sesame', 'site=a'] }, here, '');
+  expect([args.site, Object.values(secrets)]).toEqual(['a', ['sesame']]);
+});

@@ -24,6 +24,14 @@ test('files are read as text, lines or JSON, and written as text or JSON', async
   expect(readFileSync(join(args.out, 'Oslo.json'), 'utf8')).toBe('{\n  "town": "Oslo"\n}\n');
 });
 
+test('a long id in a JSON file keeps its digits', async ({ world }) => {
+  writeFileSync(join(world.folder, 'ids.json'), '// "Ids\n[12345678901234567891, 7]');
+
+  const run = await settledRun(world, await startRun(world, [read(join(world.folder, 'ids.json'), 'json')]));
+
+  expect(run.output).toEqual(['12345678901234567891', 7]);
+});
+
 test("a path from a step's value stays in the run's folder", async ({ world }) => {
   const folder = join(world.folder, 'confined');
   mkdirSync(folder);

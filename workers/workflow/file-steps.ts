@@ -1,7 +1,9 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import { stripComments } from 'jsonc-parser';
 import { MAX_VALUE_BYTES } from '../../machines/workflow/limits.ts';
 import type { Fields, Json } from '../../machines/workflow/plan.ts';
+import { withExactNumbers } from '../../src/base/answers/value.ts';
 import { causeOf, SurfError } from '../../src/base/errors.ts';
 import { reportingWriteErrors, writeAtomically } from '../../src/base/files.ts';
 import { readJsonc } from '../../src/base/jsonc.ts';
@@ -27,9 +29,10 @@ async function read(input: Fields): Promise<Json> {
   const text = decodeText(await readAll(createReadStream(path), path, limit), path);
   if (format === 'text') return text;
   if (format === 'lines') return text.split('\n').flatMap((line) => line.trim() || []);
+  const json = withExactNumbers(stripComments(text, ' '));
   const refuse = (offset: number, what: string): SurfError =>
-    new SurfError('input_unreadable', `${path}, line ${text.slice(0, offset).split('\n').length}: ${what}`);
-  return readJsonc(text, refuse).value as Json;
+    new SurfError('input_unreadable', `${path}, line ${json.slice(0, offset).split('\n').length}: ${what}`);
+  return readJsonc(json, refuse).value as Json;
 }
 
 async function write(input: Fields): Promise<Json> {

@@ -27,10 +27,13 @@ function isInexact(token: string): boolean {
 
 export const inexactNumberIn = (json: string): string | undefined => json.match(STRING_OR_NUMBER)?.find(isInexact);
 
+/** JSON in which each number that a double cannot hold is a string. */
+export const withExactNumbers = (json: string): string =>
+  json.replaceAll(STRING_OR_NUMBER, (token) => (isInexact(token) ? `"${token}"` : token));
+
 /** An answer's value, and its text. A number that a double cannot hold is a string in the value, with all its digits. */
 export function valueOf(answer: string, excerpt: Excerpt): { value: unknown; value_text: string } {
   const text = valueTextOf(answer, excerpt);
   if (excerpt.kind === 'code') return { value: text, value_text: text };
-  const exact = text.replaceAll(STRING_OR_NUMBER, (token) => (isInexact(token) ? `"${token}"` : token));
-  return { value: JSON.parse(exact), value_text: text };
+  return { value: JSON.parse(withExactNumbers(text)), value_text: text };
 }

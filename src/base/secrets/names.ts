@@ -40,5 +40,8 @@ export function isSecretName(path: string): boolean {
   return SECRET_UNLESS_CODE.test(name) || SECRET_WORD.test(name) || folders.some((one) => SECRET_FOLDER.test(one));
 }
 
-/** Like `isSecretName`, for a file outside any project: only its own folder counts. */
-export const isSecretPath = (path: string): boolean => isSecretName(path.split('/').slice(-2).join('/'));
+/** Like `isSecretName`, for a file outside any project. Above its own folder only hidden ones count, such as `.aws`. */
+export function isSecretPath(path: string): boolean {
+  const names = path.split('/');
+  return isSecretName(names.filter((name, at) => name.startsWith('.') || at >= names.length - 2).join('/'));
+}

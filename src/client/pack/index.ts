@@ -89,6 +89,8 @@ export async function packContext(given: ContextOptions, extras: Extras = {}): P
     await assertNoSecretText(text, `The page ${url}`, '-', options);
 
   const repomixed = options.repomix ? `${await packWithRepomix(root, files, signal)}\n\n` : undefined;
+  // Its configuration can add any file, as an instruction. A file that was allowed would be found again.
+  if (repomixed && !options.allow_file?.length) await assertNoSecretText(repomixed, "Repomix's output", '-', options);
   const parts = repomixed ? [Buffer.from(repomixed)] : files.flatMap(({ path, utf8 }) => section('File', path, utf8));
   if (change) parts.unshift(...section('Diff', change.patch.path, change.patch.utf8));
   const inputs = piped.map(({ name, text }) => sourceOf(name, Buffer.from(text)));
