@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { messageOf, SurfError } from './errors.ts';
@@ -43,6 +44,19 @@ export async function reportingWriteErrors(
       hint: id && `Nothing is lost: surf result ${id}`,
     });
   });
+}
+
+/** Has `write` replace a file. What that held stays as `NAME.~N~`, as with `cp --backup`, unless it is unchanged. */
+export async function keepingCopy<Result>(file: string, write: () => Promise<Result>): Promise<Result> {
+  let number = 1;
+  while (existsSync(`${file}.~${number}~`)) number++;
+  const copy = `${file}.~${number}~`;
+  await reportingWriteErrors(copy, undefined, () => copyFile(file, copy));
+  try {
+    return await write();
+  } finally {
+    if ((await readFile(copy)).equals(await readFile(file))) await rm(copy);
+  }
 }
 
 /** Writes a file that only the user can read, since what a page showed may be private. */

@@ -27,6 +27,8 @@ export interface FlagMeta {
   names?: 'only' | 'project';
   /** An `out` path that is, or may be, a folder in which the file takes a free name and replaces nothing. */
   takesFreeName?: boolean;
+  /** An `out` folder whose files a site names, so that a copy is kept of any that they replace. */
+  keepsCopies?: boolean;
   /** The engine reads the file by its path, so the command line first saves a `-` or a `<(…)` to a file. */
   isRead?: boolean;
   /** An empty value is meant, and is not an unset shell variable. */

@@ -5,7 +5,7 @@ import { mayResend } from './traits.ts';
 
 /** A field that holds paths. */
 export type PathUse = Required<Pick<FlagMeta, 'path'>> &
-  Pick<FlagMeta, 'names' | 'hasCommas' | 'takesFreeName'> & { isFolder?: true };
+  Pick<FlagMeta, 'names' | 'hasCommas' | 'takesFreeName' | 'keepsCopies'> & { isFolder?: true };
 
 const inEngine = allCommands.filter(({ runsIn }) => runsIn !== 'caller');
 
@@ -20,8 +20,10 @@ export const pathTable: { paths: Record<string, Record<string, PathUse>>; once: 
       const fields = Object.entries(allFieldsOf(command)).filter(
         ([field, { internal }]) => !(internal && field === 'folder'),
       );
-      const uses = fields.flatMap(([field, { path, names, hasCommas, takesFreeName, value }]) =>
-        path ? [[field, { path, names, hasCommas, takesFreeName, isFolder: value === 'DIR' || undefined }]] : [],
+      const uses = fields.flatMap(([field, { path, names, hasCommas, takesFreeName, keepsCopies, value }]) =>
+        path
+          ? [[field, { path, names, hasCommas, takesFreeName, keepsCopies, isFolder: value === 'DIR' || undefined }]]
+          : [],
       );
       const words = uses.length > 0 ? [command.name, ...(command.aliases ?? [])] : [];
       return words.map((word) => [word, Object.fromEntries(uses)]);

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, w
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { sha256 } from '../../src/base/files.ts';
+import { runVerification } from '../../src/compat/webgpt/verification.ts';
 import { gate, isFullRun, MARKED, say, test, variants } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 import { freshImage, hashAt, zipOf } from './support.ts';
@@ -51,6 +52,32 @@ test('a worker killed during a download fetches it again, and sends nothing agai
   // The reaper may be writing the same file, under a temporary name.
   await expect.poll(() => readdirSync(download_dir)).toEqual(['big.bin']);
   expect(hashAt(world, 'killed/big.bin')).toBe(sha256(bytes));
+});
+
+test.runIf(isFullRun)("a download keeps a copy of the user's file that it replaces", async ({ world, prompt }) => {
+  answerWith(world, prompt, 'notes.txt', Buffer.from('Theirs.'));
+  const download_dir = join(world.folder, 'mine');
+  mkdirSync(download_dir);
+  writeFileSync(join(download_dir, 'notes.txt'), 'Mine.');
+  const { id } = await world.ended(await world.ask(prompt));
+
+  for (let time = 0; time < 2; time++) await world.call('result', { id, download_dir });
+
+  const texts = readdirSync(download_dir).map((name) => [name, readFileSync(join(download_dir, name), 'utf8')]);
+  expect(Object.fromEntries(texts)).toEqual({ 'notes.txt': 'Theirs.', 'notes.txt.~1~': 'Mine.' });
+});
+
+test.runIf(isFullRun)('a zip that wraps its files in a folder passes no check', async ({ world }) => {
+  const [repo, zip, log] = ['wrapped', 'wrapped.zip', 'wrapped.log'].map((name) => join(world.folder, name));
+  mkdirSync(join(repo!, 'src'), { recursive: true });
+  writeFileSync(zip!, zipOf({ 'solution/src/a.txt': 'new' }));
+
+  const outcome = await runVerification(
+    { zips: [zip!], command: 'true', repo, log: log! },
+    new AbortController().signal,
+  );
+
+  expect(outcome).toMatchObject({ ran: false, reason: expect.stringContaining('solution/src/a.txt') });
 });
 
 test('a zip that escapes is never stored, and fails the round that needs it', async ({ world, prompt }) => {

@@ -18,6 +18,8 @@ test("a round takes the client's files, and gives it the answer and the artifact
   using client = await authorizedClient(world, 'rounds');
   const [sent, made, { open, pause }] = [randomBytes(900_000), randomBytes(900_000), gate()];
   writeFileSync(join(client.folder, 'data.bin'), sent);
+  mkdirSync(join(client.folder, 'made'));
+  writeFileSync(join(client.folder, 'made/made.bin'), 'Mine.');
   const link = world.site.products.file('made.bin', { bytes: made });
   world.site.script(prompt, { steps: [say(`Here: ${link}`), pause, MARKED] });
 
@@ -33,6 +35,7 @@ test("a round takes the client's files, and gives it the answer and the artifact
   expect(world.sends(prompt)).toMatchObject([{ files: [{ sha256: sha256(sent) }] }]);
   expect(readFileSync(json.output, 'utf8')).toBe(`${json.response}\n`);
   expect(sha256(readFileSync(join(client.folder, 'made/made.bin')))).toBe(sha256(made));
+  expect(readFileSync(join(client.folder, 'made/made.bin.~1~'), 'utf8')).toBe('Mine.');
   expect(glob.sync('**', { cwd: client.staging })).toEqual([]);
   expect(existsSync(join(client.env.SURF_HOME, 'run')), 'The client has started an engine.').toBe(false);
 });

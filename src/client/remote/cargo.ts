@@ -37,10 +37,11 @@ export class Cargo {
     return true;
   }
 
-  private note(path: string, { path: way, isFolder, names }: PathUse): void {
+  private note(path: string, { path: way, isFolder, names, keepsCopies }: PathUse): void {
     if (way === 'out') {
       assertWritable(path, isFolder ? 'folder' : 'file');
       (isFolder ? this.space.folders : this.space.files).push(path);
+      if (keepsCopies) (this.space.keepsCopiesIn ??= []).push(path);
     } else if (names === 'project') this.addProject(path);
     else if (!names) this.uploads.add(path);
   }

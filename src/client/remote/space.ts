@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, parse, relative, resolve, sep } from 'node:path';
 import { mirrorOf, staysInside, unmirrored, withClientPaths } from '../../base/client-paths.ts';
 import { messageOf, SurfError } from '../../base/errors.ts';
+import { keepingCopy } from '../../base/files.ts';
 import { assertTransferable, TEMPORARY_NAME, type StagedFile } from '../../contract/remote-protocol.ts';
 import { realPath } from '../../home/access/scope.ts';
 import { lockFileOf } from '../../home/outputs.ts';
@@ -34,6 +35,8 @@ export interface Space {
   runFolder?: string;
   /** Those of `folders` in which a file takes a free name, as a download does. Their subfolders are not written in. */
   addsTo?: string[];
+  /** Those of `folders` in which a copy is kept of a file that is replaced. */
+  keepsCopiesIn?: string[];
   /** For each file that has taken another name than the host gave it, both paths. */
   renamed?: [from: string, to: string][];
   /** The version of each staged file that the client has, because it sent or fetched it. */
@@ -209,7 +212,9 @@ export async function receive(space: Space, listed: StagedFile[], mover: Mover, 
     if (reason) client.warn(`${path} was left as it is: ${reason}.`);
     const edit = !isSheet && /\.jsonl?$/.test(path) ? restorePaths : undefined;
     const isSkipped = reason || path === '/dev/null';
-    const version = isSkipped ? file.version : await download(mover, file.path, path, { ...file, edit });
+    const fetch = (): Promise<string | undefined> => download(mover, file.path, path, { ...file, edit });
+    const keepsCopy = space.keepsCopiesIn?.includes(dirname(path)) && existsSync(path);
+    const version = isSkipped ? file.version : await (keepsCopy ? keepingCopy(path, fetch) : fetch());
     if (version) space.versions[file.path] = version;
     if (isSheet && !isSkipped) space.sheet!.changedAt = changedAt(path);
   }

@@ -33,9 +33,22 @@ async function detectCommand(repo: string): Promise<string | undefined> {
   return ['pyproject.toml', 'setup.py', 'pytest.ini', 'requirements.txt'].some(has) ? 'python -m pytest' : undefined;
 }
 
+/** Refuses a zip that has the repository's files in a folder of its own. The check would pass on the unchanged ones. */
+function assertNotWrapped(zip: string, names: string[], repo: string): void {
+  const paths = names.map((name) => name.split('/')).filter(([first]) => first !== '__MACOSX');
+  const inFolders = paths.filter((path) => path.length > 1);
+  if (inFolders.some(([first]) => existsSync(join(repo, first!)))) return;
+  const wrapped = inFolders.find((path) => path.slice(1).some((name) => existsSync(join(repo, name))));
+  if (wrapped)
+    throw new Error(`${basename(zip)} has ${wrapped.join('/')}, but its paths must start at the top of --repo.`);
+}
+
 /** Fills the folder. The zips go first, so that nothing in them can be written through a link into the repository. */
 async function assemble(folder: string, { zips, repo: named }: Job): Promise<void> {
-  for (const zip of zips) await unpackZip(await readFile(zip), folder);
+  for (const zip of zips) {
+    const names = await unpackZip(await readFile(zip), folder);
+    if (named) assertNotWrapped(zip, names, named);
+  }
   if (!named) return;
   const repo = await realpath(named);
   const linked: string[] = [];

@@ -11,7 +11,9 @@ const flag = (description: string) => z.boolean().describe(description).optional
 export const saveFields = {
   output_image: outputPath('Write the generated image here, and any others as NAME-2, NAME-3').optional(),
   output_zip: outputPath('Write the generated zip here').optional(),
-  download_dir: outputPath('Write the generated files and images to this folder', 'DIR').optional(),
+  download_dir: outputPath('Write the generated files and images to this folder', 'DIR')
+    .meta({ keepsCopies: true })
+    .optional(),
 };
 
 export const auditFields = {

@@ -1,5 +1,5 @@
-import { createReadStream } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { createReadStream, existsSync } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { matches, type Artifact, type Saves } from '../../../machines/round/modes.ts';
@@ -7,12 +7,14 @@ import type { Round } from '../../../machines/round/record.ts';
 import { SurfError } from '../../base/errors.ts';
 import {
   everyFile,
+  keepingCopy,
   safeFileName,
   sha256,
   writeAtomically,
   reportingWriteErrors,
   type EachFile,
 } from '../../base/files.ts';
+import { blobPath } from '../../home/blobs.ts';
 import { locateFile } from '../blobs.ts';
 import type { Services } from '../services.ts';
 
@@ -84,12 +86,24 @@ function destinationsOf({ id, answer }: Round, { image, file, folder, matching }
   ];
 }
 
+/** Whether replacing a file would lose bytes of which surf has no copy. */
+async function isOnlyCopy({ paths }: Services, path: string): Promise<boolean> {
+  if (!(await stat(path).catch(() => undefined))?.isFile()) return false;
+  return !existsSync(blobPath(paths, sha256(await readFile(path).catch(() => ''))));
+}
+
 export async function saveArtifacts(
   services: Services,
   round: Round,
   saves: Saves | undefined,
-  each?: EachFile,
+  each = everyFile,
 ): Promise<void> {
-  if (saves && round.step === 'captured')
-    assertNoneGone(round, await writeArtifacts(services, round.id, destinationsOf(round, saves), each));
+  if (!saves || round.step !== 'captured') return;
+  // The user has chosen two of the names. The site has chosen the others, and they may be those of the user's files.
+  const keeping: EachFile = (path, write) =>
+    each(path, async () => {
+      const isNamed = path === saves.image || path === saves.file;
+      return !isNamed && (await isOnlyCopy(services, path)) ? keepingCopy(path, write) : write();
+    });
+  assertNoneGone(round, await writeArtifacts(services, round.id, destinationsOf(round, saves), keeping));
 }
