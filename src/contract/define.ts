@@ -35,6 +35,8 @@ export interface Declaration<
   printsContent?: boolean | ((input: Record<string, unknown>) => boolean);
   /** It may queue a round, under its `key`. A workflow gives it the step's, so that a repeat finds the same round. */
   mayQueueRound?: boolean;
+  /** It leads to a job, which `last` then means to its caller. `rounds` is a round, a panel or a batch. */
+  starts?: 'rounds' | 'run';
   /** It must work although a setting is wrong, so the command line reads only SURF_HOME for it. */
   ignoresSettings?: boolean;
   /** It starts a browser that would outlive it, so the command line gives it time to clean up. */

@@ -63,6 +63,7 @@ export const batchCommands = withNames({
   }),
   'batch.ask': defineCommand({
     ...inPlaceOf(ask),
+    starts: 'rounds',
     input: ask.input.extend({
       /** The bytes of `batch`, which `stash` has taken. */
       batch_file: storedFileSchema.meta({ internal: true }).optional(),

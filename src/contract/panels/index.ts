@@ -27,10 +27,12 @@ const { ask, follow, status, result, collected, watch, cancel } = roundCommands;
 export const panelCommands = withNames({
   'panel.ask': defineCommand({
     ...inPlaceOf(ask, 'What `ask` does with several sites.'),
+    starts: 'rounds',
     output: panelView.extend({ attached: z.boolean() }),
   }),
   'panel.follow': defineCommand({
     ...inPlaceOf(follow, "What `follow` does with a panel's id, or with several sites."),
+    starts: 'rounds',
     output: panelView.extend({ attached: z.boolean() }),
   }),
   'panel.status': defineCommand(inPlaceOf(status)),

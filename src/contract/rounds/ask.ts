@@ -77,6 +77,7 @@ export const askCommands = {
     example: 'surf ask "Name three uses of a Bloom filter" --output answer.md',
     positionals: ['prompt'],
     ...traits.deduplicated,
+    starts: 'rounds',
     input: z.strictObject({
       ...askFields,
       provider: siteName('The site, as `surf providers` lists it, or several for a panel', 'NAME[,NAME]').optional(),
@@ -100,6 +101,7 @@ export const askCommands = {
     example: 'surf follow ID "Now as a table"',
     positionals: ['id', 'prompt'],
     ...traits.deduplicated,
+    starts: 'rounds',
     input: z.strictObject({
       id: roundId,
       ...askFields,

@@ -20,6 +20,7 @@ export const promptlessCommands = {
     example: "surf extract '<<<WEBGPT_DONE:20260510T123456Z:8f41c2ab>>>' --tab-id 837343233",
     positionals: ['sentinel'],
     ...traits.deduplicated,
+    starts: 'rounds',
     input: z.strictObject({
       sentinel: sentinel('The line that the message asked its answer to end with'),
       ...tabFields,

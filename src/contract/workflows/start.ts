@@ -83,6 +83,7 @@ export const startCommands = {
     example: `surf do 'go "https://example.com" | click e5 | screenshot'`,
     positionals: ['workflow'],
     ...traits.deduplicated,
+    starts: 'run',
     step: { refused: 'Write a sub-workflow as { "workflow": NAME }.' },
     input: z.strictObject({
       workflow: text('WORKFLOW', 'Commands with | between them, a name from workflow.list, or a file').optional(),
@@ -111,6 +112,7 @@ export const startCommands = {
     example: 'surf use page read --json',
     positionals: ['playbook', 'op'],
     ...traits.deduplicated,
+    starts: 'run',
     step: 'page',
     input: z.strictObject({
       playbook: text('NAME', 'A name from `surf playbook list`'),
