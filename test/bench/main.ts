@@ -18,6 +18,7 @@ import { search } from './search.ts';
 import { keylessFind } from './semantic.ts';
 import { sheets } from './sheets.ts';
 import { commands, extensionOverhead, roundOverhead, siteOverhead } from './speed.ts';
+import { wide } from './wide.ts';
 import { workflows } from './workflows.ts';
 
 const parts = {
@@ -47,6 +48,7 @@ const parts = {
   model: modelChoice,
   upload: uploadMemory,
   remote,
+  wide,
 };
 const named = process.argv.slice(2);
 const unknown = named.find((name) => !(name in parts));
