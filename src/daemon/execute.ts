@@ -18,7 +18,8 @@ function runHandler({ command, input, call }: CommandRequest): Promise<unknown> 
     input: unknown,
     call: Call<unknown>,
   ) => Promise<unknown>;
-  const run: Call['run'] = (name, given) => execute(name, given, { ...call, update() {} }) as Promise<never>;
+  const run: Call['run'] = (name, given, options) =>
+    execute(name, given, { ...call, ...options, update() {} }) as Promise<never>;
   return handler(input, { ...call, run });
 }
 

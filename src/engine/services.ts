@@ -37,8 +37,14 @@ export interface Call<Update = never> extends Services {
   noteTab?: (tab: { id: number; url: string; title: string }) => void;
   /** It runs within a command that queues a job, as a batch's rows do. `last` means that job, and not its parts. */
   isPartOfJob?: boolean;
+  /** Holds a new round back once it is checked, so that a batch can store many with one sync to the disk. */
+  beforeStoring?: () => Promise<void>;
   /** Runs another command for the same caller. */
-  run: <Name extends CommandName>(name: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
+  run: <Name extends CommandName>(
+    name: Name,
+    input: InputOf<Name>,
+    options?: Pick<Call, 'beforeStoring'>,
+  ) => Promise<OutputOf<Name>>;
   /** Aborts when the caller has gone. */
   signal: AbortSignal;
   update: (update: Update) => void;

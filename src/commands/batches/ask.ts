@@ -9,8 +9,9 @@ import { askAgain, cancelFormerRows } from '../../engine/batches/control.ts';
 import { fileKeyOf, fileLanes, queueLanes } from '../../engine/batches/locks.ts';
 import { writeSheet } from '../../engine/batches/output.ts';
 import { changesIn, idOfOutput, planBatch, rehearsalOf, type BatchPlan } from '../../engine/batches/plan.ts';
+import { queueTogether } from '../../engine/batches/queue.ts';
 import type { BatchInput, OutputOfLine, PlannedRow } from '../../engine/batches/requests.ts';
-import { attemptKey, forgetRow, mayAskAgain, withStandings, type Standing } from '../../engine/batches/standing.ts';
+import { attemptKey, mayAskAgain, withStandings, type Standing } from '../../engine/batches/standing.ts';
 import { viewBatch } from '../../engine/batches/view.ts';
 import { allProfileNames } from '../../engine/profile-choice.ts';
 import { withFilesCopied } from '../../engine/rounds/attachments.ts';
@@ -27,7 +28,7 @@ import { loadRound } from '../../store/records.ts';
 type Asking = Call<UpdateOf<'batch.ask'>>;
 type Found = PlannedRow & { standing: Standing | undefined };
 
-const ROWS_AN_UPDATE = 25;
+const ROWS_TOGETHER = 50;
 
 /** Gives each line the next of the outputs that the command line has declared, so that policies and transfers apply. */
 function declaredOutputs({ line_outputs: paths = [], line_output_names: names = [] }: BatchInput): OutputOfLine {
@@ -61,17 +62,22 @@ async function checkRows(call: Asking, { rows, batch }: BatchPlan): Promise<Foun
   return found;
 }
 
-/** One at a time, so that they run in the order of the file. Each has a key, so an interrupted run can be repeated. */
+/** Queues the new rows, in the order of the file. Each has a key, so an interrupted run can be repeated. */
 async function queueRows(call: Asking, rows: Found[]): Promise<QueuedBatch['rounds']> {
   const rounds: QueuedBatch['rounds'] = [];
-  for (const { line, key, request, standing } of rows) {
+  while (rounds.length < rows.length) {
     call.signal.throwIfAborted();
-    if (!standing && rounds.length % ROWS_AN_UPDATE === 0) call.update({ queued: rounds.length, total: rows.length });
-    const asked = request();
-    const { id, attached } = standing ? { id: standing.firstId, attached: true } : await call.run('ask', asked);
-    if (!standing) forgetRow(key);
-    else if (asked.output && !existsSync(asked.output)) await call.run('result', { id, output: asked.output });
-    rounds.push({ line, id, key, attached });
+    const { line, key, request, standing } = rows[rounds.length]!;
+    if (standing) {
+      const [id, { output }] = [standing.firstId, request()];
+      if (output && !existsSync(output)) await call.run('result', { id, output });
+      rounds.push({ line, id, key, attached: true });
+      continue;
+    }
+    call.update({ queued: rounds.length, total: rows.length });
+    const next = rows.slice(rounds.length, rounds.length + ROWS_TOGETHER);
+    const known = next.findIndex((row) => row.standing);
+    rounds.push(...(await queueTogether(call, known === -1 ? next : next.slice(0, known))));
   }
   return rounds;
 }

@@ -45,6 +45,7 @@ const SINGLE_FLAGS = [
   'download_dir',
   'auto_continue',
   'copy',
+  'sentinel',
 ] as const;
 
 /** The fields that concern the batch or the call, and not each round. */

@@ -147,11 +147,14 @@ export async function queueRound(
     ...(!mayUpload && { mayRollOver: false }),
   };
   const round = newRound(id, { ...request, ...where }, conversation, now);
+  const heldAt = performance.now();
+  await call.beforeStoring?.();
+  const sentAt = now + Math.floor(performance.now() - heldAt);
   call.signal.throwIfAborted();
   const creating = createRound(store, round, {
     prompt,
     context: asked.context && JSON.stringify(asked.context),
-    expiresAt: now + Math.min(CONFIRM_TIMEOUT_MS, (asked.expires_at ?? Infinity) - Date.now()),
+    expiresAt: sentAt + Math.min(CONFIRM_TIMEOUT_MS, (asked.expires_at ?? Infinity) - Date.now()),
     again: !!asked.again,
     panelMembers: options.panelMembers?.map(([member, plan]) => ({
       round: newRound(
