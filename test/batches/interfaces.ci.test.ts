@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { MAX_XLSX_CELL_CHARS } from '../../src/base/limits.ts';
 import { openTable } from '../../src/sheets/index.ts';
+import { keys } from '../../src/store/keys.ts';
 import { connectMcp } from '../agents/client.ts';
 import { DIST } from '../support/cli.ts';
 import { gate, isFullRun, MARKED, say, testWith } from '../support/fixtures.ts';
@@ -112,4 +113,25 @@ test('a row whose delivery is unknown is not asked again, however the others are
   expect([again.code, again.json.error.hint]).toEqual([1, expect.stringContaining('The site may have 1')]);
   expect(await world.call('retry', { id: json.id })).toMatchObject({ retried: 0 });
   expect(world.sends('Doubt Oslo')).toEqual([]);
+});
+
+test('rows that are stored together wait in the order of the file, around those that are there already', async ({
+  world,
+}) => {
+  await world.call('account', { action: 'pause', provider: 'kimi' });
+  const prompts = Array.from({ length: 120 }, (_, at) => `Row ${at}.`);
+  const queue = (rows: string[]) => {
+    filesIn(world).write('order.jsonl', rows.map((row) => JSON.stringify(row)).join('\n'));
+    return world.call('ask', { batch: join(world.folder, 'order.jsonl'), provider: 'kimi' });
+  };
+  const idsOf = ({ rounds }: { rounds: { id: string }[] }) => rounds.map(({ id }) => id);
+
+  const [early] = idsOf(await queue([prompts[70]!]));
+  const batch = await queue(prompts);
+
+  const ids = idsOf(batch);
+  const waiting = await world.redis().zrange(keys.waiting(`${(await world.status(early!)).profile}/kimi`), '0', '-1');
+  expect([batch.queued, ids[70]]).toEqual([119, early]);
+  expect(waiting).toEqual([early, ...ids.toSpliced(70, 1)]);
+  expect(await Promise.all(ids.map(async (id) => (await world.status(id)).title))).toEqual(prompts);
 });
