@@ -31,15 +31,23 @@ function stampOf(file: string): string {
   return `${size} ${mtimeMs}`;
 }
 
+/** The lines that contain `text`. No others are decoded, since a look-up by name wants one line of thousands. */
+function linesWith(bytes: Buffer, text: string): string[] {
+  const lines: string[] = [];
+  for (let at = bytes.indexOf(text), end = 0; at !== -1; at = bytes.indexOf(text, end)) {
+    end = bytes.indexOf('\n', at);
+    if (end === -1) end = bytes.length;
+    lines.push(bytes.toString('utf8', bytes.lastIndexOf('\n', at) + 1, end));
+  }
+  return lines;
+}
+
 /** Parses the lines that contain all of these strings. A line that a crash has torn is skipped. */
 function readLines<Line>(file: string, ...strings: string[]): Line[] {
-  const bytes = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
-  const quoted = strings.map((string) => JSON.stringify(string));
-  if (!quoted.every((string) => bytes.includes(string))) return [];
-  return bytes
-    .toString()
-    .split('\n')
-    .filter((line) => line && quoted.every((string) => line.includes(string)))
+  if (!existsSync(file)) return [];
+  const [first = '{', ...others] = strings.map((string) => JSON.stringify(string));
+  return linesWith(readFileSync(file), first)
+    .filter((line) => others.every((string) => line.includes(string)))
     .flatMap((line) => (parseJson(line) as Line | undefined) ?? []);
 }
 
@@ -52,9 +60,10 @@ function byFile<Line>(pairs: [file: string, line: Line][]): [string, Line[]][] {
   return [...files];
 }
 
-/** The archive's index, as JSON Lines: one file for each day, and 256 files of names. None of it is held in memory. */
+/** The archive's index, as JSON Lines: one file for each day, and 256 files of names. No row is held in memory. */
 export class ArchiveIndex {
   private readonly tallies = new Map<string, { stamp: string; counts: Map<string, number> }>();
+  private readonly idStarts = new Map<string, { stamp: string; starts: string[] }>();
 
   constructor(private readonly folder: string) {}
 
@@ -117,9 +126,9 @@ export class ArchiveIndex {
   /** Up to `most` of the ids that start with `prefix`, from the newest day back. */
   async idsStartingWith(prefix: string, most: number): Promise<string[]> {
     const ids: string[] = [];
-    const start = `{"id":"${prefix}`;
     for (const day of this.days().toReversed()) {
-      if (!(await readFile(this.dayFile(day))).includes(start)) continue;
+      const starts = await this.idStartsIn(this.dayFile(day));
+      if (!starts.some((start) => prefix.startsWith(start) || start.startsWith(prefix))) continue;
       if (ids.push(...this.rowsOn(day).flatMap(({ id }) => (id.startsWith(prefix) ? id : []))) >= most) break;
     }
     return ids.slice(0, most);
@@ -128,6 +137,16 @@ export class ArchiveIndex {
   /** The name of every list. */
   lists(): string[] {
     return [...new Set(this.days().flatMap((day) => [...this.tallyOf(this.dayFile(day)).keys()]))];
+  }
+
+  /** The first letters of a day's ids. A minted id starts with its time, so a day has few, and shares few with others. */
+  private async idStartsIn(file: string): Promise<string[]> {
+    const [stamp, known] = [stampOf(file), this.idStarts.get(file)];
+    if (known?.stamp === stamp) return known.starts;
+    const found = (await readFile(file, 'utf8')).matchAll(/\{"id":"((?:w_)?\w{1,4})/g);
+    const starts = [...new Set([...found].map(([, start]) => start!))];
+    this.idStarts.set(file, { stamp, starts });
+    return starts;
   }
 
   private tallyOf(file: string): Map<string, number> {
