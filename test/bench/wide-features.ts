@@ -182,8 +182,9 @@ const rounds: Feature[] = [
     sizes: [2, 50],
     unit: 'turns',
     async prepare(size, { world }) {
-      const follow_up = times(size - 1, (number) => `Turn ${number + 2}.`);
-      const { id } = await world.ended(await world.ask('Turn 1.', { follow_up }));
+      let id = await world.ask(`Turn 1 of ${size}.`);
+      for (let turn = 2; turn <= size; turn++) ({ id } = await world.call('follow', { id, prompt: `Turn ${turn}.` }));
+      await world.ended(id);
       return trial('thread', { id }, new RegExp(`You said: Turn ${size}\\.`));
     },
   },
@@ -239,19 +240,22 @@ const browser: Feature[] = [
 
 const pipeOf = (steps: number, step: string) => ({ workflow: times(steps, () => step).join(' | '), again: true });
 
-const others: Feature[] = [
-  {
-    name: '`do`, steps on a page',
-    sizes: [2, 100],
-    unit: 'steps',
-    async prepare(size, { world }) {
-      const { id: tab_id } = await world.call('tab.new', {});
-      return trial('do', { ...pipeOf(size, 'js 6*7070'), tab_id }, /42420/);
-    },
+const onBlankPage = (name: string, sizes: Feature['sizes'], flags = {}): Feature => ({
+  name,
+  sizes,
+  unit: 'steps',
+  async prepare(size, { world }) {
+    const { id: tab_id } = await world.call('tab.new', {});
+    return trial('do', { ...pipeOf(size, 'js 6*7070'), tab_id, ...flags }, /42420/);
   },
+});
+
+const others: Feature[] = [
+  onBlankPage('`do`, browser steps 100 ms apart', [2, 20]),
+  { ...onBlankPage('`do --step-delay 0`', [2, 200], { step_delay: 0 }), lackedBy: ['MCP'] },
   {
     name: '`do`, steps that need no engine',
-    sizes: [1, 10],
+    sizes: [1, 20],
     unit: 'steps',
     prepare: (size) => trial('do', pipeOf(size, 'workflow.list'), /review-loop/),
   },
