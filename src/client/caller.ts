@@ -78,6 +78,7 @@ export interface HelperRequest {
   task: keyof Packer | keyof LocalCommands;
   args: unknown[];
   configuration: Client['configuration'];
+  folder: string;
 }
 
 export type HelperReply = { update: unknown } | { result: unknown } | { error: Failure };

@@ -66,3 +66,21 @@ test("local commands are steps, in the run's folder", async ({ world }) => {
 
   expect(output).toEqual(['mine', expect.stringContaining('"msg"')]);
 });
+
+test("steps that share a helper see each other's files, and branches get their own results", async ({ world }) => {
+  const folder = join(world.folder, 'shared');
+  saveFile(world, 'shared/.surf/workflows/early.json', { description: 'Old', steps: [{ yield: 1 }] });
+  const info = (workflow: string, as?: string) => ({ tool: 'workflow.info', args: { workflow }, as });
+  const rewritten = JSON.stringify({ description: 'New', steps: [{ yield: 1 }] });
+  const steps = [
+    info('early', 'before'),
+    { tool: 'file.write', args: { path: '.surf/workflows/early.json', content: rewritten } },
+    info('early', 'after'),
+    { parallel: [info('summarize'), info('early'), info('review-loop')], collect: 'all' },
+    { yield: ['%{before.description}', '%{after.description}', '%{all.0.name}', '%{all.1.name}', '%{all.2.name}'] },
+  ];
+
+  const { output, error } = await settledRun(world, await startRun(world, steps, { folder }));
+
+  expect([error, output]).toEqual([undefined, ['Old', 'New', 'summarize', 'early', 'review-loop']]);
+});

@@ -3,9 +3,10 @@ import { inProcessPacker, type HelperReply, type HelperRequest } from '../../cli
 import { Client } from '../../client/index.ts';
 import { localCommands } from '../commands.ts';
 
-/* The entry of a process that does one blocking task for a workflow step. See `src/client/helper-process.ts`. */
+/* The entry of a process that does a run's blocking tasks, one at a time. See `src/client/helper-process.ts`. */
 
-async function perform({ task, args, configuration }: HelperRequest): Promise<unknown> {
+async function perform({ task, args, configuration, folder }: HelperRequest): Promise<unknown> {
+  process.chdir(folder);
   const client = new Client(configuration, undefined, true);
   const local = localCommands(client, new AbortController().signal);
   const onUpdate = (update: unknown): void => void process.send!({ update } satisfies HelperReply);
@@ -14,10 +15,10 @@ async function perform({ task, args, configuration }: HelperRequest): Promise<un
   return task === 'run' ? run(...args, onUpdate) : run(...args);
 }
 
-const finish = (reply: HelperReply): void => void process.send!(reply, () => process.exit());
+const finish = (reply: HelperReply): void => void process.send!(reply);
 
 process.once('disconnect', () => process.exit());
-process.once('message', (request: HelperRequest) => {
+process.on('message', (request: HelperRequest) => {
   perform(request).then(
     (result) => finish({ result }),
     (error: unknown) => finish({ error: failureOf(error) }),
