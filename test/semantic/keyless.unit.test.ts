@@ -76,6 +76,13 @@ test.each([
   expect(label === 'none' || probability < FOUND).toBe(true);
 });
 
+test('a headline that has the one word of a query is not found', () => {
+  const headline = control('story', 'link', 'Search for Life', { href: 'https://news.test/life' });
+
+  expect(rankControls('open the search', [headline]).probability).toBeLessThan(FOUND);
+  expect(rankControls('search for life', [headline]).probability).toBeGreaterThanOrEqual(FOUND);
+});
+
 test('any query on any page gives one of its refs or none, with probabilities that add up to 1 at most', () => {
   const words = fc.oneof(fc.constantFrom('Save', 'the last link', 'search', '×', ''), fc.string({ unit: 'grapheme' }));
   const controls = fc

@@ -96,6 +96,8 @@ function fitsLoosely({ control, ownStrengths, precision }: Scored, required: num
   const strongest = Math.max(0, ...required.map((at) => ownStrengths[at]!));
   if (strongest === 0) return true;
   if (control.name === '') return required.some((at) => ownStrengths[at] === 0);
+  // One word in a link's longer name is as often part of a headline: "Search for Life" is no search.
+  if (control.role === 'link' && required.length === 1 && precision <= 1 / 2) return true;
   return strongest < 1
     ? precision < 1
     : required.length === 1 && precision < 1 / 3 && !kind?.roles.includes(control.role);
