@@ -37,8 +37,11 @@ export const script = definePageCommand({
     dialog: dialogView.nullable(),
     tab_id: z.int(),
   }),
-  text: ({ value, dialog, ...size }) =>
-    dialog ? dialogText(dialog) : `${typeof value === 'string' ? value : JSON.stringify(value)}${cutNote(size)}`,
+  text({ value, dialog, ...size }) {
+    if (dialog) return dialogText(dialog);
+    const note = cutNote(size, ' Either runs the script again.');
+    return `${typeof value === 'string' ? value : JSON.stringify(value)}${note}`;
+  },
 });
 
 const panelFields = {

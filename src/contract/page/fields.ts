@@ -35,7 +35,7 @@ export const capFields = {
 export const cappedText = z.object({ text: z.string(), total_bytes: z.int(), next_offset: z.int().nullable() });
 export type CappedText = z.infer<typeof cappedText>;
 
-export const cutNote = ({ total_bytes, next_offset }: Omit<CappedText, 'text'>): string =>
+export const cutNote = ({ total_bytes, next_offset }: Omit<CappedText, 'text'>, caution = ''): string =>
   next_offset === null
     ? ''
-    : `\n[Cut at byte ${next_offset} of ${total_bytes}. For the rest, add --offset ${next_offset} or raise --max-bytes.]`;
+    : `\n[Cut at byte ${next_offset} of ${total_bytes}. For the rest, add --offset ${next_offset} or raise --max-bytes.${caution}]`;
