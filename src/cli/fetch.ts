@@ -3,11 +3,11 @@ import { DEFAULT_JSON_CONTENT_BYTES } from '../base/limits.ts';
 import { inert, oneLine } from '../contract/text.ts';
 import { fetchText, pagesOf } from '../contract/web/fetch-text.ts';
 import type { Fetched } from '../contract/web/fetch.ts';
+import type { ProgressNote } from '../contract/web/progress.ts';
 import { fetchAddresses, type FetchInput } from '../local/web/fetch.ts';
 import { entryNamed } from './catalogue.ts';
 import type { Invocation } from './invocation.ts';
-import { showNote } from './progress-note.ts';
-import { exitCodeOf, print, printJson, reportFailure, say } from './terminal.ts';
+import { exitCodeOf, isTerminal, print, printJson, reportFailure, say, showStatus } from './terminal.ts';
 
 /** Checks the input. Loading zod takes longer than reading a page, so it is skipped where the parser has done all. */
 async function checked(typed: Record<string, unknown>): Promise<FetchInput> {
@@ -39,8 +39,10 @@ export async function fetchCommand(
 ): Promise<number> {
   const input = await checked(typed);
   const isSeveral = input.url.length > 1;
+  const update = ({ note, isCount }: ProgressNote): void =>
+    isCount && isTerminal(2) ? showStatus(note) : say(oneLine(note));
   const content_limit = json ? (input.content_limit ?? DEFAULT_JSON_CONTENT_BYTES) : 0;
-  const output = await fetchAddresses({ ...input, content_limit }, { client, signal, update: showNote });
+  const output = await fetchAddresses({ ...input, content_limit }, { client, signal, update });
   const text = json ? '' : fetchText(output);
   if (json) printJson(output);
   else if (text) print(inert(text.replace(/\n$/, '')));

@@ -2,12 +2,20 @@ import { exitCodes } from '../base/error-codes.ts';
 import { misuse } from '../base/errors.ts';
 import { STANDARD_STREAM } from '../client/paths.ts';
 import type { InputOf, OutputOf } from '../contract/index.ts';
+import { oneLine } from '../contract/text.ts';
+import type { ProgressNote } from '../contract/web/progress.ts';
 import { enrichmentText, searchText } from '../contract/web/search-text.ts';
 import { entryNamed } from './catalogue.ts';
 import type { Invocation } from './invocation.ts';
-import { showNote } from './progress-note.ts';
 import { withStreamsSaved } from './stream-files.ts';
-import { printResult, reportFailure } from './terminal.ts';
+import { isTerminal, printResult, reportFailure, say, showStatus } from './terminal.ts';
+
+/** Progress goes to stderr, so that stdout is one JSON value. The count of pages is only for a terminal. */
+function showNote(update: unknown): void {
+  const { note, isCount } = update as ProgressNote;
+  if (!isCount) say(oneLine(note));
+  else if (isTerminal(2)) showStatus(note);
+}
 
 async function withPipedResults({ stdin_results, ...input }: InputOf<'web.search'>): Promise<InputOf<'web.search'>> {
   if (!stdin_results) return input;
