@@ -2,6 +2,8 @@
 # Checks that surf can reach a browser, and names the fix for whatever is wrong. It sends no prompt.
 set -eu
 surf="$(dirname "$0")/run.sh"
+# Only `surf skills install` writes that script. Pi reads this folder in the package itself.
+[ -x "$surf" ] || surf="$(dirname "$0")/../../dist/cli.cjs"
 
 "$surf" up >/dev/null || true
 "$surf" doctor
