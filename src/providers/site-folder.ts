@@ -12,6 +12,16 @@ const MAX_BYTES = 256 * 1024;
 /** The form of a site's name, which becomes a part of account names and Redis keys. */
 const NAME = /^[a-z][a-z\d-]{0,31}$/;
 
+const LINEAR_FALLBACK = 'enable-experimental-regexp-engine-on-excessive-backtracks';
+const resetFlag = (): void => setFlagsFromString(`--no-${LINEAR_FALLBACK}`);
+
+/** The addresses' patterns run in processes that all sites share, where one such as `(\w+-?)+$` would never end. */
+function limitBacktracking(): void {
+  setFlagsFromString(`--${LINEAR_FALLBACK}`);
+  // The CLI saves its code cache as it exits, and V8 refuses a cache that was saved under other flags.
+  process.off('exit', resetFlag).prependListener('exit', resetFlag);
+}
+
 export type SiteFile = { name: string; file: string } & (
   { provider: Provider; flaw?: undefined } | { provider?: undefined; flaw: string }
 );
@@ -51,8 +61,7 @@ export class SiteFolder {
         throw new SiteFileError("a site's name is a letter, and then at most 31 letters, digits and hyphens");
       const entry = statSync(file);
       if (!entry.isFile() || entry.size > MAX_BYTES) throw new SiteFileError('it is not a file of at most 256 KB');
-      // The addresses' patterns run in processes that all sites share, where one such as `(\w+-?)+$` would never end.
-      setFlagsFromString('--enable-experimental-regexp-engine-on-excessive-backtracks');
+      limitBacktracking();
       const known = this.builtIn.find((site) => site.name === name);
       return { name, file, provider: defineProvider(siteFrom(readText(file), name, known)) };
     } catch (error) {

@@ -1,4 +1,4 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import glob from 'fast-glob';
@@ -17,6 +17,15 @@ test('the code cache is kept, and never stands in for changed code or stops a co
   const { ino } = statSync(cache!);
   expect(await help()).toContain('Print this help');
   expect(statSync(cache!).ino).toBe(ino);
+
+  mkdirSync(join(folder, 'sites'));
+  writeFileSync(join(folder, 'sites/claude.json'), '{}');
+  async function cacheAfterDryRun() {
+    const { stdout } = await startSurf(['ask', 'Hello.', '--dry-run'], { dist, env: { SURF_HOME: folder } }).done;
+    expect(stdout).toContain('Hello.');
+    return statSync(glob.sync('**/ask/cli-full.cjs.bin', { cwd: folder, dot: true, absolute: true })[0]!).ino;
+  }
+  expect(await cacheAfterDryRun()).toBe(await cacheAfterDryRun());
 
   const bundle = join(dist, 'cli-main.cjs');
   writeFileSync(bundle, readFileSync(bundle, 'utf8').replace('Print this help', 'Print that help'));
