@@ -6,7 +6,7 @@ import { INTERFACES, interfacesOf, type InterfaceName } from './wide-interfaces.
 
 /** Only the features whose name has this word: BENCH_ROWS=batch. */
 const WORD = process.env.BENCH_ROWS ?? '';
-const [MOST_RUNS, ENOUGH_MS, SLOW_MS] = [5, 300, 1000];
+const [MOST_RUNS, ENOUGH_MS, SLOW_MS] = [5, 250, 700];
 
 /** The median of a few runs. The first only warms up, unless it is so slow that this cannot matter. */
 async function medianOf(run: () => Promise<number>): Promise<number> {
