@@ -69,7 +69,7 @@ export const fullBundleWords = [...new Set(wordsOf([...manifest, ...compatComman
 const inAscii = (code: string): string =>
   code.replaceAll(/\P{ASCII}/gu, (character) => `\${"\\u{${character.codePointAt(0)!.toString(16)}}"}`);
 
-type Options = InputOptions & { plugins: Plugin[] };
+type Options = Pick<InputOptions, 'transform'> & { plugins: Plugin[] };
 
 async function buildProgram({ name, input, libraries }: (typeof PROGRAMS)[number], { plugins, transform }: Options) {
   await using bundle = await rolldown({

@@ -21,8 +21,9 @@ test('the code cache is kept, and never stands in for changed code or stops a co
   mkdirSync(join(folder, 'sites'));
   writeFileSync(join(folder, 'sites/claude.json'), '{}');
   async function cacheAfterDryRun() {
-    const { stdout } = await startSurf(['ask', 'Hello.', '--dry-run'], { dist, env: { SURF_HOME: folder } }).done;
-    expect(stdout).toContain('Hello.');
+    const env = { SURF_HOME: folder, NODE_PATH: join(DIST, '../node_modules') };
+    const { stdout, stderr } = await startSurf(['ask', 'Hello.', '--dry-run'], { dist, env }).done;
+    expect(stdout, stderr).toContain('Hello.');
     return statSync(glob.sync('**/ask/cli-full.cjs.bin', { cwd: folder, dot: true, absolute: true })[0]!).ino;
   }
   expect(await cacheAfterDryRun()).toBe(await cacheAfterDryRun());
