@@ -15,6 +15,7 @@ declare const FULL_BUNDLE_WORDS: string[];
 /** The engine's processes, which start here too. They are only ever killed, so they save their cache after this long. */
 const ENGINE_PART = /^__(supervisor|daemon|worker)$/;
 const ENGINE_WARM_UP_MS = 5000;
+const OPENING = '(function (exports, require, module, __filename, __dirname) {';
 const dist = import.meta.dirname;
 
 /** A cache holds the functions that were run, so each command has its own. It is code, so it is kept with the code. */
@@ -48,7 +49,8 @@ function compile(path: string, cache: string): Script {
   const stamp = Buffer.from(Float64Array.of(ctimeMs).buffer);
   const saved = read(cache, uid);
   const cachedData = saved?.subarray(0, stamp.length).equals(stamp) ? saved.subarray(stamp.length) : undefined;
-  const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(path, 'utf8')}\n})`;
+  // Joined as strings, its copies would cost a garbage collection.
+  const source = Buffer.concat([Buffer.from(OPENING), readFileSync(path), Buffer.from('\n})')]).toString();
   const script = new Script(source, { filename: path, cachedData });
   if ((cachedData && !script.cachedDataRejected) || uid !== process.getuid?.()) return script;
   const saveCache = (): void => save(cache, Buffer.concat([stamp, script.createCachedData()]));

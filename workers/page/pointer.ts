@@ -109,12 +109,12 @@ export async function clickOn(
   const { button = 'left', dbl, trusted } = press;
   const isPlain = button === 'left' && !dbl && !trusted;
   const isByKey = isPlain && call.pressRaises && 'query' in target;
-  // This is asked along with the aim, since a call after the press waits until the page has been drawn again.
+  const aiming = aimAt(call, target, isPlain && !isByKey ? 'click' : 'press');
+  // This follows the aim at once, since a call that comes after the press waits until the page has been drawn again.
+  const landing = tab.script(target.frame, 'pressLands').catch(() => false);
   let hasLanded = false;
-  const isGuarded = 'query' in target && !isByKey;
-  const landing = isGuarded ? tab.script(target.frame, 'nextPressLands').catch(() => false) : Promise.resolve(false);
   void landing.then((landed) => (hasLanded = landed));
-  const { x, y, what, modifiers } = await aimAt(call, target, isPlain && !isByKey ? 'click' : 'press');
+  const { x, y, what, modifiers } = await aiming;
   await beforePress(what);
   if (isByKey) {
     const events = await tab.script(target.frame, 'armKeyClick', target.query);

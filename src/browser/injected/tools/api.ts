@@ -5,7 +5,7 @@ export { waitForChanges, recordChanges } from './changes.ts';
 export { checkedState } from './checked.ts';
 export { optionIndexes, describeField, paste } from './fields.ts';
 export { listRefs, refFor } from './find.ts';
-export { aim, aimAtPoint, confirmPress, isHovered, nextPressLands, scrollToPlace } from './pointer.ts';
+export { aim, aimAtPoint, confirmPress, isHovered, pressLands, scrollToPlace } from './pointer.ts';
 export { armKeyClick, confirmKeyClick } from './key-click.ts';
 export { armEnter } from './new-tabs.ts';
 export { removeOverlays, showBanner, showMarker, toggleGrid } from './overlays.ts';

@@ -77,16 +77,11 @@ export function assertUncovered(element: Element): void {
 }
 
 let guard: { ending: AbortController; stray?: string; hasLanded?: boolean } | undefined;
-/** Is told whether the next guard's press reached its element. */
-let onNextPress: ((hasLanded: boolean) => void) | undefined;
 
 /** Blocks a press that misses `element`, because the page can move between aiming and pressing. */
 export function guardPress(element: Element): void {
   guard?.ending.abort();
   const own: NonNullable<typeof guard> = (guard = { ending: new AbortController() });
-  const tell = onNextPress;
-  onNextPress = undefined;
-  own.ending.signal.addEventListener('abort', () => tell?.(!!own.hasLanded));
   const check = (event: Event): void => {
     if (!event.isTrusted) return;
     own.hasLanded = !own.stray && reaches(event.composedPath()[0] as Element, element);
@@ -131,12 +126,12 @@ export const scrollToPlace = (query: Query, place: Place): void => scrollTo(find
 
 export const isHovered = (): boolean => document.documentElement.matches('html:hover');
 
-/** Waits for the next guard to end. True if its press is known to have reached its element. */
-export function nextPressLands(): Promise<boolean> {
-  return new Promise((resolve) => {
-    onNextPress = resolve;
-    setTimeout(resolve, GUARD_MS, false);
-  });
+/** Waits for the guard to end, and returns whether a press reached its element. False if there is none to wait for. */
+export async function pressLands(): Promise<boolean> {
+  const own = guard;
+  if (!own || own.ending.signal.aborted) return false;
+  await new Promise((resolve) => own.ending.signal.addEventListener('abort', resolve));
+  return !!own.hasLanded;
 }
 
 /** Ends the guard, and throws if the guard had to block the press. */
