@@ -42,7 +42,9 @@ async function laterBuild(): Promise<string> {
   const folder = newFolder();
   await run(folder, 'tar', ['xf', tarball]);
   const now = `${Date.now()}`;
-  for (const stamped of ['shared', 'cli-full', 'daemon', 'worker'].map((name) => join(folder, `package/dist/${name}.cjs`)))
+  for (const stamped of ['shared', 'cli-full', 'daemon', 'worker'].map((name) =>
+    join(folder, `package/dist/${name}.cjs`),
+  ))
     writeFileSync(stamped, readFileSync(stamped, 'utf8').replace(/(?<="builtAt": )\w+/, now));
   await run(folder, 'tar', ['cf', 'later.tar', 'package']);
   return join(folder, 'later.tar');
