@@ -163,9 +163,8 @@ test('a newer command restarts the engine with its settings and its drain, and a
   const newer = join(DIST, '../node_modules/.cache', `newer-${process.pid}`);
   cpSync(DIST, newer, { recursive: true });
   onTestFinished(() => rmSync(newer, { recursive: true }));
-  const { version } = JSON.parse(readFileSync(join(DIST, 'build.json'), 'utf8'));
-  const stamped = join(newer, 'shared.cjs');
-  writeFileSync(stamped, readFileSync(stamped, 'utf8').replace(`"${version}"`, '"99.0.0"'));
+  for (const stamped of ['shared', 'cli-full', 'daemon', 'worker'].map((name) => join(newer, `${name}.cjs`)))
+    writeFileSync(stamped, readFileSync(stamped, 'utf8').replace(/[\d.]+(?=",\s+"builtAt": )/, '99.0.0'));
 
   await world.call('drain', { detach: true });
 
