@@ -104,9 +104,13 @@ test("a token's schedule outlasts a new port, and ends when the token is replace
   expect((await httpOf(world)).port).not.toBe(port);
   expect(await trigger()).toMatchObject({ code: 0 });
 
+  await world.surf(['backup', 'yearly.backup']);
   await world.surf(['down']);
   rmSync(file);
   await world.surf(['up']);
   await httpOf(world);
   expect((await trigger()).stderr).toContain('There is no schedule');
+
+  await world.surf(['restore', 'yearly.backup']);
+  expect(await trigger()).toMatchObject({ code: 0 });
 });

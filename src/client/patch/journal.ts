@@ -66,7 +66,13 @@ export class Journal {
         throw new SurfError('output_unwritable', `${this.pendingFile} cannot be written.`, { cause });
       return writeAll(this.repository.top, plan.writes);
     }
-    writeAll(this.repository.top, plan.writes);
+    try {
+      writeAll(this.repository.top, plan.writes);
+    } catch (error) {
+      // Those writes are undone.
+      if (!isResumed) rmSync(this.pendingFile);
+      throw error;
+    }
     appendFileSync(this.appliedFile, `${this.patch}\n`);
     rmSync(this.pendingFile, { force: true });
   }

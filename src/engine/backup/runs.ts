@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { reduceRun } from '../../../machines/workflow/machine.ts';
-import type { Plan } from '../../../machines/workflow/plan.ts';
 import { runSchema, type Run } from '../../../machines/workflow/record.ts';
 import { inMegabytes } from '../../base/limits.ts';
 import { RunFiles } from '../../store/run-files.ts';
@@ -12,6 +11,7 @@ import { parseRun } from '../../store/migrate.ts';
 import { allRunIds, findRuns, readRunHistory, reinstateRun, runWrites } from '../../store/runs.ts';
 import type { Call } from '../services.ts';
 import { historyWrites } from '../../store/record-dumps.ts';
+import { restoredPlanOf } from './plan.ts';
 
 /** A run is one line, which has to fit in memory several times over. */
 const MAX_RUN_BYTES = 128 * 1024 * 1024;
@@ -63,7 +63,7 @@ export async function restoreRun({ store, paths, machine }: Call, archived: RunL
   const stored = { ...archived.run, machine, owesTidying: false, endedAt: endedAt && at, updatedAt: at };
   const problem = { code: 'outcome_unknown', message: 'The run may have gone further since the backup.' };
   const { run = stored, marks = [] } = reduceRun(stored, { type: 'doubted', problem, at }) ?? {};
-  await new RunFiles(paths, id).create(plan as unknown as Plan, {}, Buffer.from(values_base64, 'base64'), correction);
+  await new RunFiles(paths, id).create(restoredPlanOf(plan), {}, Buffer.from(values_base64, 'base64'), correction);
   const writes = [
     ...historyWrites(id, archived),
     ...runWrites(run, 'restored', marks, journal.length + 1, `restore-${at}`),

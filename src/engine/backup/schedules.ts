@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import type { Plan } from '../../../machines/workflow/plan.ts';
 import { hasStandIn } from '../../../machines/workflow/secrets.ts';
 import { scheduleView } from '../../contract/workflows/views.ts';
 import { findSchedule, listSchedules } from '../../store/run-queue.ts';
 import type { Call } from '../services.ts';
 import { schedule, scheduleFiles } from '../workflows/schedules.ts';
+import { restoredPlanOf } from './plan.ts';
 
 /** A schedule's line in a backup. */
 export const scheduleLineSchema = z.object({
@@ -32,7 +32,7 @@ export async function restoreSchedule(
   { schedule: one, plan }: ScheduleLine,
 ): Promise<'restored' | 'already_stored'> {
   if (await findSchedule(call.store, call.machine, one.name)) return 'already_stored';
-  await schedule(call, { ...one, label: one.name }, plan as unknown as Plan, {});
+  await schedule(call, { ...one, label: one.name }, restoredPlanOf(plan), {});
   if (!one.paused)
     call.warn(
       `The schedule "${one.name}" now fires on this machine. To stop it: surf workflow.unschedule "${one.name}"`,
