@@ -87,14 +87,20 @@ export class Compiler {
     { source, path, depth }: Omit<Location, 'names'>,
     steps: (location: Location) => number[],
   ): number[] {
-    const names = new Map(Object.entries(args).map(([name, argument]) => [name, isSecret(name, argument)]));
-    const location = { source, path, depth, names };
+    const secrecy = (): [string, boolean][] => Object.entries(args).map(([name, one]) => [name, isSecret(name, one)]);
+    const [before, nodes, written] = [secrecy(), this.program.nodes.length, this.written];
+    const location = { source, path, depth, names: new Map(before) };
     this.sources.add(source);
     this.open.push([source.name, ...path].join('\n'));
     this.declared.push(args);
     const block = steps(location);
     this.declared.pop();
     this.open.pop();
+    // A callee has made an argument secret, so the steps are checked again for any that would store it.
+    if (String(secrecy()) !== String(before)) {
+      [this.program.nodes.length, this.written] = [nodes, written];
+      return this.body({ args, output }, { source, path, depth }, steps);
+    }
     if (output === undefined) return block;
     checkTemplate(output, within(location, 'output'));
     return [...block, this.add({ kind: 'output', value: output })];
@@ -301,7 +307,7 @@ export class Compiler {
       const hint = suggestion(unknown, names, help);
       throw errorAt(within(location, 'args', unknown), `"${title}" has no argument "${unknown}".`, hint);
     }
-    this.passSecrecyUp(callee, location);
+    this.passSecrecyUp(callee);
     const defaults: Fields = {};
     for (const [one, argument] of Object.entries(declared))
       if (argument.default !== undefined) defaults[one] = argument.default;
@@ -312,13 +318,11 @@ export class Compiler {
   }
 
   /** Makes secret each argument that the callee takes as one, since secrets are set apart only at a run's start. */
-  private passSecrecyUp({ declared, args }: Callee, location: Location): void {
+  private passSecrecyUp({ declared, args }: Callee): void {
     const given = Object.entries(args).filter(([name]) => isSecret(name, declared[name]!));
     for (const name of given.flatMap(([, template]) => namesIn(template))) {
       const own = this.declared.at(-1)?.[name];
-      if (!own || own.secret !== undefined) continue;
-      own.secret = true;
-      location.names.set(name, true);
+      if (own) own.secret ??= true;
     }
   }
 

@@ -372,4 +372,7 @@ test('an argument that only a sub-workflow declares secret is one from the start
 
   const { args, secrets } = bindArguments(definition.args!, { arg: ['word=sesame', 'site=a'] }, here, '');
   expect([args.site, Object.values(secrets)]).toEqual(['a', ['sesame']]);
+  const leaking = JSON.parse(calling('middle.json', 'word', 'key'));
+  leaking.steps.unshift({ tool: 'ask', args: { prompt: '%{word}' } });
+  expect(() => compile(readSource(saved('leak.json', JSON.stringify(leaking))), 'leak', here)).toThrow('is a secret');
 });
