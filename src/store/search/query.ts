@@ -8,6 +8,8 @@ import { termsIn, type Term } from './words.ts';
 const SHORTEST_PREFIX = 3;
 /** Terms that are in this many rounds are not told apart by how rare they are. */
 export const COMMON = 20_000;
+/** How many matches are ranked together in a large index, if most rounds have each term. */
+const WEIGHTLESS_AT_ONCE = 5000;
 /** How many of the best rounds are read for each thread that is wanted, before all of them are. */
 const ROUNDS_A_THREAD = 20;
 /** How much a match counts in a round's names, title, prompt and answer. */
@@ -71,7 +73,7 @@ function rangeOf(db: Database, terms: Term[], [sql, ...values]: Condition, newes
   const isWeightless = rounds > COMMON && terms.every((term) => countOf(db, term, most) === most);
   const [older] = isWeightless
     ? db.column<number>(
-        `SELECT n FROM ${MATCHING} AND words.rowid <= ? AND ${sql} ORDER BY words.rowid DESC LIMIT 1 OFFSET ${COMMON}`,
+        `SELECT n FROM ${MATCHING} AND words.rowid <= ? AND ${sql} ORDER BY words.rowid DESC LIMIT 1 OFFSET ${WEIGHTLESS_AT_ONCE}`,
         expressionOf(...terms),
         newest,
         ...values,
