@@ -101,6 +101,19 @@ describe('surf mcp', () => {
     expect([desk.read('late.md'), desk.read('other.md')]).toEqual(['Mine.', 'Late.\n']);
   });
 
+  test.runIf(isFullRun)('an image does not replace such a file either', async ({ world, desk, prompt }) => {
+    const answer = gate();
+    world.site.script(prompt, { steps: [answer.pause, world.site.products.image(), say('Drawn.'), MARKED] });
+    const { call } = await connectMcp(world);
+    const { id } = await call('surf_ask', { prompt, output_image: join(desk.folder, 'late.png'), detach: true });
+    await expect.poll(() => world.sends(prompt)).toHaveLength(1);
+    desk.write('late.png', 'Mine.');
+    answer.open();
+
+    expect(await call('surf_result', { id })).toMatchObject({ error: { code: 'output_unwritable' } });
+    expect(desk.read('late.png')).toBe('Mine.');
+  });
+
   test('a batch replaces no file, inside another batch or as a step', async ({ world, desk }) => {
     desk.write('mine.txt', 'Mine.');
     const actions = [

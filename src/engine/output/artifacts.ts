@@ -100,10 +100,10 @@ export async function saveArtifacts(
 ): Promise<void> {
   if (!saves || round.step !== 'captured') return;
   // The user has chosen two of the names. The site has chosen the others, and they may be those of the user's files.
-  const keeping: EachFile = (path, write) =>
-    each(path, async () => {
-      const isNamed = path === saves.image || path === saves.file;
-      return !isNamed && (await isOnlyCopy(services, path)) ? keepingCopy(path, write) : write();
-    });
+  const keeping: EachFile = (path, write, content) => {
+    const isNamed = path === saves.image || path === saves.file;
+    const keep = async () => (!isNamed && (await isOnlyCopy(services, path)) ? keepingCopy(path, write) : write());
+    return each(path, keep, content);
+  };
   assertNoneGone(round, await writeArtifacts(services, round.id, destinationsOf(round, saves), keeping));
 }
