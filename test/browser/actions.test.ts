@@ -48,6 +48,19 @@ test('a script may be an expression, statements or a body, and its output is cap
   expect(stdout).toMatch(/^é{25000}\n\[Cut at byte 50000 of 80000.*--offset 50000/);
 });
 
+test("the rest of a script's output comes without running it again", async ({ open }) => {
+  const tab = await open('Start');
+  const part = (offset: number) => tab.call('js', { code: 'log(1); return "abcdefghij"', offset, max_bytes: 4 });
+
+  expect(await part(0)).toMatchObject({ value: 'abcd', next_offset: 4 });
+  await tab.call('js', { code: '"another script"', max_bytes: 4 });
+  expect([await part(4), await part(8), await part(8)].map(({ value }) => value)).toEqual(['efgh', 'ij', 'ij']);
+  expect(await tab.record()).toEqual([1]);
+
+  await part(0);
+  expect(await tab.record()).toEqual([1, 1]);
+});
+
 test('go loads a page, a link is followed, and history leads back and forward', async ({ open, web }) => {
   const tab = await open('Start');
   const last = web.page('Last');

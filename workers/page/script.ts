@@ -2,6 +2,7 @@ import { Script } from 'node:vm';
 import type { Frame } from 'playwright-core';
 import type { z } from 'zod';
 import { messageOf, misuse, SurfError } from '../../src/base/errors.ts';
+import { perTab, type CommandTab } from '../../src/browser/sessions/command-tab.ts';
 import type { script } from '../../src/contract/page/act.ts';
 import { isBetweenDocuments } from './run-action.ts';
 import { truncate } from './truncate.ts';
@@ -9,6 +10,20 @@ import type { PageCall } from './page-call.ts';
 import { readTextFile } from './files.ts';
 
 type Declared = typeof script;
+
+/** How many scripts' cut outputs a tab keeps. */
+const KEPT_OUTPUTS = 4;
+
+interface CutOutput {
+  frame: Frame;
+  code: string;
+  whole: string;
+  /** Each `next_offset` that a caller has been given. */
+  offsets: Set<number>;
+}
+
+/** The outputs that were cut, the latest first. A script may write, so the rest must not come from a second run. */
+const cutOutputsOf = perTab(() => ({ latest: [] as CutOutput[] }));
 
 /** Wraps code as the first that parses: an expression, statements whose last value counts, or a function's body. */
 function programOf(code: string): string {
@@ -36,14 +51,8 @@ function jsonOf(value: unknown): string {
   }
 }
 
-export async function runScript(
-  input: z.output<Declared['input']>,
-  { tab, tabId }: PageCall,
-  frame: Frame,
-): Promise<z.output<Declared['output']>> {
-  if ((input.code === undefined) === (input.file === undefined)) throw misuse('js', 'Give either the code or --file.');
-  const running = frame.evaluate(programOf(input.code ?? (await readTextFile(input.file!))));
-  const result = await tab.unlessDialog(running).catch((error: unknown) => {
+function evaluate(tab: CommandTab, frame: Frame, code: string): Promise<unknown> {
+  return tab.unlessDialog(frame.evaluate(programOf(code))).catch((error: unknown) => {
     if (tab.ended.aborted || frame.page().isClosed()) throw error;
     if (isBetweenDocuments(error))
       throw new SurfError('script_failed', 'The page was left before the script ended.', {
@@ -54,8 +63,29 @@ export async function runScript(
       .split(/\n\s+at /);
     throw new SurfError('script_failed', `The script threw ${thrown.slice(0, 2000)}`);
   });
+}
+
+export async function runScript(
+  input: z.output<Declared['input']>,
+  { tab, tabId, warn }: PageCall,
+  frame: Frame,
+): Promise<z.output<Declared['output']>> {
+  if ((input.code === undefined) === (input.file === undefined)) throw misuse('js', 'Give either the code or --file.');
+  const code = input.code ?? (await readTextFile(input.file!));
+  const outputs = cutOutputsOf(tab);
+  const isThisScript = (one: CutOutput): boolean => one.frame === frame && one.code === code;
+  const kept = outputs.latest.find((one) => isThisScript(one) && one.offsets.has(input.offset));
+  if (!kept && input.offset > 0) warn('No output was kept for that --offset, so the script was run.');
+
+  const result = kept ? kept.whole : await evaluate(tab, frame, code);
   const whole = typeof result === 'string' ? result : jsonOf(result);
   const { text, ...size } = truncate(whole, input);
+  if (!kept) outputs.latest = outputs.latest.filter((one) => !isThisScript(one));
+  if (size.next_offset !== null) {
+    const cut = kept ?? { frame, code, whole, offsets: new Set<number>() };
+    cut.offsets.add(size.next_offset);
+    if (!kept) outputs.latest = [cut, ...outputs.latest].slice(0, KEPT_OUTPUTS);
+  }
   const isText = typeof result === 'string' || text !== whole;
   return { value: isText ? text : JSON.parse(text), ...size, dialog: tab.dialog, tab_id: tabId };
 }

@@ -39,7 +39,7 @@ export const script = definePageCommand({
   }),
   text({ value, dialog, ...size }) {
     if (dialog) return dialogText(dialog);
-    const note = cutNote(size, ' Either runs the script again.');
+    const note = cutNote(size, ' Without --offset, the script runs again.');
     return `${typeof value === 'string' ? value : JSON.stringify(value)}${note}`;
   },
 });
