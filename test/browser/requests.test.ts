@@ -117,4 +117,9 @@ test.runIf(isFullRun)('a tab that has lost its mocks says so before it acts', as
   await tab.call('network.block', { pattern: '/order' });
   await tab.call('release');
   await tab.call('click', { target: '#order' });
+
+  await tab.call('emulate.cpu', { rate: 2 });
+  await world.surf(['down']);
+  await tab.call('emulate.cpu', { rate: 2 });
+  await tab.call('click', { target: '#order' });
 });

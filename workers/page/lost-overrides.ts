@@ -6,10 +6,12 @@ import { routesOf } from '../../src/browser/sessions/inspect/routes.ts';
 /** The commands that would have ended a tab's blocks and mocks, or its emulation, anyway. */
 const END_RULES = ['release', 'network.unroute'];
 const END_EMULATION = ['release', 'emulate.reset'];
+/** The commands that set an emulation up again. */
+const EMULATES = /^(emulate\.|zoom$)/;
 
 /**
- * Tells a caller that a tab's blocks, mocks or emulation ended with an earlier connection. A read is warned. The first
- * command that would act is refused, since what was to be mocked would reach the real server.
+ * Tells a caller that a tab's blocks, mocks or emulation ended with an earlier connection. A read is warned, and so is
+ * a new emulation. The first other command is refused, since what was to be mocked would reach the real server.
  */
 export async function reportLostOverrides(
   tab: CommandTab,
@@ -25,7 +27,7 @@ export async function reportLostOverrides(
   ];
   if (lost.length === 0) return;
   const message = `The tab has lost its ${lost.join(', and its ')}: the engine restarted, or the tab was left idle.`;
-  if (isRead) return warn(message);
+  if (isRead || EMULATES.test(name)) return warn(message);
   await tab.remember(now);
   throw new SurfError('wrong_state', message, {
     hint: 'Nothing was done. Set that up again, or repeat the command to go on without.',
