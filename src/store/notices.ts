@@ -71,6 +71,11 @@ export async function queueWebhooks(store: Store, machine: string, requests: Web
   await withQueue(store, webhookQueueName(machine), (queue) => queue.addBulk(jobs));
 }
 
+/** Drops the webhooks that are queued, when no engine is going to post them. */
+export async function dropWebhooks(store: Store, machine: string): Promise<void> {
+  await withQueue(store, webhookQueueName(machine), (queue) => queue.drain(true));
+}
+
 /** Posts the queued webhooks. Each is tried again later if `send` throws or its process dies. */
 export function serveWebhooks(
   store: Store,

@@ -206,12 +206,30 @@ describe('the webhook', () => {
   });
 });
 
-test.runIf(isFullRun)('with nobody to tell, nothing piles up', async ({ world, prompt }) => {
-  await world.surf(['down']);
-  await world.surf(['up'], { env: { SURF_WEBHOOK_URL: undefined, SURF_DESKTOP_NOTIFICATIONS: '0' } });
+test('an engine without the settings keeps its events for the next one, for a week', async ({ world, prompt }) => {
+  const restart = async (env = {}) => {
+    await world.surf(['down']);
+    await world.surf(['up'], { env });
+  };
+  const endRound = async (text: string) => {
+    const [id] = (await cancelled(world, text)) as [string];
+    await expect.poll(() => outboxLength(world)).toBe(0);
+    return id;
+  };
+  const without = { SURF_WEBHOOK_URL: undefined, SURF_DESKTOP_NOTIFICATIONS: '0' };
 
-  const [id] = (await cancelled(world, prompt)) as [string];
+  await restart(without);
+  const held = await endRound(prompt);
+  expect(attempts(held)).toEqual([]);
+  await restart();
+  await expect.poll(() => taken(held)).toHaveLength(1);
 
-  await expect.poll(() => outboxLength(world)).toBe(0);
-  expect(attempts(id)).toEqual([]);
+  await restart(without);
+  const stale = await endRound(`${prompt} Stale.`);
+  writeFileSync(join(world.paths.store, 'webhook'), String(Date.now() - 8 * 86_400_000));
+  const unwanted = await endRound(`${prompt} Unwanted.`);
+  await restart();
+  const wanted = await endRound(`${prompt} Wanted.`);
+  await expect.poll(() => taken(wanted)).toHaveLength(1);
+  expect([stale, unwanted].flatMap(attempts)).toEqual([]);
 });

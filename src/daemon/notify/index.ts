@@ -48,7 +48,7 @@ async function emptyOutbox(services: Services, notifiers: Notifier[]): Promise<v
 
 /** Sends notifications for the rounds and runs that this machine submitted, wherever they ran. */
 export async function notifyForever(services: Services): Promise<never> {
-  const notifiers = [webhookNotifier(services), desktopNotifier(services)].filter((notifier) => notifier !== undefined);
+  const notifiers = [await webhookNotifier(services), desktopNotifier(services)].filter((one) => one !== undefined);
   const posted = new Wakeup();
   services.eventBus.listen((event) => {
     // A round that is parked, or whose wait is announced, has its reason as the detail.
