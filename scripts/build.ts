@@ -12,7 +12,7 @@ import { buildBrowser } from './build-browser.ts';
 import { buildExtension } from './build-extension.ts';
 import { buildNode, entries } from './build-node.ts';
 import { noticesFor } from './build-notices.ts';
-import { root, writeOutput, type Files } from './build-output.ts';
+import { root, writeOutput, type Files, type Output } from './build-output.ts';
 import { buildTypes } from './build-types.ts';
 
 function sourceDigest(): string {
@@ -40,11 +40,20 @@ function catalogueFiles(): Files {
   return new Map(files.map(([name, text]) => [join(CATALOGUE, name), text]));
 }
 
+/** The tables by which PDF.js decodes Chinese, Japanese and Korean fonts. Nothing else of their package is needed. */
+function characterMaps(): Output {
+  const folder = 'node_modules/pdfjs-dist/cmaps';
+  const names = readdirSync(join(root, folder));
+  const files: Files = new Map(names.map((name) => [`cmaps/${name}`, readFileSync(join(root, folder, name))]));
+  return { files, sources: [folder] };
+}
+
 export async function buildAll(outdir = join(root, 'dist'), plugins: Plugin[] = []): Promise<void> {
   const { version, builtAt, digest } = stampFor(outdir);
   const [node, browser] = await Promise.all([buildNode({ version, builtAt }, plugins), buildBrowser(builtAt)]);
-  const files: Files = new Map([...node.files, ...browser.files, ...catalogueFiles()]);
-  files.set('THIRD-PARTY-NOTICES.txt', noticesFor(root, [...node.sources, ...browser.sources]));
+  const maps = characterMaps();
+  const files: Files = new Map([...node.files, ...browser.files, ...maps.files, ...catalogueFiles()]);
+  files.set('THIRD-PARTY-NOTICES.txt', noticesFor(root, [...node.sources, ...browser.sources, ...maps.sources]));
   files.set('build.json', JSON.stringify({ version, builtAt, digest }));
   writeOutput(outdir, files, ['extension', 'types']);
   await buildExtension(join(root, 'extension'), join(outdir, 'extension'), version);

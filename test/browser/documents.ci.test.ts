@@ -27,6 +27,25 @@ test('a PDF is ready, and its text is read', async ({ open, web }) => {
   await expect(tab.call('search', { term: 'Paid' })).rejects.toThrow('This is a PDF');
 });
 
+test.for([
+  ['Japan1', '90ms-RKSJ-H', '93FA967B', '日本'],
+  ['GB1', 'GBK-EUC-H', 'D6D0CEC4', '中文'],
+  ['Korea1', 'KSCms-UHC-H', 'C7D1B1DB', '한글'],
+] as const)(
+  "a PDF's font is decoded by Adobe's table for %s",
+  async ([ordering, encoding, codes, text], { web, world }) => {
+    const font = `/Subtype/Type0/BaseFont/Some/Encoding/${encoding}/DescendantFonts[<</Type/Font/Subtype/CIDFontType0/BaseFont/Some
+    /CIDSystemInfo<</Registry(Adobe)/Ordering(${ordering})/Supplement 2>>/FontDescriptor<</FontName/Some/Flags 6>>>>]`;
+    const url = serve(
+      web,
+      `/${ordering}`,
+      'application/pdf',
+      pdf([`BT /F 10 Tf 50 700 Td <${codes}> Tj ET`], '', font),
+    );
+    expect(await world.surf(['fetch', url, '--allow-private'])).toMatchObject({ code: 0, stdout: `${text}\n` });
+  },
+);
+
 test.runIf(isFullRun)('a PDF is read from a file, a frame or an embed, or refused', async ({ open, web, world }) => {
   const url = serve(web, '/receipt', 'application/pdf', RECEIPT);
   const tab = await open(

@@ -124,10 +124,7 @@ describe('a PDF', () => {
     }));
 
   const lock = `/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -1/O<${'ab'.repeat(32)}>/U<${'cd'.repeat(32)}>>>`;
-  const japanese = `/Subtype/Type0/BaseFont/Ryumin-Light/Encoding/90ms-RKSJ-H/DescendantFonts[<</Type/Font/Subtype/CIDFontType0
-    /BaseFont/Ryumin-Light/CIDSystemInfo<</Registry(Adobe)/Ordering(Japan1)/Supplement 2>>/FontDescriptor<</FontName/Ryumin-Light/Flags 6>>>>]`;
   test.each([
-    ['Japanese', pdf(['BT /F 10 Tf 50 700 Td <93FA967B> Tj ET'], '', japanese)],
     ['a scan', pdf([''])],
     ['encrypted', pdf([page], lock)],
     ['damaged', pdf([page]).slice(0, 60)],

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { StructuredTextItem } from 'unpdf';
 import { messageOf, SurfError } from '../../base/errors.ts';
@@ -13,23 +14,21 @@ export interface PdfText {
   title: unknown;
   /** The pieces of text on each page. */
   items: StructuredTextItem[][];
-  /** Some font needs one of Adobe's tables of Chinese, Japanese or Korean characters, which the library leaves out. */
-  lacksCharacterMap: boolean;
 }
 
 const THREAD_SOURCE = `
-  const { parentPort, workerData: { library, body } } = require('node:worker_threads');
+  const { parentPort, workerData: { library, characterMaps, body } } = require('node:worker_threads');
+  const { readFile } = require('node:fs/promises');
+  const { basename, join } = require('node:path');
   const { extractTextItems, getDocumentProxy, getMeta } = require(library);
-  let lacksCharacterMap = false;
   class BinaryDataFactory {
-    async fetch({ kind }) {
-      lacksCharacterMap ||= kind === 'cMapUrl';
-      throw new Error('Not included.');
+    async fetch({ kind, filename }) {
+      if (kind !== 'cMapUrl') throw new Error('Only text is read.');
+      return new Uint8Array(await readFile(join(characterMaps, basename(filename))));
     }
   }
-  getDocumentProxy(body, { verbosity: 0, isEvalSupported: false, BinaryDataFactory })
+  getDocumentProxy(body, { verbosity: 0, isEvalSupported: false, cMapPacked: true, BinaryDataFactory })
     .then(async (pdf) => ({ title: (await getMeta(pdf)).info.Title, items: (await extractTextItems(pdf)).items }))
-    .then((text) => ({ ...text, lacksCharacterMap }))
     .catch(({ name, message }) => ({ error: { name, message } }))
     .then((result) => parentPort.postMessage(result));`;
 
@@ -41,7 +40,10 @@ function refusal(error: Pick<Error, 'name' | 'message'>): SurfError {
 
 /** Reads a PDF with PDF.js. A small file can unpack without end, so it is read in a thread that can be stopped. */
 export async function readPdf(body: Uint8Array): Promise<PdfText> {
-  const thread = new Worker(THREAD_SOURCE, { eval: true, workerData: { library: require.resolve('unpdf'), body } });
+  // Adobe's tables for Chinese, Japanese and Korean fonts. The library leaves them out, so the build copies them.
+  const characterMaps = join(dirname(require.resolve('surf-engine/package.json')), 'dist/cmaps');
+  const workerData = { library: require.resolve('unpdf'), characterMaps, body };
+  const thread = new Worker(THREAD_SOURCE, { eval: true, workerData });
   const stop = new AbortController();
   const [deadline, mostBytes] = [
     Date.now() + TIME_LIMIT_SECONDS * 1000,

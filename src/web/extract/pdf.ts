@@ -6,8 +6,6 @@ import { simplify } from './simplify.ts';
 import { readPdf } from './pdf-reader.ts';
 import { element, textNode, type Node } from './tree.ts';
 
-const UNMAPPED = "The PDF's Chinese, Japanese or Korean text is missing: it is in a font that surf cannot decode.";
-
 interface Line {
   text: string;
   y: number;
@@ -53,17 +51,13 @@ function blocksOf(lines: Line[], usualSize: number): Node[] {
 }
 
 export async function extractPdf(body: Uint8Array, { url, format }: ExtractOptions): Promise<Content> {
-  const { title, items, lacksCharacterMap } = await readPdf(body);
+  const { title, items } = await readPdf(body);
   const pages = items.map(linesOf);
   const blank = pages.filter((lines) => lines.length === 0).length;
   if (blank === pages.length)
-    throw new SurfError(
-      'content_unreadable',
-      lacksCharacterMap ? UNMAPPED : 'The PDF has no text. It is probably a scan.',
-      {
-        hint: 'Download it, and run it through an OCR program.',
-      },
-    );
+    throw new SurfError('content_unreadable', 'The PDF has no text. It is probably a scan.', {
+      hint: 'Download it, and run it through an OCR program.',
+    });
   const usualSize = bodySize(pages.flat());
   const blocks = pages.flatMap((lines) => blocksOf(lines, usualSize));
   const described = describe(simplify(element('body', blocks), url), format);
@@ -73,9 +67,6 @@ export async function extractPdf(body: Uint8Array, { url, format }: ExtractOptio
     ...described,
     metadata: noMetadata(),
     links: [],
-    warnings: [
-      ...(blank > 0 ? [`${blank} of the PDF's ${pages.length} pages have no text, and may be scans.`] : []),
-      ...(lacksCharacterMap ? [UNMAPPED] : []),
-    ],
+    warnings: blank > 0 ? [`${blank} of the PDF's ${pages.length} pages have no text, and may be scans.`] : [],
   };
 }
