@@ -120,6 +120,7 @@ test.runIf(isFullRun)('a tab that has lost its mocks says so before it acts', as
 
   await tab.call('emulate.cpu', { rate: 2 });
   await world.surf(['down']);
+  await world.surf(['up']);
   await tab.call('emulate.cpu', { rate: 2 });
   await tab.call('click', { target: '#order' });
 });
