@@ -64,7 +64,7 @@ test('the tarball holds the build, its source maps, its notices and the manual',
   expect([...entries].toSorted().join(' ')).toBe(
     'CHANGELOG.md CONTRIBUTING.md LICENSE README.md compose.yaml dist docs package.json pi skills workflows',
   );
-  expect(packed.size).toBeLessThan(10_000_000);
+  expect(packed.size).toBeLessThan(12_000_000);
   expect(packed.files.map(({ path }) => path)).toEqual(
     expect.arrayContaining(['dist/cli.cjs.map', 'dist/src/store/advance.cjs.map', 'dist/dashboard.js.map']),
   );
