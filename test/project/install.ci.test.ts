@@ -66,7 +66,7 @@ test('the tarball holds the build, its source maps, its notices and the manual',
   );
   expect(packed.size).toBeLessThan(12_000_000);
   expect(packed.files.map(({ path }) => path)).toEqual(
-    expect.arrayContaining(['dist/cli.cjs.map', 'dist/src/store/advance.cjs.map', 'dist/dashboard.js.map']),
+    expect.arrayContaining(['dist/cli.cjs.map', 'dist/client.cjs.map', 'dist/dashboard.js.map']),
   );
   const notices = readFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
   expect(notices).toMatch(/^commander \S+ \(MIT\)[^]+Permission is hereby granted[^]+^react \S+ \(MIT\)/m);
