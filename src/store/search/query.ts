@@ -9,7 +9,7 @@ const SHORTEST_PREFIX = 3;
 /** Terms that are in this many rounds are not told apart by how rare they are. */
 export const COMMON = 20_000;
 /** How many matches are ranked together in a large index, if most rounds have each term. */
-const WEIGHTLESS_AT_ONCE = 5000;
+const WEIGHTLESS_AT_ONCE = 2000;
 /** How many of the best rounds are read for each thread that is wanted, before all of them are. */
 const ROUNDS_A_THREAD = 20;
 /** How much a match counts in a round's names, title, prompt and answer. */
