@@ -24,7 +24,20 @@ const COMMON_LIBRARIES = [
   'yaml',
   'zod',
 ];
-const ENGINE_LIBRARIES = [...COMMON_LIBRARIES, 'bullmq', 'ioredis', 'xstate'];
+const ENGINE_LIBRARIES = [
+  ...COMMON_LIBRARIES,
+  '@msgpack/msgpack',
+  'bullmq',
+  'eventsource-parser',
+  'ioredis',
+  'js-tokens',
+  'mrmime',
+  'p-limit',
+  'pino',
+  'stopword',
+  'which',
+  'xstate',
+];
 
 /** The programs that are each built as one file, with the libraries that go into it. */
 const PROGRAMS = [

@@ -17,6 +17,8 @@ import {
 import { openPage, overhead, REST_MS } from './speed.ts';
 
 const HYDRATION_MS = 2000;
+/** A new build's engine has saved its code cache by then. */
+const CODE_CACHE_MS = 6000;
 const BATCH_ROUNDS = 60;
 /** What these took in 0.1.0, on the machine of docs/performance.md. */
 const EARLIER_BATCH_SECONDS = 19;
@@ -94,6 +96,7 @@ export async function batch(): Promise<Figure[]> {
 
 export async function coldStart(): Promise<Figure[]> {
   await using world = await benchWorld();
+  await timeRound(world, 'Warm up.').then(() => sleep(CODE_CACHE_MS));
   const round = (): Promise<number> => sleep(REST_MS).then(() => timeSurf(world, ['ask', 'Name a prime.']));
   const { cold, warm } = await inTurns(7, {
     cold: async () => {

@@ -42,13 +42,19 @@ const withoutAccents = (text: string): string =>
     .replaceAll(/[\u0300-\u036F]/g, '')
     .normalize('NFC');
 
+let stopWordLists: Map<string, Set<string>> | undefined;
+
 /** The stop words of each language, by its ISO 639-3 code. English is first, and so wins a tie. */
-const stopWords = new Map<string, Set<string>>();
-for (const [name, list] of [['eng', []], ...Object.entries(stopword)] as [string, unknown][]) {
-  const language = /^[a-z]{3}(?![a-z])/.exec(name)?.[0];
-  if (!language || !Array.isArray(list)) continue;
-  const more = MORE_STOP_WORDS[language]?.split(' ') ?? [];
-  stopWords.set(language, new Set([...(stopWords.get(language) ?? []), ...(list as string[]), ...more]));
+function stopWords(): Map<string, Set<string>> {
+  if (stopWordLists) return stopWordLists;
+  const lists = new Map<string, Set<string>>();
+  for (const [name, list] of [['eng', []], ...Object.entries(stopword)] as [string, unknown][]) {
+    const language = /^[a-z]{3}(?![a-z])/.exec(name)?.[0];
+    if (!language || !Array.isArray(list)) continue;
+    const more = MORE_STOP_WORDS[language]?.split(' ') ?? [];
+    lists.set(language, new Set([...(lists.get(language) ?? []), ...(list as string[]), ...more]));
+  }
+  return (stopWordLists = lists);
 }
 
 export const isJoined = (word: string): boolean => HAS_JOINED.test(word);
@@ -62,7 +68,7 @@ export function wordsIn(text: string): string[] {
 
 /** How many different stop words of a language are among these folded words. */
 export const stopWordCount = (words: string[], language: string): number =>
-  new Set(words.filter((word) => (word.length > 1 || isJoined(word)) && stopWords.get(language)?.has(word))).size;
+  new Set(words.filter((word) => (word.length > 1 || isJoined(word)) && stopWords().get(language)?.has(word))).size;
 
 const SCRIPTS = ['Latin', 'Cyrillic', 'Greek', 'Arabic', 'Hebrew', 'Devanagari', 'Bengali', 'Thai', 'Hangul', 'Han'];
 
@@ -83,7 +89,7 @@ export function languageOf(text: string): string {
   if (script === 'Han') return /[\p{sc=Hiragana}\p{sc=Katakana}]/u.test(text) ? 'jpn' : 'zho';
   const words = [...new Set(wordsIn(fold(text.slice(0, SAMPLE_CHARS))))];
   let [best, most] = ['eng', script === 'Latin' ? 1 : 0];
-  for (const language of stopWords.keys()) {
+  for (const language of stopWords().keys()) {
     const count = stopWordCount(words, language);
     if (count > most) [best, most] = [language, count];
   }
@@ -109,7 +115,7 @@ export function isContentWord(word: string, language: string): boolean {
   const folded = fold(word);
   if (/^\d/.test(folded) || /^\p{sc=Hiragana}+$/u.test(folded)) return false;
   if (/^\p{Lu}{2,4}$/u.test(word) && !/^(AND|OR|NOT|THE)$/.test(word)) return true;
-  const list = stopWords.get(language);
+  const list = stopWords().get(language);
   if (list?.has(folded) || list?.has(bareWord(folded))) return false;
   return folded.length > 2 || isJoined(folded) || /[\p{Lu}\d#]/u.test(word);
 }
