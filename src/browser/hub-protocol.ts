@@ -26,7 +26,8 @@ export interface HubCalls {
     targetId: string;
     sessionId: string;
     isScriptOnly?: boolean;
-    /** Only a warm tab's first lease is told. */
+    /** Only a warm tab's first lease is told of these: that its page has the chat script, and that the page is of use. */
+    hasChatScript?: boolean;
     warmPage?: WarmPage;
   };
   /** Opens a second session on the leased tab, for Playwright: it must be the first to use its session. */

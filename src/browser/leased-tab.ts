@@ -68,14 +68,16 @@ export class LeasedTab implements Disposable {
       const target = await hub.ask('Surf.attach', { tabId, epoch, acting });
       const world = new IsolatedWorld(hub.cdp, target, CHAT_WORLD);
       const changes = new Wakeup();
-      const { sessionId, isScriptOnly } = target;
+      const { sessionId, isScriptOnly, hasChatScript } = target;
+      const [chatScript, brief] = chatScriptsFor(config);
       const send = hub.cdp.sender(sessionId);
       const [page] = await Promise.all([
         isScriptOnly
           ? ScriptedPage.connect(hub.cdp, sessionId, pageMs)
           : CdpPage.connect(hub.cdp, target, pageMs, changes.ring),
         !isScriptOnly && send('Runtime.addBinding', { name: CHANGE_BINDING, executionContextName: CHAT_WORLD }),
-        ...chatScriptsFor(config).map((source) => inEveryDocument(send, source, true)),
+        inEveryDocument(send, chatScript, !hasChatScript),
+        inEveryDocument(send, brief, true),
       ]);
       tab = new LeasedTab(hub, page, changes, target, wasEvicted, pageMs, world);
       return tab;

@@ -21,7 +21,7 @@ export const CHAT_WORLD = 'surf';
 let source: string | undefined;
 
 /** The chat script, and its brief for one round. They are kept apart so that V8 compiles the first only once. */
-export function chatScriptsFor(config: ChatConfig): string[] {
+export function chatScriptsFor(config: ChatConfig): [script: string, brief: string] {
   source ??= readFileSync(distPath('chat-script.js'), 'utf8');
   return [source, `globalThis.${CHAT_GLOBAL}?.brief(${JSON.stringify(config)})`];
 }

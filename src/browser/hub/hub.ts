@@ -12,7 +12,7 @@ import { forwardDownloadEvents } from './download-events.ts';
 import { focusIn, liveTab } from './live-tabs.ts';
 import { TabProxy } from './tab-proxy.ts';
 import { OperatorAccess } from './operator-access.ts';
-import { MORE_TRAFFIC, WAS_EVICTED, type HubCalls, type WarmPage } from '../hub-protocol.ts';
+import { MORE_TRAFFIC, WAS_EVICTED, type HubCalls } from '../hub-protocol.ts';
 import { Inspections } from './inspections.ts';
 import { Recorder } from './recorder.ts';
 import { Tabs, type TabRegistry } from './tabs.ts';
@@ -49,7 +49,7 @@ interface Attachment {
   proxy: TabProxy;
   /** Input stops before the latch lapses, so that a late click cannot outlive its check. */
   inputUntil: number;
-  warmPage: WarmPage | undefined;
+  warm: WarmTab | undefined;
 }
 
 /** The only way to a tab. A connection is one lease, whose epoch is checked on every message. */
@@ -111,8 +111,9 @@ export class Hub {
     const calls: { [Name in keyof HubCalls]: (params: Params<Name>) => Promise<Result<Name>> } = {
       'Surf.attach': async (params) => {
         attachment = await this.attach(socket, params);
-        const { targetId, sessionId } = attachment.proxy;
-        return { targetId, sessionId, isScriptOnly: attachment.link.isScriptOnly, warmPage: attachment.warmPage };
+        const { proxy, link, warm } = attachment;
+        const { targetId, sessionId } = proxy;
+        return { targetId, sessionId, isScriptOnly: link.isScriptOnly, hasChatScript: !!warm, warmPage: warm?.page };
       },
       'Surf.addSession': async () => (await held().proxy.addSession(), {}),
       'Surf.visit': async ({ profile, targetId }) => {
@@ -213,7 +214,7 @@ export class Hub {
       throw error;
     }
     tab.slowProbes = 0;
-    return { tabId, tab, epoch, link, proxy, inputUntil: 0, warmPage: warm?.page };
+    return { tabId, tab, epoch, link, proxy, inputUntil: 0, warm };
   }
 
   /** Closes the tab if its page crashes. Otherwise the next lease would learn of the crash only by timing out. */

@@ -128,10 +128,11 @@ export async function settle(context: EffectContext): Promise<Outcome> {
     return { type: 'delivery.ruledOut', latchId, proof: snapshot.latch.mismatch ? 'click_blocked' : 'never_clicked' };
   }
 
+  let attempts = 0;
   const taken = await pollTab(context, pageMs, async () => {
     // The network first: a page that is busy drawing the answer is slow to look at.
     if ((await network.update()).sentMessage) return true;
-    snapshot = await tab.script('look');
+    if (attempts++ > 0) snapshot = await tab.script('look');
     if (wasTaken(context, snapshot)) return true;
     if (!snapshot.turn && snapshot.hasMessages) await tab.script('showNewest');
     const sends = network.sends.requests;
