@@ -141,6 +141,20 @@ slowTest.for([`document.cookie = 'oai-last-model-config=other'`, `localStorage['
   },
 );
 
+slowTest(
+  'while the user has the site in front, a new chat loads the picker as they have left it',
+  async ({ world, prompt }) => {
+    const { first } = await warmUp(world, prompt);
+    const theirs = { targetId: await world.person.open(`${NEW_CHAT}?theirs`) };
+    await tabAt(world, `${NEW_CHAT}?theirs`);
+
+    const rounds = [await ask(world, prompt), await follow(world, first, `More ${prompt}`)];
+
+    expect(rounds).toMatchObject([{ page: null }, { page: 'kept' }]);
+    await world.person.close(theirs);
+  },
+);
+
 slowTest('a page that was loaded for another user is not used', async ({ world, prompt }) => {
   await warmUp(world, prompt);
   world.site.userId = 'somebody-else';

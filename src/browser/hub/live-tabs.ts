@@ -53,6 +53,10 @@ function pagesIn(activeTab: WindowedTarget, pages: WindowedTarget[]): WindowedTa
 
 export const liveTabs = async (link: Link): Promise<LiveTab[]> => describe(link, await targetsOf(link));
 
+/** The address of each window's active tab. */
+export const activeUrls = async (link: Link): Promise<string[]> =>
+  (await targetsOf(link)).activeTabs.map(({ url }) => url);
+
 /** One tab, if it is open. Only the tabs at the same address are asked for their windows. */
 export async function liveTab(link: Link, targetId: string): Promise<LiveTab | undefined> {
   const { pages, activeTabs } = await targetsOf(link);

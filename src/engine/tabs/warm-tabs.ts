@@ -4,7 +4,7 @@ import type { Round } from '../../../machines/round/record.ts';
 import { nonceOf } from '../../../machines/round/sentinel.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { Hub } from '../../browser/hub/hub.ts';
-import { liveTab } from '../../browser/hub/live-tabs.ts';
+import { activeUrls, liveTab } from '../../browser/hub/live-tabs.ts';
 import { preloadPage, restPage, restStateOf, type WarmTab } from '../../browser/hub/warm-page.ts';
 import type { RestState } from '../../browser/injected/chat/types.ts';
 import { closeTarget } from '../../browser/links/link.ts';
@@ -36,6 +36,12 @@ function leavesPlainPage({ request: { modes = {} } }: Round): boolean {
 /** Whether a page that was loaded earlier can find out that its login has ended. One that serves guests would not notice. */
 function revealsSignOut({ inPage, page }: Provider): boolean {
   return !!inPage.signedInAs || !page.signs.some(({ code }) => code === 'signed_out');
+}
+
+/** Whether a new chat takes its model from the picker, while the user has the site in front and may have chosen another. */
+async function mayHaveMissedChoice({ link, provider }: Waiting, { request: { choice } }: Round): Promise<boolean> {
+  if (choice.model && choice.effort) return false;
+  return (await activeUrls(link)).some((url) => URL.canParse(url) && provider.owns(new URL(url)));
 }
 
 function maySendSoon({ paused, coolUntil, holders, sameLoginAccounts, budgets }: AccountState): boolean {
@@ -92,8 +98,11 @@ export class WarmTabs {
     const oldest = request.sentinelFrom === 'us' && this.keptBeyond(this.services.settings.accountConcurrency - 1)[0];
     const tab = match ?? oldest;
     if (!tab || !this.tabs.delete(tab)) return undefined;
-    const state = await this.stateOf(tab).catch((): RestState => 'stale');
-    if (state === 'unused') return match ?? { link: tab.link, targetId: tab.targetId };
+    const [state, isOutdated] = await Promise.all([
+      this.stateOf(tab).catch((): RestState => 'stale'),
+      tab.conversationId === null && mayHaveMissedChoice(tab, round).catch(() => true),
+    ]);
+    if (state === 'unused' && !isOutdated) return match ?? { link: tab.link, targetId: tab.targetId };
     void this.quietly(this.giveUp(tab, state));
     return undefined;
   }
