@@ -41,7 +41,7 @@ function revealsSignOut({ inPage, page }: Provider): boolean {
 /** Whether a new chat takes its model from the picker, while the user has the site in front and may have chosen another. */
 async function mayHaveMissedChoice({ link, provider }: Waiting, { request: { choice } }: Round): Promise<boolean> {
   if (choice.model && choice.effort) return false;
-  return (await activeUrls(link)).some((url) => URL.canParse(url) && provider.owns(new URL(url)));
+  return (await activeUrls(link)).some((url) => provider.origins.includes(URL.parse(url)?.origin ?? ''));
 }
 
 function maySendSoon({ paused, coolUntil, holders, sameLoginAccounts, budgets }: AccountState): boolean {
