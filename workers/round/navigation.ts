@@ -61,8 +61,10 @@ async function load(page: EffectContext['tab']['page'], url: string): Promise<vo
 }
 
 /** Whether the tab still shows what an earlier lease's load of `url` led to. */
-function survivesAt({ tab, provider, round, survivingPage }: EffectContext, url: string): boolean {
+async function survivesAt({ tab, provider, round, survivingPage }: EffectContext, url: string): Promise<boolean> {
   if (!survivingPage || !tab.showsSite || round.step === 'awaiting' || round.step === 'capturing') return false;
+  // A warm page that has not passed its checks may be out of date.
+  if (survivingPage === 'loaded' && round.step === 'preflight' && (await tab.script('hasRested'))) return false;
   const shown = new URL(tab.page.url());
   const isNewChat =
     url === provider.newChatUrl && provider.origins.includes(shown.origin) && !provider.conversationAt(shown);
@@ -87,7 +89,7 @@ export async function loadPage(
   // A person may be signing in in a parked round's tab.
   if (context.round.step !== 'needsHuman') await context.network.record({ readsOutgoing: context.round.sent !== 'no' });
   try {
-    if (!survivesAt(context, url)) context.survivingPage = undefined;
+    if (!(await survivesAt(context, url))) context.survivingPage = undefined;
     if (!context.survivingPage) await tab.leaving(() => load(tab.page, url));
   } catch (error) {
     const cause = /net::(?!ERR_ABORTED)\w+/.exec(messageOf(error));

@@ -148,6 +148,7 @@ export function createChatApi(notify: () => void, earlierLatch: LatchState | nul
     },
     rest: (forMs: number): void => rest.begin(forMs),
     restState: (): RestState => rest.state,
+    hasRested: (): boolean => rest.hasBegun,
 
     /** Whether the page's last turn is that of an earlier round, and has finished well. */
     endsWithTurn(nonce: string): boolean {

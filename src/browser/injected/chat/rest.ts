@@ -39,6 +39,10 @@ export class Rest {
     );
   }
 
+  get hasBegun(): boolean {
+    return this.timer !== undefined;
+  }
+
   get state(): RestState {
     if (this.wasTouched || !document.hidden) return 'taken';
     return this.wasCutOff || this.hasMissedChange || choiceCookies() !== this.cookiesAtStart ? 'stale' : 'unused';
