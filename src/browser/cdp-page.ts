@@ -7,6 +7,16 @@ import type { CdpClient } from './links/cdp-client.ts';
 const CHECK_MS = 500;
 const ENTER = { key: 'Enter', code: 'Enter', windowsVirtualKeyCode: 13 };
 
+/** Clicks at a point. Only the release has the `modifiers`, which Playwright cannot do without pressing their keys. */
+export async function leftClick(send: Send, point: Point, modifiers = 0): Promise<void> {
+  const left = { ...point, button: 'left', clickCount: 1 } as const;
+  await Promise.all([
+    send('Input.dispatchMouseEvent', { ...point, type: 'mouseMoved' }),
+    send('Input.dispatchMouseEvent', { ...left, type: 'mousePressed', buttons: 1, force: 0.5 }),
+    send('Input.dispatchMouseEvent', { ...left, type: 'mouseReleased', buttons: 0, modifiers }),
+  ]);
+}
+
 /** The little that every round does with its page. Connecting Playwright for that would add a tenth to a round's work. */
 export class CdpPage {
   private shown: string | undefined;
@@ -62,13 +72,8 @@ export class CdpPage {
     }
   }
 
-  async click(point: Point): Promise<void> {
-    const left = { ...point, button: 'left', clickCount: 1 } as const;
-    await Promise.all([
-      this.send('Input.dispatchMouseEvent', { ...point, type: 'mouseMoved' }),
-      this.send('Input.dispatchMouseEvent', { ...left, type: 'mousePressed', buttons: 1, force: 0.5 }),
-      this.send('Input.dispatchMouseEvent', { ...left, type: 'mouseReleased' }),
-    ]);
+  click(point: Point): Promise<void> {
+    return leftClick(this.send, point);
   }
 
   async pressEnter(): Promise<void> {

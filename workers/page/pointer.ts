@@ -1,4 +1,5 @@
 import type { Frame } from 'playwright-core';
+import { leftClick } from '../../src/browser/cdp-page.ts';
 import type { Point } from '../../src/browser/injected/dom/hit-test.ts';
 import type { Aim, Purpose } from '../../src/browser/injected/tools/pointer.ts';
 import type { ErrorCode } from '../../src/base/error-codes.ts';
@@ -76,16 +77,6 @@ export function warnOfRaising({ pressRaises, warn }: PageCall): void {
     warn("This needs the mouse, which raises the window of a front tab. A session's own tab is never one.");
 }
 
-/** A left click whose release alone has modifiers, which Playwright cannot make without pressing their keys. */
-async function releaseWith({ tab }: PageCall, point: Point, modifiers: number): Promise<void> {
-  const left = { ...point, button: 'left', clickCount: 1 } as const;
-  await Promise.all([
-    tab.send('Input.dispatchMouseEvent', { ...point, type: 'mouseMoved' }),
-    tab.send('Input.dispatchMouseEvent', { ...left, type: 'mousePressed', buttons: 1, force: 0.5 }),
-    tab.send('Input.dispatchMouseEvent', { ...left, type: 'mouseReleased', buttons: 0, modifiers }),
-  ]);
-}
-
 /** Moves the mouse to a point until the frame there feels it. Chrome drops a frame's input until it has been drawn. */
 async function enterFrame({ tab, page, signal }: PageCall, frame: Frame, { x, y }: Point): Promise<void> {
   const isInside = (): Promise<boolean> => page.mouse.move(x, y).then(() => tab.script(frame, 'isHovered'));
@@ -124,7 +115,7 @@ export async function clickOn(
   }
   if (!trusted) warnOfRaising(call);
   if ('query' in target && target.frame !== page.mainFrame()) await enterFrame(call, target.frame, { x, y });
-  if (modifiers) await releaseWith(call, { x, y }, modifiers);
+  if (modifiers) await leftClick(tab.send.bind(tab), { x, y }, modifiers);
   else await page.mouse.click(x, y, { button, clickCount: dbl ? 2 : 1 });
   if (hasLanded) return;
   const confirmed = unlessNavigated(tab.script(target.frame, 'confirmPress'));
