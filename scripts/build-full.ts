@@ -78,9 +78,17 @@ export const fullBundleWords = [...new Set(wordsOf([...manifest, ...compatComman
   (word) => !engineWords.includes(word),
 );
 
-/** Escapes what the minifier must leave, which is the text of `String.raw`: Node reads ASCII several times faster. */
+/** The start of a `String.raw` template, up to its end or the next template within it. */
+const RAW_TEXT = /String\.raw`[^`]*/g;
+
+/**
+ * Escapes what the minifier must leave, since Node reads ASCII several times faster. A character that is anywhere else,
+ * or follows a backslash, stays as it is: a substitution would mean something else there.
+ */
 const inAscii = (code: string): string =>
-  code.replaceAll(/\P{ASCII}/gu, (character) => `\${"\\u{${character.codePointAt(0)!.toString(16)}}"}`);
+  code.replaceAll(RAW_TEXT, (text) =>
+    text.replaceAll(/(?<!\\)\P{ASCII}/gu, (character) => `\${"\\u{${character.codePointAt(0)!.toString(16)}}"}`),
+  );
 
 type Options = Pick<InputOptions, 'transform'> & { plugins: Plugin[] };
 
