@@ -1,5 +1,6 @@
 import { describe, expect } from 'vitest';
 import { gate, isFullRun, MARKED, say, test, variants } from '../support/fixtures.ts';
+import { stalledRound } from '../support/stories.ts';
 
 const pose = (finished: boolean) => ({ kind: 'pose', finished }) as const;
 const pause = (until: number) => ({ kind: 'pause', until }) as const;
@@ -287,4 +288,15 @@ test('witnesses that disagree about the message give no success', async ({ world
     error: { code: 'witness_mismatch' },
   });
   stall.open();
+});
+
+test.runIf(isFullRun)("a page's dialog is declined, and its round goes on", async ({ world, prompt }) => {
+  const { id, goOn, whole } = await stalledRound(world, prompt);
+  const { conversation_url } = await world.status(id);
+  const tab = (await world.person.busyTabs()).find(({ url }) => url === conversation_url)!;
+
+  expect(await world.person.evaluate(tab, `confirm('Delete this chat?')`)).toBe(false);
+  goOn();
+
+  expect(await world.settled(id)).toMatchObject(whole);
 });
