@@ -45,10 +45,14 @@ export class IsolatedWorld {
     const { uniqueContextId } = this;
     const send = this.cdp.sender(this.target.sessionId);
     if (!uniqueContextId) return evaluateIsolated(send, this.target.targetId, this.name, expression);
-    return send('Runtime.evaluate', { expression, uniqueContextId, ...FOR_VALUE }).catch((error: unknown) => {
-      if (this.uniqueContextId === uniqueContextId) this.uniqueContextId = undefined;
-      throw error;
-    });
+    let reply: Awaited<ReturnType<typeof evaluateIsolated>> | undefined;
+    try {
+      return (reply = await send('Runtime.evaluate', { expression, uniqueContextId, ...FOR_VALUE }));
+    } finally {
+      // The announced context may have gone, or lack our script. The next call then asks for the world by its name.
+      const isEmpty = !reply || reply.result.type === 'undefined';
+      if (isEmpty && this.uniqueContextId === uniqueContextId) this.uniqueContextId = undefined;
+    }
   }
 }
 
