@@ -99,6 +99,8 @@ describe('surf mcp', () => {
     });
     expect(await call('surf_result', { id, output: join(desk.folder, 'other.md') })).toMatchObject({ isError: false });
     expect([desk.read('late.md'), desk.read('other.md')]).toEqual(['Mine.', 'Late.\n']);
+    // Its file is still owed, which `doctor` would report to a later test.
+    await world.call('delete', { id });
   });
 
   test.runIf(isFullRun)('an image does not replace such a file either', async ({ world, desk, prompt }) => {
@@ -112,6 +114,7 @@ describe('surf mcp', () => {
 
     expect(await call('surf_result', { id })).toMatchObject({ error: { code: 'output_unwritable' } });
     expect(desk.read('late.png')).toBe('Mine.');
+    await world.call('delete', { id });
   });
 
   test('a batch replaces no file, inside another batch or as a step', async ({ world, desk }) => {
@@ -245,7 +248,7 @@ describe('surf skills', () => {
     expect((await install()).status).toBe('installed');
     expect((await desk.run('surf skills get core --full')).stdout).toContain(readFileSync(skill, 'utf8'));
     const ran = await desk.run('./sanity.sh >&2 && ./run.sh tab.list --json', "it's here/surf");
-    expect([ran.code, ran.json]).toEqual([0, await desk.list()]);
+    expect([ran.code, ran.json], ran.stderr).toEqual([0, await desk.list()]);
     expect((await desk.run('SURF_WEBGPT_SANITY_TAB_ID=1 ./sanity.sh', "it's here/surf")).code).toBe(1);
 
     writeFileSync(skill, 'Mine');
