@@ -52,7 +52,9 @@ const PRELUDE = `set -eo pipefail
 REAL=$PATH PATH=/dev/null
 surf() {
   printf '%s\\0' "$@" $'\\1' >> "$HOME/calls"
-  [[ "$*" =~ $ONLY_PARSED ]] || PATH=$REAL "${process.execPath}" "${DIST}/cli.cjs" "$@" || [[ $? == 4 && $* =~ review-loop|approve ]]
+  # A command that pipes into this one would fail if nothing read it.
+  if [[ "$*" =~ $ONLY_PARSED ]]; then cat > /dev/null; return; fi
+  PATH=$REAL "${process.execPath}" "${DIST}/cli.cjs" "$@" || [[ $? == 4 && $* =~ review-loop|approve ]]
 }
 tsx() { PATH=$REAL "${resolve('node_modules/.bin/tsx')}" "$@"; }
 jq() { PATH=$REAL command jq "$@"; }
