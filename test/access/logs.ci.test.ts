@@ -38,7 +38,8 @@ test('what a person does at a denied origin is in no log, download or recording'
   await expect.poll(() => tab.call('network').then(JSON.stringify, String)).toContain('?again');
   const shown = [await tab.call('wait.download', { timeout: 300 }).catch(String)];
   for (const command of ['network', 'network.origins', 'console']) shown.push(await tab.call(command));
-  const files = glob.sync('**', { cwd: join(world.paths.records, record.id), absolute: true });
+  // The recording's copy of the policy names the origin that it denies.
+  const files = glob.sync(['**', '!policies.json'], { cwd: join(world.paths.records, record.id), absolute: true });
   const recorded = files.map((file) => readFileSync(file, 'utf8')).join();
   expect(JSON.stringify(shown)).toContain('Shop');
   expect(recorded).toContain('the policy refuses');

@@ -177,6 +177,6 @@ test.runIf(isFullRun && isLinux).for(['is running', 'has died'])(
     expect(stdout, stderr).toBe(`You said: ${prompt}\n`);
     expect(world.sends(prompt)).toHaveLength(1);
     for (const role of ['supervisor', 'daemon', 'worker'] as const)
-      expect(readFileSync(`/proc/${world.processOf(role)!.pid}/cmdline`, 'utf8')).toContain(join(DIST, role));
+      expect(readFileSync(`/proc/${world.processOf(role)!.pid}/cmdline`, 'utf8')).toContain(join(DIST, 'cli.cjs'));
   },
 );

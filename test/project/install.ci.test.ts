@@ -71,7 +71,7 @@ test('the tarball holds the build, its source maps, its notices and the manual',
   const notices = readFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
   expect(notices).toMatch(/^commander \S+ \(MIT\)[^]+Permission is hereby granted[^]+^react \S+ \(MIT\)/m);
   expect(notices).toMatch(/^bullmq \d/m);
-  expect(notices).not.toMatch(/^(hono|pino) \d/m);
+  expect(notices).not.toMatch(/^(hono|playwright-core) \d/m);
 });
 
 const ways = [
