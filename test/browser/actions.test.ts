@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { gate, isFullRun } from '../support/fixtures.ts';
+import { storedText } from '../support/stored-files.ts';
 import { test, withRefs, type Tab } from './support.ts';
 
 test('a click is trusted, reaches a button far down a hidden tab, and reports what changed (F43)', async ({ open }) => {
@@ -145,10 +146,8 @@ test('a password or a token is in no report, log or stored value (F46)', async (
   expect(await tab.evaluate('shown.textContent')).toBe('You typed MARKED-oneMARKED-two');
   said.push(await tab.call('go', { url: `${web.page('In')}?access_token=MARKED-three` }));
   said.push(await tab.call('tab.name', { name: 'secretive' }), await world.call('tab.list'));
-  const stored = readdirSync(world.paths.redisData, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1'));
-  expect(stored.join()).toContain('secretive');
+  const stored = storedText(world.paths.redisData);
+  expect(stored).toContain('secretive');
   expect(JSON.stringify([said, stored, world.logTail(1000)])).not.toContain('MARKED');
 });
 

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Redis } from 'ioredis';
 import { describe, expect, onTestFinished } from 'vitest';
@@ -8,6 +8,7 @@ import { appendOnlyFile, findRedis, isAtLeast } from '../../src/home/redis-serve
 import { test } from '../support/fixtures.ts';
 import { fetchProgram } from '../support/peers.ts';
 import { durableFlags, freePort, spawnRedis } from '../support/redis.ts';
+import { storedFiles } from '../support/stored-files.ts';
 import type { World } from '../support/world.ts';
 import { settledRun, startRun } from '../workflows/support.ts';
 import { programsWithout, replace, scratchFolder } from './support.ts';
@@ -24,10 +25,7 @@ const pathWith = (...names: Server[]) => ({
   PATH: [...names.map((name) => dirname(servers[name]!)), programsWithout(/^(redis|valkey)-/)].join(':'),
 });
 
-const dataOf = ({ paths }: World) =>
-  readdirSync(paths.redisData, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map(({ parentPath, name }) => [name, readFileSync(join(parentPath, name), 'hex')]);
+const dataOf = ({ paths }: World) => storedFiles(paths.redisData);
 
 describe.runIf(servers.redis)("with conda-forge's servers, which need micromamba", () => {
   test.for(Object.keys(servers) as Server[])(

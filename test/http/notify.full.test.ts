@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -7,6 +7,7 @@ import { text } from 'node:stream/consumers';
 import { afterAll, describe, expect } from 'vitest';
 import { keys } from '../../src/store/keys.ts';
 import { isFullRun, testWith } from '../support/fixtures.ts';
+import { storedText } from '../support/stored-files.ts';
 import type { World } from '../support/world.ts';
 import { crash, serve } from './support.ts';
 
@@ -189,10 +190,8 @@ describe('the webhook', () => {
       world.surf(['rounds'], { env: { SURF_WEBHOOK_SECRET: `another-${SECRET}` } }),
       world.surf(['rounds'], { env: { SURF_WEBHOOK_URL: `ftp://127.0.0.1:${receiver.port}/${URL_KEY}` } }),
     ]);
-    const stored = readdirSync(world.paths.redisData, { recursive: true, encoding: 'utf8' })
-      .filter((name) => name.endsWith('.aof'))
-      .map((name) => readFileSync(join(world.paths.redisData, name), 'latin1'));
-    const places = [config.stdout, warned.stderr, refused.stderr, world.logTail(1000), stored.join()];
+    const stored = storedText(world.paths.redisData);
+    const places = [config.stdout, warned.stderr, refused.stderr, world.logTail(1000), stored];
 
     for (const place of places) {
       expect(/webhook/i.test(place)).toBe(true);

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -9,6 +9,7 @@ import { WebSocketServer } from 'ws';
 import { findProgram } from '../../src/home/programs.ts';
 import { test, type Web } from '../browser/support.ts';
 import { isFullRun } from '../support/fixtures.ts';
+import { storedFiles } from '../support/stored-files.ts';
 import { said } from './support.ts';
 
 /** An API that keeps what it was sent. */
@@ -194,14 +195,10 @@ test('a password and a token stay out of output, files, logs and Redis, until --
     ...(await Promise.all(['get', 'body', 'curl'].map((verb) => tab.call(`network.${verb}`, { id })))),
   ];
 
-  const stored = [world.paths.logs, join(world.paths.home, 'redis')].flatMap((folder) =>
-    readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)),
-  );
-  for (const file of [har!, trace!, script!, ...stored].filter((one) => statSync(one).isFile()))
-    expect([file, /.{0,80}(word.{1,3}4711|4711MARKED)/.exec(readFileSync(file, 'latin1'))?.[0]]).toEqual([
-      file,
-      undefined,
-    ]);
+  const stored = storedFiles(world.paths.logs, world.paths.redisData);
+  for (const file of [har!, trace!, script!]) stored.set(file, readFileSync(file));
+  for (const [file, bytes] of stored)
+    expect([file, /.{0,80}(word.{1,3}4711|4711MARKED)/.exec(bytes.toString('latin1'))?.[0]]).toEqual([file, undefined]);
   expect(JSON.stringify(outputs)).not.toMatch(/word.{1,3}4711|4711MARKED/);
   expect(readFileSync(trace!, 'utf8')).toContain('/login?t=[redacted]');
   expect(await tab.call('network.get', { id, reveal: true })).toMatchObject({

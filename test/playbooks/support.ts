@@ -1,10 +1,11 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import type { Tab, Web } from '../browser/support.ts';
 import type { RunOptions } from '../support/cli.ts';
+import { storedFiles } from '../support/stored-files.ts';
 import type { World } from '../support/world.ts';
 
 /** Runs a command that must succeed, and gives its JSON. */
@@ -17,11 +18,9 @@ export async function succeed(world: World, args: (string | number)[], options?:
 /** The files under these folders that hold one of the secrets, plain or encoded. */
 export function filesHolding(secrets: string[], ...folders: string[]): string[] {
   const forms = secrets.flatMap((secret) => [secret, encodeURIComponent(secret), btoa(secret).replace(/=+$/, '')]);
-  const files = folders
-    .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)))
-    .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
+  const files = [...storedFiles(...folders)];
   expect(files).not.toEqual([]);
-  return files.filter((file) => forms.some((form) => readFileSync(file).includes(form)));
+  return files.filter(([, bytes]) => forms.some((form) => bytes.includes(form))).map(([file]) => file);
 }
 
 export const savedOperation = (world: World, playbook: string, op: string): any =>

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import type { Tab } from '../browser/support.ts';
+import { filesHolding } from '../playbooks/support.ts';
 import { ACCOUNT, KEYS } from '../support/model-stand-in.ts';
 import type { World } from '../support/world.ts';
 import { failures, limitFor, SHOP_PAGE, SHOP_SECRETS, test } from './model-fixtures.ts';
@@ -159,14 +160,7 @@ test("a caller's model and keys reach its workflow, and no other caller, record 
   expect(run, run.stderr).toMatchObject({ code: 0 });
   expect(models.calls).toHaveLength(1);
   expect((await world.surf(['page.ask', 'Cost?'])).stderr).toContain('[provider_not_configured]');
-  const holders = () =>
-    readdirSync(world.paths.home, { recursive: true, withFileTypes: true })
-      .map((entry) => entry.isFile() && join(entry.parentPath, entry.name))
-      .filter(
-        (file) =>
-          file && existsSync(file) && [ACCOUNT, ...Object.values(KEYS)].some((key) => readFileSync(file).includes(key)),
-      );
-  await expect.poll(holders).toEqual([]);
+  await expect.poll(() => filesHolding([ACCOUNT, ...Object.values(KEYS)], world.paths.home)).toEqual([]);
   for (const command of ['activity', 'config'])
     expect((await world.surf([command], { env })).stdout).not.toContain('stand-in-');
 });

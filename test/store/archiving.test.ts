@@ -16,6 +16,7 @@ import { loadRound, markCollected, readText } from '../../src/store/records.ts';
 import { expireInArchive, expireInRedis } from '../../src/store/retention.ts';
 import { countRounds } from '../../src/store/statistics.ts';
 import { pathTo } from '../machine/rounds.ts';
+import { storedText } from '../support/stored-files.ts';
 import { ACCOUNT, connect, interpose, PROMPT, Rounds, test } from './fixtures.ts';
 
 const DAY_MS = 86_400_000;
@@ -146,10 +147,7 @@ test('only a retention that is set deletes, and a deleted round leaves nothing i
   await expect.poll(() => expireInArchive(store, 1)).toBe(1);
   await eraseDeleted(store);
 
-  const files = readdirSync(store.home.paths.archive, { recursive: true, withFileTypes: true }).filter((one) =>
-    one.isFile(),
-  );
-  expect(files.map((one) => readFileSync(join(one.parentPath, one.name), 'utf8')).join('')).toBe('');
+  expect(storedText(store.home.paths.archive)).toBe('');
   expect(await rounds.dispatch('r3', { key: 'gone1' })).toEqual({ creation: 'created', id: 'r3' });
 });
 

@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import { storedFiles } from '../support/stored-files.ts';
 import type { World } from '../support/world.ts';
 
 /** A caller with a SURF_SESSION of its own. */
@@ -16,6 +17,6 @@ export async function answered(world: World, prompt: string, input: Record<strin
 
 /** The names of the files in a folder that have this text. */
 export const filesWith = (folder: string, text: string): string[] =>
-  (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : []).flatMap((entry) =>
-    entry.isFile() && readFileSync(join(folder, entry.name)).includes(text) ? entry.name : [],
+  [...(existsSync(folder) ? storedFiles(folder) : [])].flatMap(([file, bytes]) =>
+    bytes.includes(text) ? basename(file) : [],
   );

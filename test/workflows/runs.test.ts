@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { RUN_VERSION } from '../../machines/workflow/plan.ts';
@@ -11,16 +11,12 @@ import { withQueue } from '../../src/store/queues.ts';
 import { runQueueName } from '../../src/store/run-queue.ts';
 import { test } from '../browser/support.ts';
 import { gate, isFullRun, MARKED, say } from '../support/fixtures.ts';
+import { storedText } from '../support/stored-files.ts';
 import { js } from './model.ts';
 import { resumed, saveFile, settledRun, startRun, stateOf } from './support.ts';
 
 const log = (entry: unknown) => js(`log(${JSON.stringify(entry)})`);
 const ask = (prompt: string, extras: object = {}) => ({ tool: 'ask', args: { prompt }, ...extras });
-
-const textsIn = (folder: string): string[] =>
-  readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((name) => statSync(join(folder, name), { throwIfNoEntry: false })?.isFile())
-    .map((name) => readFileSync(join(folder, name), 'latin1'));
 
 test('a pipe prints its last value, and tells of each step on stderr', async ({ open }) => {
   const tab = await open('<button onclick="log(1)">Add</button>');
@@ -326,9 +322,9 @@ test('a secret reaches the page, and neither Redis, the logs nor any view', asyn
   expect(await tab.record()).toEqual([password]);
   expect(views[1]).toMatchObject({ state: 'completed', variables: { echo: '[secret]' } });
   await expect.poll(() => existsSync(join(world.paths.runs, id, 'secrets.json'))).toBe(false);
-  const stored = [world.paths.redisData, world.paths.logs, world.paths.runs].flatMap(textsIn);
-  expect(stored.join()).toContain(id);
-  expect([JSON.stringify(views), ...stored].filter((text) => text.includes('hunter2'))).toEqual([]);
+  const stored = storedText(world.paths.redisData, world.paths.logs, world.paths.runs);
+  expect(stored).toContain(id);
+  expect([JSON.stringify(views), stored].filter((text) => text.includes('hunter2'))).toEqual([]);
 });
 
 test('a secret with loose white space is in no report of what was typed', async ({ world, open }) => {
