@@ -1,3 +1,4 @@
+import { compareVersions } from '../base/versions.ts';
 import type { Failure } from '../base/errors.ts';
 import type { Policy } from './policy.ts';
 
@@ -11,10 +12,8 @@ export interface Build {
 
 export const build: Build = typeof SURF_BUILD === 'undefined' ? { version: '0.0.0', builtAt: 0 } : SURF_BUILD;
 
-export function isNewer(one: Build, other: Build): boolean {
-  if (one.version === other.version) return one.builtAt > other.builtAt;
-  return one.version.localeCompare(other.version, 'en', { numeric: true }) > 0;
-}
+export const isNewer = (one: Build, other: Build): boolean =>
+  (compareVersions(one.version, other.version) || one.builtAt - other.builtAt) > 0;
 
 /** The interfaces through which a command reaches the daemon. `client` is the typed client, or any other on the socket. */
 export const interfaces = ['cli', 'mcp', 'http', 'client', 'workflow', 'surf-cli'] as const;

@@ -3,6 +3,7 @@ import { closeSync, existsSync, openSync, readFileSync, readSync } from 'node:fs
 import { dirname, join } from 'node:path';
 import which from 'which';
 import { SurfError } from '../base/errors.ts';
+import { isAtLeast } from '../base/versions.ts';
 import type { Paths } from './paths.ts';
 
 /* Chooses the program for the private Redis. Redis and Valkey cannot read each other's newer files, nor their own. */
@@ -31,13 +32,6 @@ const LAST_SHARED_RDB = 11;
 const FIRST_FOLDER_RDB = 10;
 const HEADER_BYTES = 64;
 const VERSION_TIMEOUT_MS = 5000;
-
-/** Compares by numbers. `localeCompare` would first load a collator, which is 10 ms of each process's start. */
-export function isAtLeast(version: string, least: string): boolean {
-  const numbers = version.split('.').map((part) => Number.parseInt(part, 10));
-  const differences = least.split('.').map((part, at) => (numbers[at] ?? 0) - Number(part));
-  return (differences.find(Boolean) ?? 0) >= 0;
-}
 
 const titleOf = ({ name, version }: Release): string => `${name} ${version}`;
 /** 8.2 for 8.2.1. A patch release never changes the format. */

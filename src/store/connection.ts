@@ -1,11 +1,12 @@
 import { Redis, type RedisOptions } from 'ioredis';
 import { SurfError } from '../base/errors.ts';
 import { poll } from '../base/poll.ts';
+import { isAtLeast } from '../base/versions.ts';
 import { Archive } from './archive.ts';
 import { machineName } from '../home/machine.ts';
 import type { Paths } from '../home/paths.ts';
 import { redisFailure } from '../home/redis-errors.ts';
-import { isAtLeast, OLDEST_REDIS } from '../home/redis-server.ts';
+import { OLDEST_REDIS } from '../home/redis-server.ts';
 import type { Settings } from '../home/settings.ts';
 import { rememberStore } from '../home/store-address.ts';
 import { withTimeout } from '../base/time.ts';
