@@ -25,11 +25,12 @@ export interface CallOptions<Name extends CommandName> {
   signal?: AbortSignal;
   /** Wait out any outage, and `surf down` too, instead of failing. A command that may not be repeated still fails. */
   persist?: boolean;
-  /** Persist until this time only, in milliseconds since the epoch. */
-  persistUntil?: number;
   /** The result and updates come as text. */
   asText?: boolean;
 }
+
+/** The same, with the time until which to persist, in milliseconds since the epoch. */
+type SendOptions<Name extends CommandName> = Omit<CallOptions<Name>, 'persist'> & { persistUntil: number };
 
 /** Calls the engine, and starts it if it is not running. With SURF_REMOTE it calls another machine's, and starts none. */
 export class Client {
@@ -49,10 +50,18 @@ export class Client {
     return this.configuration.settings.remote !== null;
   }
 
-  async call<Name extends CommandName>(
+  call<Name extends CommandName>(
     command: Name,
     input: InputOf<Name>,
-    options: CallOptions<Name> = {},
+    { persist, ...options }: CallOptions<Name> = {},
+  ): Promise<OutputOf<Name>> {
+    return this.route(command, input, { ...options, persistUntil: persist ? Infinity : 0 });
+  }
+
+  private async route<Name extends CommandName>(
+    command: Name,
+    input: InputOf<Name>,
+    options: SendOptions<Name>,
   ): Promise<OutputOf<Name>> {
     if (!this.isRemote) return this.send(command, input, options);
     const call = { client: this, command, input: input as never, options };
@@ -63,7 +72,7 @@ export class Client {
   async send<Name extends CommandName>(
     command: Name,
     input: InputOf<Name>,
-    { onUpdate, signal, persist, persistUntil = persist ? Infinity : 0, asText }: CallOptions<Name>,
+    { onUpdate, signal, persistUntil, asText }: SendOptions<Name>,
     remote?: Exchange,
   ): Promise<OutputOf<Name>> {
     const { given, sources, session, hidesSecrets, via, timeZone, credential: actsFor } = this.configuration;
@@ -155,7 +164,7 @@ export class Client {
   /** An input with ids in place of `last`, prefixes and addresses. An outage is waited out for `waitMs`. */
   withIds<Input extends object>(input: Input, fields: IdField[], signal?: AbortSignal, waitMs = 0): Promise<Input> {
     const persistUntil = Date.now() + waitMs;
-    return withIds(input, fields, (reference) => this.call('resolve', reference, { signal, persistUntil }));
+    return withIds(input, fields, (reference) => this.route('resolve', reference, { signal, persistUntil }));
   }
 
   /** This caller's folder. Several machines may share a remote credential, so each names itself too. */

@@ -44,12 +44,16 @@ function hostOf({ remote, remoteCredential, remoteTls, remoteTlsCa, remoteTlsSer
 
 export interface ExchangeOptions extends Pick<CallFrame, 'spaces' | 'temporary'> {
   signal?: AbortSignal;
-  /** Wait out any outage of a host that has answered before. */
-  persist?: boolean;
+  /** Until when to wait out an outage of a host that has answered before, in milliseconds since the epoch. */
+  persistUntil?: number;
 }
 
 /** Opens a connection. A host that has never answered is soon given up, since its address may simply be wrong. */
-async function openLink(settings: Settings, { signal, persist }: ExchangeOptions, warn?: (text: string) => void) {
+async function openLink(
+  settings: Settings,
+  { signal, persistUntil = 0 }: ExchangeOptions,
+  warn?: (text: string) => void,
+) {
   const host = hostOf(settings);
   const until = Date.now() + (host.greeting ? OUTAGE_MS : HANDSHAKE_MS - LONGEST_PAUSE_MS);
   for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
@@ -59,7 +63,7 @@ async function openLink(settings: Settings, { signal, persist }: ExchangeOptions
       return { connection, greeting, calls: 0 } satisfies Link;
     } catch (error) {
       if (signal?.aborted || !PASSING.includes(failureOf(error).code)) throw error;
-      if (Date.now() >= until && !(persist && host.greeting)) throw error;
+      if (Date.now() >= until && !(Date.now() < persistUntil && host.greeting)) throw error;
       if (Date.now() >= until) warn?.(`${failureOf(error).message} Still waiting.`);
     }
     await sleep(pauseMs, undefined, { signal });

@@ -10,7 +10,7 @@ export type Fields = Record<string, unknown>;
 /** How a call ended, with the files that then waited on the host. */
 export type Settled = ({ result: unknown } | { thrown: unknown }) & { files: StagedFile[] };
 
-type Waiting = Pick<ExchangeOptions, 'signal' | 'persist'>;
+type Waiting = Pick<ExchangeOptions, 'signal' | 'persistUntil'>;
 
 /** The part of a `Client` that a remote call uses. */
 export interface Sender {

@@ -9,11 +9,11 @@ import { resultOf, send, type RemoteCall } from './send.ts';
 export type Mover = Pick<RemoteCall, 'client' | 'options'>;
 
 export async function transfer<Name extends keyof Transfers>(
-  { client, options: { signal, persist } }: Mover,
+  { client, options: { signal, persistUntil } }: Mover,
   name: Name,
   input: Transfers[Name][0],
 ): Promise<Transfers[Name][1]> {
-  return resultOf(await send({ client, command: name as never, input, options: { signal, persist } })) as never;
+  return resultOf(await send({ client, command: name as never, input, options: { signal, persistUntil } })) as never;
 }
 
 export const unreadable = (path: string, error: unknown): SurfError =>
