@@ -120,6 +120,8 @@ export async function buildNode(stamp: Build, plugins: Plugin[]): Promise<Output
   function fileOf(id: string, graph: ChunkingContext): string | null {
     const source = relative(root, id);
     if (id.startsWith('\0')) return 'shared';
+    // This stays in `cli.cjs`, since each further file slows every command.
+    if (source === 'src/cli/code-cache.ts') return null;
     if ((startup ??= startupModules(graph)).has(id))
       return /^src\/cli\/|node_modules/.test(source) ? 'cli-main' : 'shared';
     if (readsTextFiles(id)) return 'text-files';

@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { Script } from 'node:vm';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { compile } from './code-cache.ts';
 
 /*
  * The program `surf`. It loads the CLI's bundle with a V8 code cache, so that the bundle is not compiled again for every
@@ -15,48 +15,12 @@ declare const FULL_BUNDLE_WORDS: string[];
 /** The engine's processes, which start here too. They are only ever killed, so they save their cache after this long. */
 const ENGINE_PART = /^__(supervisor|daemon|worker)$/;
 const ENGINE_WARM_UP_MS = 5000;
-const OPENING = '(function (exports, require, module, __filename, __dirname) {';
 const dist = import.meta.dirname;
 
 /** A cache holds the functions that were run, so each command has its own. It is code, so it is kept with the code. */
 function cacheFolder(word = ''): string {
   const isCommand = /^[\w.-]+$/.test(word) && existsSync(join(dist, 'commands', `${word}.json`));
   return join(dist, '../node_modules/.cache/surf', process.versions.v8, isCommand ? word : '_other');
-}
-
-/** A cache's bytes, unless someone other than the code's owner wrote them. */
-function read(file: string, owner: number): Buffer | undefined {
-  try {
-    return statSync(file, { throwIfNoEntry: false })?.uid === owner ? readFileSync(file) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function save(file: string, bytes: Buffer): void {
-  try {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o755 });
-    writeFileSync(`${file}.${process.pid}`, bytes, { mode: 0o644, flush: true });
-    renameSync(`${file}.${process.pid}`, file);
-  } catch {
-    // A read-only installation works as well, only slower.
-  }
-}
-
-function compile(path: string, cache: string): Script {
-  const { ctimeMs, uid } = statSync(path);
-  // V8 checks only that the source is as long as it was, so a cache starts with the time of its source's last change.
-  const stamp = Buffer.from(Float64Array.of(ctimeMs).buffer);
-  const saved = read(cache, uid);
-  const cachedData = saved?.subarray(0, stamp.length).equals(stamp) ? saved.subarray(stamp.length) : undefined;
-  // Joined as strings, its copies would cost a garbage collection.
-  const source = Buffer.concat([Buffer.from(OPENING), readFileSync(path), Buffer.from('\n})')]).toString();
-  const script = new Script(source, { filename: path, cachedData });
-  if ((cachedData && !script.cachedDataRejected) || uid !== process.getuid?.()) return script;
-  const saveCache = (): void => save(cache, Buffer.concat([stamp, script.createCachedData()]));
-  if (enginePart) setTimeout(() => existsSync(path) && saveCache(), ENGINE_WARM_UP_MS).unref();
-  else process.once('exit', (code) => code === 0 && saveCache());
-  return script;
 }
 
 /** A guess at whether a command loads much. Either bundle runs every command, so a wrong one costs only time. */
@@ -72,12 +36,17 @@ const caches = cacheFolder(called);
 const enginePart = ENGINE_PART.exec(first)?.[1];
 const bundle = enginePart ? [`./${enginePart}.cjs`] : worksHere(called, rest) ? FULL_BUNDLE : BUNDLE;
 
+function whenWarm(saveCache: () => void): void {
+  if (enginePart) setTimeout(saveCache, ENGINE_WARM_UP_MS).unref();
+  else process.once('exit', (code) => code === 0 && saveCache());
+}
+
 /** The bundle's own `require`. It leaves each file in Node's cache, where the files outside the bundle find it. */
 function load(id: string): unknown {
   if (!bundle.includes(id)) return require(id);
   const path = join(dist, id);
   if (!require.cache[path]) {
-    const run = compile(path, join(caches, `${id}.bin`)).runInThisContext() as (...scope: unknown[]) => void;
+    const run = compile(path, join(caches, `${id}.bin`), whenWarm).runInThisContext() as (...scope: unknown[]) => void;
     const loaded = { id: path, filename: path, exports: {}, loaded: true };
     require.cache[path] = loaded as NodeJS.Module;
     run(loaded.exports, Object.assign(load, require), loaded, path, dist);
