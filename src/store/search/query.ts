@@ -25,11 +25,14 @@ interface Hit {
 /** A condition on a row of `rounds`, with the values of its parameters. */
 type Condition = [sql: string, ...values: Value[]];
 
-function conditionOf({ criteria, since }: Query, table = 'rounds'): Condition {
+function conditionOf({ criteria, since }: Query, table = 'rounds', n = `${table}.n`): Condition {
   const given = Object.entries(criteria).filter(([, value]) => value !== undefined);
-  const sql = [`+${table}.n >= ?`, ...given.map(([column]) => `+${table}.${column} = ?`)].join(' AND ');
+  const sql = [`+${n} >= ?`, ...given.map(([column]) => `+${table}.${column} = ?`)].join(' AND ');
   return [sql, since, ...given.map(([, value]) => value)];
 }
+
+/** The same for a match. It reads the match's row in `rounds` only if the query has criteria. */
+const matchConditionOf = (query: Query): Condition => conditionOf(query, 'rounds', 'words.rowid');
 
 /** Terms in FTS5's syntax. A token has no quote, so nothing that the user types is taken for an operator. */
 const expressionOf = (...terms: Term[]): string =>
@@ -83,10 +86,16 @@ function rangeOf(db: Database, terms: Term[], [sql, ...values]: Condition, newes
   return { condition, older };
 }
 
-/** The best matches, and of equal ones the newest. A `limit` of -1 gives all. */
+/**
+ * The best matches, and of equal ones the newest. A `limit` of -1 gives all. SQLite leaves out the left join unless the
+ * condition needs it, which saves a third of the time.
+ */
 const rank = (db: Database, terms: Term[], [sql, ...values]: Condition, limit: number): Hit[] =>
   db.all<Hit>(
-    `SELECT n, id, thread FROM ${MATCHING} AND ${sql} ORDER BY ${SCORE}, n DESC LIMIT ?`,
+    `WITH best AS (
+       SELECT words.rowid AS n, ${SCORE} AS score FROM words LEFT JOIN rounds ON rounds.n = words.rowid
+       WHERE words MATCH ? AND ${sql} ORDER BY score, words.rowid DESC LIMIT ?)
+     SELECT n, id, thread FROM best CROSS JOIN rounds USING (n) ORDER BY score, n DESC`,
     expressionOf(...terms),
     ...values,
     limit,
@@ -113,7 +122,7 @@ export const idsMatching = (db: Database, search: string): string[] =>
 
 export function searchRounds(db: Database, terms: Term[], query: Query): Page<Hit> {
   return pageOf(db, query, (newest, end) => {
-    const { condition, older } = rangeOf(db, terms, conditionOf(query), newest);
+    const { condition, older } = rangeOf(db, terms, matchConditionOf(query), newest);
     return { hits: rank(db, terms, condition, end + 1), older };
   });
 }
@@ -144,8 +153,9 @@ function threadsWithAll(db: Database, terms: Term[], [sql, ...values]: Condition
 
 /** Threads by their best round. Those whose rounds have the terms only between them come last. */
 export function searchThreads(db: Database, terms: Term[], query: Query): Page<Hit> {
-  const [sql, ...values] = conditionOf(query);
-  const condition: Condition = [`${sql} AND +thread IS NOT NULL`, ...values];
+  const [sql, ...values] = matchConditionOf(query);
+  const isInThread = '+words.rowid NOT IN (SELECT n FROM rounds WHERE thread IS NULL)';
+  const condition: Condition = [`${sql} AND ${isInThread}`, ...values];
   return pageOf(db, query, (newest, end) => {
     const { condition: inRange, older } = rangeOf(db, terms, condition, newest);
     const newer = `SELECT thread FROM ${MATCHING} AND words.rowid > ? AND ${sql}`;
