@@ -36,7 +36,8 @@ export function launchEngineProcess(
   env = process.env,
   locks: number[] = [],
 ): ChildProcess {
-  // These processes mostly wait: a small young generation saves tens of megabytes in each.
-  const memory = ['--min-semi-space-size=4', '--max-semi-space-size=4'];
+  // A small young generation saves tens of megabytes. The supervisor allocates little, so it goes without: any
+  // V8 flag adds 20 ms to a start, since Node then compiles its own modules anew.
+  const memory = part === 'supervisor' ? [] : ['--min-semi-space-size=4', '--max-semi-space-size=4'];
   return launch(paths, nodePath(), [...memory, distPath('cli.cjs'), `__${part}`], env, locks);
 }

@@ -44,7 +44,7 @@ export class GivenBrowser {
       if (error instanceof SurfError) throw error;
       // The browser has been closed or its port switched off, and the refusal ends with that.
       this.isRefused = false;
-      // All that `fetch` says is "fetch failed": its cause has the reason.
+      // A request that timed out says only that it was aborted: its cause has the reason.
       const cause = (error as Error).cause ?? error;
       const why = errnoOf(cause) === 'ECONNREFUSED' ? 'it is closed, or its debugging port is off' : messageOf(cause);
       const message = `No browser answers at ${this.address}: ${why}.`;

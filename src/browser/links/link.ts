@@ -1,4 +1,7 @@
 import { once } from 'node:events';
+import { get as getHttp, type IncomingMessage } from 'node:http';
+import { get as getHttps } from 'node:https';
+import { json } from 'node:stream/consumers';
 import { WebSocket } from 'ws';
 import { FreezeDetector, HEARTBEAT_INTERVAL_MS } from '../../home/heartbeat.ts';
 import type { Settings } from '../../home/settings.ts';
@@ -40,23 +43,29 @@ export const linkTimes = ({ pageSeconds, freezeSeconds }: Settings): LinkTimes =
   freezeSeconds,
 });
 
+/** Asks a debugging port about its browser. `fetch` would take 40 ms of the engine's start to load. */
+function askVersion(address: string): Promise<IncomingMessage> {
+  const url = new URL('/json/version', address);
+  const get = url.protocol === 'https:' ? getHttps : getHttp;
+  const signal = AbortSignal.timeout(CONNECT_TIMEOUT_MS);
+  return new Promise((resolve, reject) => get(url, { signal, agent: false }, resolve).on('error', reject));
+}
+
 export async function debuggerUrl(address: string): Promise<string> {
   if (address.startsWith('ws')) return address;
-  const response = await fetch(new URL('/json/version', address), { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) });
-  return ((await response.json()) as { webSocketDebuggerUrl: string }).webSocketDebuggerUrl;
+  return ((await json(await askVersion(address))) as { webSocketDebuggerUrl: string }).webSocketDebuggerUrl;
 }
 
 /** Whether the address is a port that was opened in chrome://inspect. That serves no HTTP, and asking shows no dialog. */
 export async function needsApproval(address: string): Promise<boolean> {
   // Any other WebSocket address is not Chrome's own.
   if (!/^http:|^ws:\/\/[^/]+\/devtools\/browser/.test(address)) return false;
-  const url = new URL('/json/version', address.replace(/^ws/, 'http'));
-  const reply = await fetch(url, { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) }).catch((error: unknown) => {
-    // A relay may take only WebSockets, and `fetch` refuses an address with a password.
+  const reply = await askVersion(address.replace(/^ws/, 'http')).catch((error: unknown) => {
+    // A relay may take only WebSockets.
     if (!address.startsWith('ws')) throw error;
   });
-  await reply?.body?.cancel();
-  return reply?.status === 404 && reply.headers.get('content-length') === '0';
+  reply?.destroy();
+  return reply?.statusCode === 404 && reply.headers['content-length'] === '0';
 }
 
 export async function openLink(
