@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import glob from 'fast-glob';
 import { expect } from 'vitest';
 import { sha256 } from '../../src/base/files.ts';
@@ -39,6 +39,28 @@ test("a round takes the client's files, and gives it the answer and the artifact
   expect(glob.sync('**', { cwd: client.staging })).toEqual([]);
   expect(existsSync(join(client.env.SURF_HOME, 'run')), 'The client has started an engine.').toBe(false);
 });
+
+test.for([
+  { named: 'in its step', steps: [], download_dir: 'made/here' },
+  { named: 'by a value', steps: [{ set: { place: 'here' } }], download_dir: 'made/%{place}' },
+])(
+  "a run's download folder, named $named, keeps a copy of the client's file",
+  async ({ steps, download_dir }, { world, prompt }) => {
+    using client = await authorizedClient(world);
+    const file = join(client.folder, 'made/here/made.txt');
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, 'Mine.');
+    const link = world.site.products.file('made.txt', { bytes: Buffer.from('New.') });
+    world.site.script(prompt, { steps: [say(`Here: ${link}`), MARKED] });
+    const definition = { steps: [...steps, { tool: 'ask', args: { prompt, download_dir } }] };
+    writeFileSync(join(client.folder, 'run.json'), JSON.stringify(definition));
+
+    const run = await client.surf(['do', '--file', 'run.json']);
+
+    expect(run.code, run.stderr).toBe(0);
+    expect([file, `${file}.~1~`].map((one) => readFileSync(one, 'utf8'))).toEqual(['New.', 'Mine.']);
+  },
+);
 
 test('browser commands and a workflow move files both ways, and revoking ends a command that waits', async ({
   world,

@@ -108,9 +108,9 @@ async function stageStep(step: CommandStep, plan: ClientPlan, cargo: Cargo): Pro
   const { space, uploads } = cargo;
   const wholePaths = (paths: string[]): string[] =>
     paths.filter((path) => path && !isOnHost(path)).map((path) => clientPathOf(path, plan.folder));
-  const expect = (paths: string[], isFolder?: boolean): void => {
+  const expect = (paths: string[], isFolder?: boolean, keepsCopies?: boolean): void => {
     for (const path of paths.filter((one) => !isOnHost(one)))
-      (space.patterns ??= []).push(patternOf(path, plan.folder, isFolder));
+      (space.patterns ??= []).push({ ...patternOf(path, plan.folder, isFolder), keepsCopies });
   };
   expect(defaultOutputsOf(step));
   // WebGPT saves the files that an answer links to beside that answer.
@@ -125,8 +125,9 @@ async function stageStep(step: CommandStep, plan: ClientPlan, cargo: Cargo): Pro
       for (const path of wholePaths(known)) cargo.noteIfAddedTo(path, template, use);
       space.files.push(...wholePaths(known));
       space.folders.push(...wholePaths(known));
+      if (use.keepsCopies) (space.keepsCopiesIn ??= []).push(...wholePaths(known));
     } else if (use.path === 'out') {
-      expect(partlyRendered(template, plan, 'path'), use.isFolder ?? use.takesFreeName);
+      expect(partlyRendered(template, plan, 'path'), use.isFolder ?? use.takesFreeName, use.keepsCopies);
     } else {
       const paths = (known ?? candidatesIn(plan)).flatMap((one) => [one, ...one.split(',')]);
       for (const path of wholePaths(paths).filter((one) => existsSync(one))) {

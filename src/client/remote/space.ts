@@ -20,6 +20,8 @@ export interface OutputPattern {
   source: string;
   /** The pattern fits the user's other files too, so what comes takes a free name and replaces none of them. */
   onlyAdds: boolean;
+  /** A copy is kept of a file that is replaced. */
+  keepsCopies?: boolean;
 }
 
 /** A space on the host: one mirror of this client's paths. For a job, it is what the client notes until it collects. */
@@ -125,6 +127,12 @@ function isNamed(path: string, { files, folders, patterns = [], addsTo = [] }: S
 const isExpected = (path: string, space: Space): boolean =>
   isNamed(path, space) || !!space.patterns?.some((pattern) => matches(path, pattern));
 
+/** Whether the site has chosen a file's name, so that a copy is kept of what it replaces. */
+const keepsCopyOf = (path: string, { files, keepsCopiesIn = [], patterns = [] }: Space): boolean =>
+  !files.some((file) => goesWith(path, file)) &&
+  (keepsCopiesIn.some((folder) => liesIn(path, folder)) ||
+    patterns.some((pattern) => pattern.keepsCopies && matches(path, pattern)));
+
 /** Where a staged file goes on the client. The host is not trusted with that: it must be among the named outputs. */
 export function destinationOf(staged: string, space: Space): string {
   const path = unmirrored(staged.slice(space.name.length), process.platform === 'win32');
@@ -213,7 +221,7 @@ export async function receive(space: Space, listed: StagedFile[], mover: Mover, 
     const edit = !isSheet && /\.jsonl?$/.test(path) ? restorePaths : undefined;
     const isSkipped = reason || path === '/dev/null';
     const fetch = (): Promise<string | undefined> => download(mover, file.path, path, { ...file, edit });
-    const keepsCopy = space.keepsCopiesIn?.includes(dirname(path)) && existsSync(path);
+    const keepsCopy = existsSync(path) && keepsCopyOf(path, space);
     const version = isSkipped ? file.version : await (keepsCopy ? keepingCopy(path, fetch) : fetch());
     if (version) space.versions[file.path] = version;
     if (isSheet && !isSkipped) space.sheet!.changedAt = changedAt(path);
