@@ -170,8 +170,8 @@ describe('a dry run', () => {
 
   test("shows the project's Repomix only the files that passed", async ({ project, surf }) => {
     project.write({ ...named('a.ts', 'b.ts', '.env'), 'logo.png': Buffer.from([0, 255]) });
-    const ask = async () =>
-      (await surf(['ask', 'Hi', '--repomix', '--dry-run', '--json'], { cwd: project.root, env })).json;
+    const ask = async (...flags: string[]) =>
+      (await surf(['ask', 'Hi', '--repomix', '--dry-run', '--json', ...flags], { cwd: project.root, env })).json;
     const env = { PATH: '/usr/bin:/bin' };
     const install = (script: string) => project.write({ 'node_modules/.bin/repomix': `#!/bin/sh\n${script}` }, 0o755);
 
@@ -180,6 +180,11 @@ describe('a dry run', () => {
     expect((await ask()).prompt).toMatch(/\n\na.ts\nb.ts\n\nlast$/);
     install(`echo postgres://admin:h7Gk2Lq9xT@db.internal/app > "$3"`);
     expect((await ask()).error).toMatchObject({ code: 'sensitive_blocked' });
+    project.write({ 'db.txt': 'postgres://reader:w4Rt8Zp1mK@db.internal/app\n' });
+    expect((await ask('--allow-file', 'db.txt')).error.message).toContain("Repomix's output holds");
+    install('cat "$1/db.txt" > "$3"');
+    expect((await ask('--allow-file', 'db.txt')).prompt).toContain('w4Rt8Zp1mK');
+    project.write({ 'db.txt': '' });
     install('echo "bad config" >&2; exit 1');
     expect((await ask()).error.message).toBe('Repomix failed: bad config');
   });

@@ -74,6 +74,12 @@ async function filesFor(options: ContextOptions, root: string): Promise<{ source
   return read;
 }
 
+/** A text with the allowed files in it blanked out, line for line. */
+const withoutAllowed = (text: string, files: Source[]): string =>
+  files
+    .flatMap(({ sensitive, utf8 }) => (sensitive ? utf8.toString().trim() : []))
+    .reduce((rest, allowed) => rest.replaceAll(allowed, allowed.replaceAll(/./g, '')), text);
+
 /** Packs a prompt's context. The same files give the same bytes, so that a repeated command finds its round. */
 export async function packContext(given: ContextOptions, extras: Extras = {}): Promise<Packed> {
   const { piped = [], page, fetched = [], signal } = extras;
@@ -89,8 +95,8 @@ export async function packContext(given: ContextOptions, extras: Extras = {}): P
     await assertNoSecretText(text, `The page ${url}`, '-', options);
 
   const repomixed = options.repomix ? `${await packWithRepomix(root, files, signal)}\n\n` : undefined;
-  // Its configuration can add any file, as an instruction. A file that was allowed would be found again.
-  if (repomixed && !options.allow_file?.length) await assertNoSecretText(repomixed, "Repomix's output", '-', options);
+  // Its configuration can add any file, as an instruction.
+  if (repomixed) await assertNoSecretText(withoutAllowed(repomixed, files), "Repomix's output", '-', options);
   const parts = repomixed ? [Buffer.from(repomixed)] : files.flatMap(({ path, utf8 }) => section('File', path, utf8));
   if (change) parts.unshift(...section('Diff', change.patch.path, change.patch.utf8));
   const inputs = piped.map(({ name, text }) => sourceOf(name, Buffer.from(text)));
