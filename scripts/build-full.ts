@@ -29,6 +29,7 @@ const ENGINE_LIBRARIES = [
   '@msgpack/msgpack',
   'bullmq',
   'eventsource-parser',
+  'fastest-levenshtein',
   'ioredis',
   'js-tokens',
   'mrmime',
@@ -36,6 +37,7 @@ const ENGINE_LIBRARIES = [
   'pino',
   'stopword',
   'which',
+  'ws',
   'xstate',
 ];
 
