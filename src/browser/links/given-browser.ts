@@ -47,7 +47,7 @@ export class GivenBrowser {
       // A request that timed out says only that it was aborted: its cause has the reason.
       const cause = (error as Error).cause ?? error;
       const why = errnoOf(cause) === 'ECONNREFUSED' ? 'it is closed, or its debugging port is off' : messageOf(cause);
-      const message = `No browser answers at ${this.address}: ${why}.`;
+      const message = `No browser answers at ${this.address.replace(/\/\/[^/]*@/, '//')}: ${why}.`;
       throw new SurfError('browser_unreachable', message, { cause: error });
     }
   }

@@ -43,24 +43,29 @@ export const linkTimes = ({ pageSeconds, freezeSeconds }: Settings): LinkTimes =
   freezeSeconds,
 });
 
-/** Asks a debugging port about its browser. `fetch` would take 40 ms of the engine's start to load. */
-function askVersion(address: string): Promise<IncomingMessage> {
-  const url = new URL('/json/version', address);
-  const get = url.protocol === 'https:' ? getHttps : getHttp;
-  const signal = AbortSignal.timeout(CONNECT_TIMEOUT_MS);
-  return new Promise((resolve, reject) => get(url, { signal, agent: false }, resolve).on('error', reject));
+/** Gets a URL, following redirects. `fetch` would take 40 ms of the engine's start to load. */
+async function get(url: URL, signal = AbortSignal.timeout(CONNECT_TIMEOUT_MS)): Promise<IncomingMessage> {
+  const reply = await new Promise<IncomingMessage>((resolve, reject) =>
+    (url.protocol === 'https:' ? getHttps : getHttp)(url, { signal, agent: false }, resolve).on('error', reject),
+  );
+  if (!reply.headers.location) return reply;
+  reply.destroy();
+  return get(new URL(reply.headers.location, url), signal);
 }
 
 export async function debuggerUrl(address: string): Promise<string> {
   if (address.startsWith('ws')) return address;
-  return ((await json(await askVersion(address))) as { webSocketDebuggerUrl: string }).webSocketDebuggerUrl;
+  const reply = await get(new URL('/json/version', address));
+  if (reply.statusCode === 200) return ((await json(reply)) as { webSocketDebuggerUrl: string }).webSocketDebuggerUrl;
+  reply.destroy();
+  throw new Error(`it replied with HTTP ${reply.statusCode}`);
 }
 
 /** Whether the address is a port that was opened in chrome://inspect. That serves no HTTP, and asking shows no dialog. */
 export async function needsApproval(address: string): Promise<boolean> {
-  // Any other WebSocket address is not Chrome's own.
-  if (!/^http:|^ws:\/\/[^/]+\/devtools\/browser/.test(address)) return false;
-  const reply = await askVersion(address.replace(/^ws/, 'http')).catch((error: unknown) => {
+  // Any other WebSocket address, or one with a password, is not Chrome's own.
+  if (!/^http:|^ws:\/\/[^/@]+\/devtools\/browser/.test(address)) return false;
+  const reply = await get(new URL('/json/version', address.replace(/^ws/, 'http'))).catch((error: unknown) => {
     // A relay may take only WebSockets.
     if (!address.startsWith('ws')) throw error;
   });
