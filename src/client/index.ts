@@ -29,7 +29,7 @@ export interface CallOptions<Name extends CommandName> {
   asText?: boolean;
 }
 
-/** The same, with the time until which to persist, in milliseconds since the epoch. */
+/** A call's options, with the time until which to persist, in milliseconds since the epoch. */
 type SendOptions<Name extends CommandName> = Omit<CallOptions<Name>, 'persist'> & { persistUntil: number };
 
 /** Calls the engine, and starts it if it is not running. With SURF_REMOTE it calls another machine's, and starts none. */

@@ -180,10 +180,11 @@ describe('a dry run', () => {
     expect((await ask()).prompt).toMatch(/\n\na.ts\nb.ts\n\nlast$/);
     install(`echo postgres://admin:h7Gk2Lq9xT@db.internal/app > "$3"`);
     expect((await ask()).error).toMatchObject({ code: 'sensitive_blocked' });
-    project.write({ 'db.txt': 'postgres://reader:w4Rt8Zp1mK@db.internal/app\n' });
-    expect((await ask('--allow-file', 'db.txt')).error.message).toContain("Repomix's output holds");
+    project.write({ '.env': 'PORT=1\n', 'db.txt': 'PORT=1\npostgres://reader:w4Rt8Zp1mK@db.internal/app\n' });
+    const allowed = ['--files', '.env,db.txt', '--allow-file', '.env', '--allow-file', 'db.txt'];
+    expect((await ask(...allowed)).error.message).toContain("Repomix's output holds");
     install('cat "$1/db.txt" > "$3"');
-    expect((await ask('--allow-file', 'db.txt')).prompt).toContain('w4Rt8Zp1mK');
+    expect((await ask(...allowed)).prompt).toContain('w4Rt8Zp1mK');
     project.write({ 'db.txt': '' });
     install('echo "bad config" >&2; exit 1');
     expect((await ask()).error.message).toBe('Repomix failed: bad config');

@@ -47,12 +47,14 @@ test.for([
   "a run's download folder, named $named, keeps a copy of the client's file",
   async ({ steps, download_dir }, { world, prompt }) => {
     using client = await authorizedClient(world);
-    const file = join(client.folder, 'made/here/made.txt');
+    const file = join(client.folder, 'made/here/report-2024.md');
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, 'Mine.');
-    const link = world.site.products.file('made.txt', { bytes: Buffer.from('New.') });
+    const link = world.site.products.file('report-2024.md', { bytes: Buffer.from('New.') });
     world.site.script(prompt, { steps: [say(`Here: ${link}`), MARKED] });
-    const definition = { steps: [...steps, { tool: 'ask', args: { prompt, download_dir } }] };
+    const definition = {
+      steps: [...steps, { tool: 'ask', args: { prompt, download_dir, output: 'made/here/report.md' } }],
+    };
     writeFileSync(join(client.folder, 'run.json'), JSON.stringify(definition));
 
     const run = await client.surf(['do', '--file', 'run.json']);

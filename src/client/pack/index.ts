@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { SurfError } from '../../base/errors.ts';
 import { sha256 } from '../../base/files.ts';
 import { tokensIn, MAX_CONTEXT_FILE_BYTES, MAX_INLINE_CONTEXT_CHARS } from '../../base/limits.ts';
-import { assertNoSecretText } from '../../base/secrets/check.ts';
+import { assertNoSecretText, findSecret } from '../../base/secrets/check.ts';
 import { parseInput } from '../../contract/parse-input.ts';
 import type { PageText } from '../../contract/page/fetch.ts';
 import {
@@ -74,11 +74,13 @@ async function filesFor(options: ContextOptions, root: string): Promise<{ source
   return read;
 }
 
-/** A text with the allowed files in it blanked out, line for line. */
-const withoutAllowed = (text: string, files: Source[]): string =>
-  files
-    .flatMap(({ sensitive, utf8 }) => (sensitive ? utf8.toString().trim() : []))
-    .reduce((rest, allowed) => rest.replaceAll(allowed, allowed.replaceAll(/./g, '')), text);
+/** A text with the allowed files that hold a secret blanked out, line for line. One may contain another, so the longest go first. */
+async function withoutAllowedSecrets(text: string, files: Source[]): Promise<string> {
+  const allowed = files.flatMap(({ sensitive, utf8 }) => (sensitive ? utf8.toString().trim() : []));
+  for (const one of allowed.toSorted((first, second) => second.length - first.length))
+    if (await findSecret(one)) text = text.replaceAll(one, one.replaceAll(/./g, ''));
+  return text;
+}
 
 /** Packs a prompt's context. The same files give the same bytes, so that a repeated command finds its round. */
 export async function packContext(given: ContextOptions, extras: Extras = {}): Promise<Packed> {
@@ -96,7 +98,8 @@ export async function packContext(given: ContextOptions, extras: Extras = {}): P
 
   const repomixed = options.repomix ? `${await packWithRepomix(root, files, signal)}\n\n` : undefined;
   // Its configuration can add any file, as an instruction.
-  if (repomixed) await assertNoSecretText(withoutAllowed(repomixed, files), "Repomix's output", '-', options);
+  if (repomixed)
+    await assertNoSecretText(await withoutAllowedSecrets(repomixed, files), "Repomix's output", '-', options);
   const parts = repomixed ? [Buffer.from(repomixed)] : files.flatMap(({ path, utf8 }) => section('File', path, utf8));
   if (change) parts.unshift(...section('Diff', change.patch.path, change.patch.utf8));
   const inputs = piped.map(({ name, text }) => sourceOf(name, Buffer.from(text)));

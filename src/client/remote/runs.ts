@@ -108,9 +108,9 @@ async function stageStep(step: CommandStep, plan: ClientPlan, cargo: Cargo): Pro
   const { space, uploads } = cargo;
   const wholePaths = (paths: string[]): string[] =>
     paths.filter((path) => path && !isOnHost(path)).map((path) => clientPathOf(path, plan.folder));
-  const expect = (paths: string[], isFolder?: boolean, keepsCopies?: boolean): void => {
+  const expect = (paths: string[], { isFolder, takesFreeName, keepsCopies }: Partial<PathUse> = {}): void => {
     for (const path of paths.filter((one) => !isOnHost(one)))
-      (space.patterns ??= []).push({ ...patternOf(path, plan.folder, isFolder), keepsCopies });
+      (space.patterns ??= []).push({ ...patternOf(path, plan.folder, isFolder ?? takesFreeName), keepsCopies });
   };
   expect(defaultOutputsOf(step));
   // WebGPT saves the files that an answer links to beside that answer.
@@ -127,7 +127,7 @@ async function stageStep(step: CommandStep, plan: ClientPlan, cargo: Cargo): Pro
       space.folders.push(...wholePaths(known));
       if (use.keepsCopies) (space.keepsCopiesIn ??= []).push(...wholePaths(known));
     } else if (use.path === 'out') {
-      expect(partlyRendered(template, plan, 'path'), use.isFolder ?? use.takesFreeName, use.keepsCopies);
+      expect(partlyRendered(template, plan, 'path'), use);
     } else {
       const paths = (known ?? candidatesIn(plan)).flatMap((one) => [one, ...one.split(',')]);
       for (const path of wholePaths(paths).filter((one) => existsSync(one))) {

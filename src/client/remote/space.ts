@@ -129,7 +129,7 @@ const isExpected = (path: string, space: Space): boolean =>
 
 /** Whether the site has chosen a file's name, so that a copy is kept of what it replaces. */
 const keepsCopyOf = (path: string, { files, keepsCopiesIn = [], patterns = [] }: Space): boolean =>
-  !files.some((file) => goesWith(path, file)) &&
+  !files.includes(path) &&
   (keepsCopiesIn.some((folder) => liesIn(path, folder)) ||
     patterns.some((pattern) => pattern.keepsCopies && matches(path, pattern)));
 

@@ -31,7 +31,7 @@ function conditionOf({ criteria, since }: Query, table = 'rounds', n = `${table}
   return [sql, since, ...given.map(([, value]) => value)];
 }
 
-/** The same for a match. It reads the match's row in `rounds` only if the query has criteria. */
+/** A query's condition on a match. It reads the match's row in `rounds` only if the query has criteria. */
 const matchConditionOf = (query: Query): Condition => conditionOf(query, 'rounds', 'words.rowid');
 
 /** Terms in FTS5's syntax. A token has no quote, so nothing that the user types is taken for an operator. */
