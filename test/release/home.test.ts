@@ -71,7 +71,7 @@ async function expectFeaturesGoOn(world: World, features: Features): Promise<voi
 }
 
 test.for(pinnedVersions())('a home of %s opens whole, and its work goes on', async (version, { ownWorld }) => {
-  const world = await ownWorld({ cold: true });
+  const world = await ownWorld({ cold: true, env: { SURF_ARCHIVE_AFTER_DAYS: '36500' } });
   const pinned: Shown & Stock = readPin(version, 'shown');
   const answered = Object.values(pinned.rounds).filter(({ state }) => state === 'captured');
   const withFiles = answered.find(({ artifacts }) => artifacts.length > 0);
@@ -81,7 +81,8 @@ test.for(pinnedVersions())('a home of %s opens whole, and its work goes on', asy
   const now = await showAll(world);
   expectAsItWas(now.rounds, pinned.rounds);
   expectAsItWas(now.runs, pinned.runs);
-  expect(now.schedules).toMatchObject(pinned.schedules);
+  // A schedule may have come due since it was pinned.
+  expect(now.schedules).toMatchObject(pinned.schedules.map(({ last_run: _, ...rest }: any) => rest));
   await expectWholeAnswers(world, answered, 'opened');
   expect(await world.surf(['verify', join(world.paths.receipts, withFiles.id)])).toMatchObject({ code: 0 });
   for (const { line, json } of pinned.features?.readings ?? [])
@@ -113,7 +114,8 @@ test.for(pinnedVersions())('a home of %s opens whole, and its work goes on', asy
   await world.redis().flushall();
   expect(await world.call('restore', { file: join(world.paths.home, 'backup.jsonl') })).toMatchObject({ set_aside: 0 });
   await expectWholeAnswers(world, answered, 'restored');
-  expect((await world.call('runs', { state: 'completed' })).runs).toHaveLength(1);
+  const { runs } = await world.call('runs', { state: 'completed' });
+  expect(runs.filter(({ id }: any) => id in pinned.runs)).toHaveLength(1);
 });
 
 test.runIf(isFullRun).for(pinnedVersions())(

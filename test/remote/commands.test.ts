@@ -36,7 +36,7 @@ test("a round takes the client's files, and gives it the answer and the artifact
   expect(readFileSync(json.output, 'utf8')).toBe(`${json.response}\n`);
   expect(sha256(readFileSync(join(client.folder, 'made/made.bin')))).toBe(sha256(made));
   expect(readFileSync(join(client.folder, 'made/made.bin.~1~'), 'utf8')).toBe('Mine.');
-  expect(glob.sync('**', { cwd: client.staging })).toEqual([]);
+  await expect.poll(() => glob.sync('**', { cwd: client.staging })).toEqual([]);
   expect(existsSync(join(client.env.SURF_HOME, 'run')), 'The client has started an engine.').toBe(false);
 });
 

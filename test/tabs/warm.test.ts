@@ -4,8 +4,8 @@ import { isFullRun, MARKED, say, testWith } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 import { ask, captured, draftIn, follow, isOpen, NEW_CHAT, tabAt, typeIn, warmUp } from './warm.ts';
 
-// Each test begins a burst of work of its own, which takes a new daemon.
-const test = testWith({ warm: true }).extend<{ fresh: void }>({
+// Each test begins a burst of work of its own, which takes a new daemon. A warm tab has a tenth of the page's time.
+const test = testWith({ warm: true, env: { SURF_PAGE_TIMEOUT_SECONDS: '40' } }).extend<{ fresh: void }>({
   fresh: [
     async ({ world }, use) => {
       await use();

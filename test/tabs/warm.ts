@@ -35,6 +35,9 @@ export const follow = async (world: World, { id }: RoundView, prompt: string) =>
 export async function warmUp(world: World, prompt: string) {
   const first = await ask(world, `Before ${prompt}`);
   const [kept, spare] = [await tabAt(world, first.conversation_url!), await tabAt(world, NEW_CHAT)];
+  // A tab leaves the list once it has begun to wait.
+  const listed = async () => (await world.call('tab.list')).map(({ targetId }: TabInfo) => targetId);
+  await expect.poll(listed).not.toContain(kept.targetId);
   return { first, kept, spare };
 }
 
