@@ -31,6 +31,8 @@ async function soak(rounds: number, link: World['link']): Promise<boolean> {
     const prompt = `Soak ${number}.`;
     const kind = number % 10;
     const input = [{}, { provider: 'claude' }, { output: join(world.folder, 'answer.md') }][kind];
+    // The one to be cancelled gets no answer, which might otherwise come first.
+    if (kind === 3) world.site.script(prompt, { steps: [{ kind: 'pause', until: ROUND_LIMIT_MS }] });
     const isFollowUp = kind === 0 && previous?.state === 'captured';
     const id = isFollowUp
       ? (await world.call('follow', { id: previous.id, prompt })).id
