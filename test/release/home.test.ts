@@ -82,7 +82,7 @@ test.for(pinnedVersions())('a home of %s opens whole, and its work goes on', asy
   expectAsItWas(now.rounds, pinned.rounds);
   expectAsItWas(now.runs, pinned.runs);
   // A schedule may have come due since it was pinned.
-  expect(now.schedules).toMatchObject(pinned.schedules.map(({ last_run: _, ...rest }: any) => rest));
+  expect(now.schedules).toMatchObject(pinned.schedules.map(({ last_run: _last, ...rest }: any) => rest));
   await expectWholeAnswers(world, answered, 'opened');
   expect(await world.surf(['verify', join(world.paths.receipts, withFiles.id)])).toMatchObject({ code: 0 });
   for (const { line, json } of pinned.features?.readings ?? [])
