@@ -14,6 +14,7 @@ async function startRelay(onRequest: RequestListener): Promise<string> {
   return `127.0.0.1:${(relay.address() as AddressInfo).port}`;
 }
 
+/** Connects to an address, and gives the id of the browser's run there, which is its WebSocket's path. */
 async function runAt(address: string): Promise<string> {
   const link = await new GivenBrowser(address, { callMs: 60_000, freezeSeconds: 60 }, () => {}).open();
   link.close();

@@ -5,7 +5,8 @@ import { openTab } from '../browser/support.ts';
 import { test } from '../support/fixtures.ts';
 import { shortTimes, type World } from '../support/world.ts';
 import { startNodeRed, startVerdaccio, USERS } from './apps.ts';
-import { filesHolding, handsOn, linesOf, savedOperation, succeed, the } from './support.ts';
+import { filesHolding } from '../support/stored-files.ts';
+import { handsOn, linesOf, savedOperation, succeed, the } from './support.ts';
 
 const TIMEOUT_MS = 600_000;
 const times = { ...shortTimes, SURF_PAGE_TIMEOUT_SECONDS: '60', SURF_FREEZE_SECONDS: '30' };

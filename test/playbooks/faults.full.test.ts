@@ -4,7 +4,8 @@ import { expect } from 'vitest';
 import { test, type Tab } from '../browser/support.ts';
 import type { World } from '../support/world.ts';
 import { saveFile } from '../workflows/support.ts';
-import { filesHolding, handsOn, linesOf, openShop, savedOperation, succeed, the } from './support.ts';
+import { filesHolding } from '../support/stored-files.ts';
+import { handsOn, linesOf, openShop, savedOperation, succeed, the } from './support.ts';
 
 const start = async (tab: Tab, op: string, more: object = {}): Promise<string> =>
   (await tab.call('playbook.record', { action: 'start', name: 'site', op, ...more })).record.id;

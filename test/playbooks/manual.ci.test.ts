@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { test } from '../browser/support.ts';
-import { COOKIE, filesHolding, linesOf, openShop, savedOperation, succeed } from './support.ts';
+import { filesHolding } from '../support/stored-files.ts';
+import { COOKIE, linesOf, openShop, savedOperation, succeed } from './support.ts';
 
 test("the examples of surf-cli's manual run, in its order", async ({ world, web }) => {
   const shop = openShop(web, '/shop');

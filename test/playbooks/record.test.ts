@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { test } from '../browser/support.ts';
-import { COOKIE, filesHolding, handsOn, linesOf, openShop, savedOperation, succeed, the } from './support.ts';
+import { filesHolding } from '../support/stored-files.ts';
+import { COOKIE, handsOn, linesOf, openShop, savedOperation, succeed, the } from './support.ts';
 
 test('a search by refs replays on a fresh load, and its request becomes a client', async ({ world, web, open }) => {
   const shop = openShop(web, '/search');

@@ -5,7 +5,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import type { Tab, Web } from '../browser/support.ts';
 import type { RunOptions } from '../support/cli.ts';
-import { storedFiles } from '../support/stored-files.ts';
 import type { World } from '../support/world.ts';
 
 /** Runs a command that must succeed, and gives its JSON. */
@@ -13,14 +12,6 @@ export async function succeed(world: World, args: (string | number)[], options?:
   const result = await world.surf([...args.map(String), '--json'], options);
   expect(result.code, result.stdout + result.stderr).toBe(0);
   return result.json;
-}
-
-/** The files under these folders that hold one of the secrets, plain or encoded. */
-export function filesHolding(secrets: string[], ...folders: string[]): string[] {
-  const forms = secrets.flatMap((secret) => [secret, encodeURIComponent(secret), btoa(secret).replace(/=+$/, '')]);
-  const files = [...storedFiles(...folders)];
-  expect(files).not.toEqual([]);
-  return files.filter(([, bytes]) => forms.some((form) => bytes.includes(form))).map(([file]) => file);
 }
 
 export const savedOperation = (world: World, playbook: string, op: string): any =>

@@ -2,8 +2,8 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import type { Tab } from '../browser/support.ts';
-import { filesHolding } from '../playbooks/support.ts';
 import { ACCOUNT, KEYS } from '../support/model-stand-in.ts';
+import { filesHolding } from '../support/stored-files.ts';
 import type { World } from '../support/world.ts';
 import { failures, limitFor, SHOP_PAGE, SHOP_SECRETS, test } from './model-fixtures.ts';
 
